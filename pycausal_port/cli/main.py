@@ -1,0 +1,24 @@
+"""The entry point of `pycausal-port`. Commands import their heavy parts only when they run."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+
+from ..errors import InputError
+from . import discover, study
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(prog="pycausal-port", description="Causal discovery.")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for command in (discover, study):
+        command.add_to(commands)
+    options = parser.parse_args(arguments)
+    try:
+        options.run(options)
+    except (InputError, OSError, ImportError) as error:
+        print(f"pycausal-port: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    return 0

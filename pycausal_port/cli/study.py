@@ -1,0 +1,7 @@
+"""The command `pycausal-port study`."""
+
+from typing import Any
+
+
+def add_to(commands: Any) -> None:
+    """Add the subparser, with `set_defaults(run=...)`."""

@@ -1,0 +1,1 @@
+"""Searches driven by independence tests: the skeleton, PC, the FCI family, PC-select."""

@@ -1,0 +1,112 @@
+"""Users' tables and square matrices, checked on entry and turned into labelled arrays."""
+
+import sys
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .errors import InputError, listing
+from .labels import Label, Labels, as_labels
+
+# Rounding leaves the correlation of two proportional columns this close to 1.
+PROPORTIONAL = 1 - 1e-13
+
+
+class Table(NamedTuple):
+    values: np.ndarray
+    labels: Labels
+
+
+def is_frame(data: object) -> bool:
+    """Whether `data` is a DataFrame, without paying for the import of pandas to find out."""
+    return "pandas" in sys.modules and isinstance(data, sys.modules["pandas"].DataFrame)
+
+
+def text_columns(data: Any) -> list[Label]:
+    """The columns of a DataFrame that hold neither numbers nor booleans."""
+    return [label for label, dtype in data.dtypes.items() if dtype.kind not in "fiub"]
+
+
+def float_table(data: Any, name: str = "data") -> Table:
+    """A two-dimensional float array with column labels. It may share the caller's memory."""
+    if is_frame(data):
+        if text := text_columns(data):
+            raise InputError(f"{name}: column {listing(text)} does not hold numbers")
+        values = data.to_numpy(dtype=float, na_value=np.nan)
+        return Table(values, as_labels(data.columns.tolist(), values.shape[1], name))
+    try:
+        values = np.asarray(data)
+        if values.dtype.kind not in "fiubO":
+            raise TypeError(f"it holds {values.dtype.name} values")
+        values = values.astype(float, copy=False)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{name} must be a table of numbers: {error}") from None
+    if values.ndim != 2:
+        raise InputError(f"{name} must have rows and columns, but its shape is {values.shape}")
+    if isinstance(data, np.ma.MaskedArray):
+        values = np.where(data.mask, np.nan, values)
+    return Table(values, as_labels(None, values.shape[1]))
+
+
+def numeric_table(
+    data: Any,
+    name: str = "data",
+    *,
+    least_rows: int = 2,
+    allow_missing: bool = False,
+    allow_constant: bool = False,
+    missing_advice: str = "drop those rows first",
+) -> Table:
+    """A table of finite numbers in which every column varies."""
+    values, labels = table = float_table(data, name)
+    if not labels:
+        raise InputError(f"{name} has no columns")
+    if len(values) < least_rows:
+        raise InputError(f"{name} has {len(values)} rows; at least {least_rows} are needed")
+    low, high = values.min(axis=0), values.max(axis=0)
+    if np.isnan(low).any():
+        if not allow_missing:
+            gaps = _columns(labels, np.isnan(low))
+            raise InputError(f"{name}: column {gaps} has missing values; {missing_advice}")
+        low, high = np.fmin.reduce(values), np.fmax.reduce(values)
+    if (infinite := np.isinf(low) | np.isinf(high)).any():
+        raise InputError(f"{name}: column {_columns(labels, infinite)} has infinite values")
+    if not allow_constant and (constant := ~(low < high)).any():
+        raise InputError(f"{name}: column {_columns(labels, constant)} is constant; leave it out")
+    return table
+
+
+def square_matrix(matrix: Any, name: str, labels: Iterable[Label] | None = None) -> Table:
+    """A finite square matrix. Labelled rows are put in the order of the columns."""
+    values, found = float_table(matrix, name)
+    if values.shape[0] != values.shape[1]:
+        raise InputError(f"{name} must be square, but its shape is {values.shape}")
+    if is_frame(matrix) and (rows := tuple(matrix.index.tolist())) != found:
+        if set(rows) == set(found):
+            values = values[matrix.index.get_indexer(matrix.columns)]
+        elif rows != tuple(range(len(rows))):
+            raise InputError(f"{name}: the rows and the columns must have the same labels")
+    if labels is not None:
+        found = as_labels(labels, len(values))
+    if not (finite := np.isfinite(values)).all():
+        gaps = (~finite).sum(axis=0)
+        worst = _columns(found, gaps == gaps.max())
+        raise InputError(f"{name}: column {worst} has missing or infinite values")
+    return Table(values, found)
+
+
+def refuse_proportional(correlation: np.ndarray, labels: Labels, name: str = "data") -> None:
+    """Refuse two columns of which one is a multiple of the other, give or take a constant."""
+    perfect = (correlation > PROPORTIONAL) | (correlation < -PROPORTIONAL)
+    np.fill_diagonal(perfect, False)
+    if perfect.any():
+        first, second = np.argwhere(perfect)[0]
+        raise InputError(
+            f"{name}: columns {labels[first]!r} and {labels[second]!r} are in exact proportion; "
+            "leave one out"
+        )
+
+
+def _columns(labels: Labels, chosen: np.ndarray) -> str:
+    return listing(labels[i] for i in np.flatnonzero(chosen))

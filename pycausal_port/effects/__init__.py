@@ -1,0 +1,1 @@
+"""Causal effects from a graph: IDA and adjustment sets."""

@@ -1,0 +1,1 @@
+"""The Graph type, separation, equivalence classes and metrics."""

@@ -1,0 +1,1 @@
+"""Invariant causal prediction, for one target and for whole graphs."""

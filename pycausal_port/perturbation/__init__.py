@@ -1,0 +1,1 @@
+"""Networks from perturbation experiments: DR-FFL and TRANSWESD."""

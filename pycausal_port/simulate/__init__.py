@@ -1,0 +1,1 @@
+"""R's random stream, random graphs and random data."""

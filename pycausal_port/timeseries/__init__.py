@@ -1,0 +1,1 @@
+"""Lagged links between time series."""

@@ -1,0 +1,56 @@
+# Functions as arguments. pcalg's tests travel by name, and any other function as the questions it
+# was asked and its answers, so a fixture never holds code.
+
+pcalg_tests <- c("gaussCItest", "binCItest", "disCItest", "dsepTest", "dsepAMTest")
+
+# Stand-ins for a user's function, for generated cases. The files in answers/ add to them.
+sample_functions <- list()
+
+named_function <- function(name) {
+  if (name %in% pcalg_tests) return(getExportedValue("pcalg", name))
+  if (is.null(sample_functions[[name]])) stop("there is no function named ", name)
+  recording(sample_functions[[name]])
+}
+
+pcalg_test_name <- function(f) {
+  if (!isNamespaceLoaded("pcalg")) return(NULL)
+  Find(function(name) identical(f, getExportedValue("pcalg", name)), pcalg_tests)
+}
+
+# An independence test's fourth argument is its data, the same in every call.
+question_in <- function(...) unname(lapply(utils::head(list(...), 3), bare))
+
+recording <- function(f) {
+  force(f)
+  questions <- list()
+  answers <- list()
+  structure(class = c("recording", "function"), function(...) {
+    answer <- f(...)
+    questions[[length(questions) + 1]] <<- question_in(...)
+    answers[length(answers) + 1] <<- list(bare(answer))
+    answer
+  })
+}
+
+replaying <- function(questions, answers) {
+  key <- function(question) paste0("q", paste(vapply(question, toString, ""), collapse = "|"))
+  keys <- vapply(questions, key, "")
+  recording(function(...) {
+    question <- question_in(...)
+    found <- match(key(question), keys)
+    if (is.na(found)) found <- Position(function(q) isTRUE(all.equal(q, question)), questions)
+    if (is.na(found)) stop("the recorded function was never asked this question")
+    answers[[found]]
+  })
+}
+
+function_to_tree <- function(f) {
+  if (inherits(f, "recording")) {
+    log <- environment(f)
+    first <- !duplicated(log$questions)
+    return(tagged("recorded", questions = log$questions[first], answers = log$answers[first]))
+  }
+  name <- pcalg_test_name(f)
+  if (is.null(name)) return(tagged("object", kind = "opaque", fields = list(class = "function")))
+  tagged("function", name = name)
+}

@@ -1,0 +1,14 @@
+from .errors import HarnessError as HarnessError
+from .errors import Unsupported as Unsupported
+from .fixture import Case as Case
+from .fixture import Fixture as Fixture
+from .port import KnownDifference as KnownDifference
+from .port import Port as Port
+from .references.live import LiveReference as LiveReference
+from .store import load_fixture as load_fixture
+from .store import save_fixture as save_fixture
+from .values import Labelled as Labelled
+from .values import RFunction as RFunction
+from .values import RObject as RObject
+from .verdict import Verdict as Verdict
+from .verdict import check as check

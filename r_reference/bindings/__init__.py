@@ -1,0 +1,1 @@
+"""Bindings: how each Python implementation answers a case."""

@@ -1,0 +1,153 @@
+"""A port: one implementation's bindings, each of which turns a case into a call and its fields."""
+
+import re
+import warnings
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
+
+from .errors import Unsupported
+from .expression import Call, Expression, evaluate
+from .fixture import Answer, Case, Fixture
+
+# The field that differs when only one side gives an answer.
+OUTCOME = "outcome"
+# Arguments that change what R prints or how many cores it uses, and never its answer.
+_COSMETIC = {"verbose", "numCores", "showAcceptedSets", "showCompletion"}
+
+
+def snake_case(name: str) -> str:
+    return re.sub(r"(?<=[a-z0-9])(?=[A-Z])|\.", "_", name).lower()
+
+
+class Arguments:
+    """A case's arguments. One that the binding never reads makes the case unsupported."""
+
+    def __init__(self, case: Case) -> None:
+        self.case = case
+        self.unread = set(case.arguments) - _COSMETIC
+        self.later_fields: dict[str, Expression] = {}
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.case.arguments
+
+    def __getitem__(self, name: str) -> Any:
+        if name not in self:
+            raise Unsupported(f"a call without the argument {name}")
+        return self.get(name)
+
+    def get(self, name: str, default: Any = None) -> Any:
+        self.unread.discard(name)
+        return self.case.arguments.get(name, default)
+
+    def keywords(self, *names: str, **renamed: str) -> dict[str, Any]:
+        """Those of `names` that the case has, in snake case; `renamed` maps ours to R's name."""
+        wanted = {snake_case(name): name for name in names} | renamed
+        return {python: self[name] for python, name in wanted.items() if name in self}
+
+    def refuse_unread(self, allowed: Collection[str] = ()) -> None:
+        if unread := self.unread.difference(allowed):
+            raise Unsupported(f"the argument {', '.join(sorted(unread))}")
+
+
+@dataclass(frozen=True)
+class KnownDifference:
+    """A defect of the reference that a port does not copy.
+
+    Where `applies(fixture, port's answer)` holds, it excuses `fields` and no others.
+    """
+
+    name: str
+    reference_does: str
+    port_does: str
+    fields: Collection[str]
+    applies: Callable[[Fixture, Answer], Any]
+
+    @property
+    def reason(self) -> str:
+        return f"{self.name}: {self.reference_does} {self.port_does}"
+
+
+Describe: TypeAlias = Callable[[Arguments], Expression | Mapping[str, Any]]
+Extract: TypeAlias = Callable[[Any, Arguments], Mapping[str, Any]]
+
+
+def whole_value(result: Any, arguments: Arguments) -> Mapping[str, Any]:
+    return {"value": result}
+
+
+@dataclass(frozen=True)
+class Binding:
+    describe: Describe
+    extract: Extract
+    options: Collection[str] | None
+    fields: Collection[str] | None
+    known: Sequence[KnownDifference]
+
+
+@dataclass(frozen=True)
+class Port:
+    """`rejects` are the exceptions with which the implementation refuses bad input.
+
+    `distribution` names the installed package whose version reports should give.
+    """
+
+    name: str
+    rejects: tuple[type[Exception], ...] = (ValueError,)
+    distribution: str | None = None
+    bindings: dict[str, Binding] = field(default_factory=dict)
+
+    def binds(
+        self,
+        function: str,
+        extract: Extract = whole_value,
+        *,
+        options: Collection[str] | None = None,
+        fields: Collection[str] | None = None,
+        known: Sequence[KnownDifference] = (),
+    ) -> Callable[[Describe], Describe]:
+        """Register the decorated function as this port's answer to a function of a reference.
+
+        It returns the spec's fields, or an `Expression` whose result `extract` turns into them.
+        `options` are the arguments it supports (by default, those it reads), and `fields` are the
+        fields it gives (by default, all).
+        """
+
+        def register(describe: Describe) -> Describe:
+            self.bindings[function] = Binding(describe, extract, options, fields, known)
+            return describe
+
+        return register
+
+    def describe(self, arguments: Arguments) -> Expression | Mapping[str, Any]:
+        function = arguments.case.function
+        if (binding := self.bindings.get(function)) is None:
+            raise Unsupported(f"the function {function}")
+        if binding.options is not None:
+            arguments.refuse_unread(binding.options)
+        described = binding.describe(arguments)
+        arguments.refuse_unread(binding.options or ())
+        return described
+
+    def answer(self, case: Case) -> Answer:
+        """Run a case. An exception other than a rejection counts as a crash."""
+        try:
+            with warnings.catch_warnings(record=True) as caught:
+                warnings.simplefilter("always")
+                fields = self._fields(Arguments(case))
+        except Unsupported:
+            raise
+        except self.rejects as error:
+            return Answer(error=str(error))
+        except Exception as error:
+            return Answer(error=f"{type(error).__name__}: {error}", crashed=True)
+        return Answer(fields, tuple(str(warning.message) for warning in caught))
+
+    def _fields(self, arguments: Arguments) -> Mapping[str, Any]:
+        described = self.describe(arguments)
+        if not isinstance(described, Expression):
+            return dict(described)
+        results: dict[Call, Any] = {}
+        extract = self.bindings[arguments.case.function].extract
+        fields = extract(evaluate(described, results), arguments)
+        return {**fields, **evaluate(arguments.later_fields, results)}

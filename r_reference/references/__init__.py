@@ -1,0 +1,1 @@
+"""The live references, and the worker process that runs them."""

@@ -1,0 +1,131 @@
+"""Asking the real references. They run in a worker, so a crash or a hang costs one case."""
+
+import importlib
+import platform
+import warnings
+from collections.abc import Mapping
+from dataclasses import replace
+from importlib import metadata
+from typing import Any, Self
+
+from ..errors import HarnessError
+from ..fixture import Answer, Case, Fixture
+from ..specs import Reference, Spec, spec_for
+from ..values import from_tree, to_tree, vector
+from ..worker import Worker, WorkerLost
+from . import embedded_r
+
+_START_SECONDS = 300
+
+
+class LiveReference:
+    """R, or tigramite for PCMCI. Use it as a context manager; any thread may call it."""
+
+    def __init__(self, time_limit: float = 120) -> None:
+        self.time_limit = time_limit
+        self._worker = Worker()
+        self._versions: dict[Reference, Mapping[str, str]] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._worker.close()
+
+    def versions(self, reference: Reference) -> Mapping[str, str]:
+        """Load a reference, outside any case's time limit. A missing one is a HarnessError."""
+        if not self._worker.running:
+            self._versions.clear()
+        if reference not in self._versions:
+            try:
+                self._versions[reference] = self._worker.run(_START_SECONDS, _load, reference)
+            except WorkerLost as error:
+                raise HarnessError(
+                    f"{reference.language} {error} while loading {reference.name}; "
+                    "`r-reference doctor` says what is missing"
+                ) from None
+        return self._versions[reference]
+
+    def has(self, reference: Reference) -> bool:
+        try:
+            return bool(self.versions(reference))
+        except HarnessError:
+            return False
+
+    def ask(self, case: Case) -> Fixture:
+        """Run a case. The fixture's arguments are those that the reference saw."""
+        spec = spec_for(case.function)
+        versions = self.versions(spec.reference)
+        try:
+            case, answer = self._worker.run(self.time_limit, _answer, case)
+        except WorkerLost as error:
+            case = replace(case, arguments=from_tree(to_tree(case.arguments)))
+            answer = Answer(error=f"{spec.reference.language} {error}", crashed=True)
+        spec.check_complete(answer)
+        return Fixture(case, answer, versions)
+
+    def call(self, function: str, *arguments: Any) -> Any:
+        """Call one of the functions in R/ with plain values."""
+        trees = to_tree(arguments)
+        return from_tree(self._worker.run(self.time_limit, embedded_r.call, function, *trees))
+
+
+def _load(reference: Reference) -> Mapping[str, str]:
+    if reference.language == "R":
+        found = from_tree(embedded_r.call("load_reference", reference.name))
+        if "error" not in found:
+            return found
+        problem = found["error"]
+    else:
+        try:
+            importlib.import_module(reference.name)
+        except ImportError as error:
+            problem = error
+        else:
+            version = metadata.version(reference.name)
+            return {"Python": platform.python_version(), reference.name: version}
+    raise HarnessError(
+        f"cannot load {reference.name} ({problem}). In {reference.language}: {reference.install}"
+    )
+
+
+def r_request(case: Case) -> dict[str, Any]:
+    """What R/call.R needs to make a call."""
+    spec = spec_for(case.function)
+    return {
+        "package": spec.reference.name,
+        "name": case.function,
+        "call": spec.call,
+        "answer": spec.answer,
+        "arguments": case.arguments,
+        "random_state": case.random_state,
+    }
+
+
+def read_reply(case: Case, reply: Mapping[str, Any]) -> tuple[Case, Answer]:
+    """The case as R saw it, and R's answer, from what `describe_call` in R/call.R returns."""
+    seen = replace(case, arguments=reply["arguments"] or {}, random_state=reply["random_state"])
+    messages = tuple(vector(reply["warnings"]).tolist())
+    return seen, Answer(reply["fields"] or {}, messages, reply["error"])
+
+
+def _answer(case: Case) -> tuple[Case, Answer]:
+    spec = spec_for(case.function)
+    if spec.reference.language != "R":
+        return _python_answer(spec, case)
+    reply = from_tree(embedded_r.call("run_case", to_tree(r_request(case))))
+    if "harness_error" in reply:
+        raise HarnessError(f"cannot run {case.function} in R: {reply['harness_error']}")
+    return read_reply(case, reply)
+
+
+def _python_answer(spec: Spec, case: Case) -> tuple[Case, Answer]:
+    assert callable(spec.call)
+    case = replace(case, arguments=from_tree(to_tree(case.arguments)), random_state=None)
+    try:
+        with warnings.catch_warnings(record=True) as caught:
+            fields = spec.call(**case.arguments)
+    except Exception as error:
+        return case, Answer(error=f"{type(error).__name__}: {error}")
+    messages = tuple(dict.fromkeys(str(warning.message) for warning in caught))
+    return case, Answer(from_tree(to_tree(fields)), messages)

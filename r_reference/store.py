@@ -1,0 +1,80 @@
+"""Fixtures on disk: FOLDER/<function>/<name>.json, with large arrays shared in FOLDER/arrays."""
+
+import hashlib
+import json
+import os
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from . import json_tree
+from .atomic import write_atomically
+from .errors import HarnessError
+from .fixture import Answer, Case, Fixture
+from .specs import spec_for
+from .values import from_tree, to_tree
+
+FORMAT_VERSION = 1
+ARRAYS = "arrays"
+
+
+def shipped_fixtures() -> Path:
+    """The project's own fixtures: inside the installed package, or beside it in a checkout."""
+    installed = Path(__file__).parent / "fixtures"
+    return installed if installed.is_dir() else Path(__file__).parents[1] / "fixtures"
+
+
+def save_fixture(fixture: Fixture, folder: str | os.PathLike[str]) -> Fixture:
+    """Write a fixture under its case's name, or else under a hash of its content."""
+    case, answer = fixture.case, fixture.answer
+    document = {
+        "format": FORMAT_VERSION,
+        "reference": spec_for(case.function).reference.name,
+        "function": case.function,
+        "versions": fixture.versions,
+        "arguments": case.arguments,
+        "random_state": case.random_state,
+        "answer": {"fields": answer.fields, "warnings": answer.warnings, "error": answer.error},
+        "crashed": answer.crashed,
+    }
+    text = json_tree.dumps(to_tree(document), Path(folder, ARRAYS))
+    name = re.sub(r"[^\w.-]+", "-", case.name) or hashlib.sha256(text.encode()).hexdigest()[:12]
+    path = Path(folder, case.function, f"{name}.json")
+    write_atomically(path, text)
+    return replace(fixture, case=replace(case, name=name), path=path)
+
+
+def load_fixture(path: str | os.PathLike[str]) -> Fixture:
+    path = Path(path)
+    try:
+        parsed = json.loads(path.read_bytes())
+        if parsed["format"] > FORMAT_VERSION:
+            raise HarnessError(
+                f"it has format {parsed['format']}, newer than this release's "
+                f"{FORMAT_VERSION}; upgrade pycausal-port"
+            )
+        document = from_tree(json_tree.decode(parsed, path.resolve().parents[1] / ARRAYS))
+        function, stored = document["function"], document["answer"]
+        case = Case(function, dict(document["arguments"]), document["random_state"], path.stem)
+        answer = Answer(
+            dict(stored["fields"]), tuple(stored["warnings"]), stored["error"], document["crashed"]
+        )
+        spec_for(function).check_complete(answer)
+        return Fixture(case, answer, dict(document["versions"]), path)
+    except HarnessError as error:
+        raise HarnessError(f"cannot use the fixture {path}: {error}") from None
+    except KeyError as error:
+        raise HarnessError(f"the fixture {path} is damaged: it lacks {error}") from None
+    except (OSError, ValueError, TypeError, OverflowError, RecursionError) as error:
+        raise HarnessError(f"the fixture {path} is damaged: {error}") from None
+
+
+def find_fixtures(paths: Iterable[str | os.PathLike[str]]) -> list[Path]:
+    """The files named, and the fixtures anywhere below the folders named."""
+    found: list[Path] = []
+    for path in map(Path, paths):
+        if not path.exists():
+            raise HarnessError(f"there is no fixture or folder {path}")
+        found += sorted(path.rglob("*.json")) if path.is_dir() else [path]
+    return list(dict.fromkeys(found))

@@ -1,0 +1,61 @@
+"""A spawned process for work that may hang or crash. It restarts on the next call."""
+
+import os
+import threading
+from collections.abc import Callable
+from concurrent.futures import BrokenExecutor
+from typing import Any, TypeVar
+
+from joblib.externals.loky import ProcessPoolExecutor
+
+Result = TypeVar("Result")
+
+
+class WorkerLost(Exception):
+    """The process crashed, or ran past its time limit and was ended."""
+
+
+class Worker:
+    def __init__(self) -> None:
+        self._pool: ProcessPoolExecutor | None = None
+        self._turn = threading.RLock()
+
+    def run(self, seconds: float, function: Callable[..., Result], *arguments: Any) -> Result:
+        with self._turn:
+            if self._pool is None:
+                self._pool = ProcessPoolExecutor(1, initializer=_prepare)
+            try:
+                return self._pool.submit(function, *arguments).result(seconds)
+            except TimeoutError:
+                self.close()
+                raise WorkerLost(f"gave no answer within {seconds:g} s") from None
+            except (BrokenExecutor, SystemExit):
+                self.close()
+                raise WorkerLost("crashed") from None
+            except KeyboardInterrupt:
+                self.close()
+                raise
+
+    @property
+    def running(self) -> bool:
+        return self._pool is not None
+
+    def close(self) -> None:
+        with self._turn:
+            if self._pool is not None:
+                self._pool.shutdown(kill_workers=True)
+                self._pool = None
+
+
+def _prepare() -> None:
+    # What R or a port prints must not end up in a report.
+    nowhere = os.open(os.devnull, os.O_WRONLY)
+    os.dup2(nowhere, 1)
+    os.dup2(nowhere, 2)
+    threading.Thread(target=_exit_with_parent, args=(os.getppid(),), daemon=True).start()
+
+
+def _exit_with_parent(parent: int) -> None:
+    while os.getppid() == parent:
+        threading.Event().wait(1)
+    os._exit(1)

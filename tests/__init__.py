@@ -1,0 +1,1 @@
+"""Tests of both packages. Those under live/ need R or tigramite."""

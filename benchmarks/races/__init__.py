@@ -1,0 +1,1 @@
+"""One file per family. Each `@races` function yields the rows of one group."""

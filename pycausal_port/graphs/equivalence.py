@@ -1,0 +1,147 @@
+"""From a DAG to its equivalence class and back.
+
+DAGs are equivalent when they share their skeleton and v-structures, which together are their
+*pattern*. Meek's rules complete a pattern to the CPDAG. The way back is Dor and Tarsi's: take away,
+one at a time, a node that can be made a sink without a new v-structure.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..compiled import kernel
+from .adjacency import adjacency_of, is_directed
+from .graph import Graph
+from .marks import ARROW, TAIL
+from .meek import apply_meek
+from .order import as_graph, require_dag, require_no_circles
+
+if TYPE_CHECKING:
+    from ..simulate.random import Seed
+
+
+@dataclass(frozen=True)
+class Extension:
+    """A DAG on a PDAG's skeleton. Without `success`, it is a random one."""
+
+    graph: Graph
+    success: bool
+
+
+def dag2cpdag(dag: Graph) -> Graph:
+    """The CPDAG of a DAG: an edge stays directed if all equivalent DAGs agree on it."""
+    dag = as_graph(dag, "dag")
+    return Graph(essential_marks(dag.marks, require_dag(dag, "dag")), dag.labels)
+
+
+def pdag2dag(pdag: Graph, keep_vstruct: bool = True, *, rng: Seed = None) -> Extension:
+    """Direct a PDAG's undirected edges without a cycle or, if `keep_vstruct`, a new v-structure.
+
+    Where that cannot be done, the whole skeleton is directed along a random order from `rng`.
+    """
+    pdag = as_graph(pdag, "pdag")
+    require_no_circles(pdag, "pdag")
+    marks = pdag.marks.copy()
+    success = extend(marks, adjacency_of(marks), bool(keep_vstruct))
+    return Extension(
+        Graph(marks if success else random_extension(marks, rng), pdag.labels), success
+    )
+
+
+def random_extension(marks: np.ndarray, rng: Seed) -> np.ndarray:
+    """The skeleton of `marks`, directed along a random order."""
+    from ..simulate.random import as_stream
+
+    rank = np.argsort(as_stream(rng).positions(len(marks)))
+    return (marks != 0) * (np.int8(TAIL) - (rank[:, None] < rank))
+
+
+def essential_marks(
+    dag: np.ndarray, adjacency: np.ndarray, groups: np.ndarray | None = None
+) -> np.ndarray:
+    """The marks of a DAG's essential graph.
+
+    An edge between nodes of different `groups` keeps its direction. With one group for each
+    combination of intervention targets that a node belongs to, this is the interventional graph.
+    """
+    marks = dag.copy()
+    reduce_to_pattern(marks, adjacency, np.zeros(len(dag), np.int64) if groups is None else groups)
+    apply_meek(marks, adjacency)
+    return marks
+
+
+def is_cpdag(marks: np.ndarray, adjacency: np.ndarray) -> bool:
+    """Whether these are the marks of some DAG's CPDAG."""
+    dag = marks.copy()
+    return extend(dag, adjacency, True) and np.array_equal(essential_marks(dag, adjacency), marks)
+
+
+@kernel
+def reduce_to_pattern(marks: np.ndarray, adjacency: np.ndarray, groups: np.ndarray) -> None:
+    """Undirect, in place, the edges that are in no v-structure and join nodes of one group."""
+    parents = np.empty(len(marks), np.int64)
+    for node in range(len(marks)):
+        count = 0
+        for slot in range(adjacency[node], adjacency[node + 1]):
+            if is_directed(marks, adjacency[slot], node):
+                parents[count] = adjacency[slot]
+                count += 1
+        for i in range(count):
+            parent = parents[i]
+            keep = groups[parent] != groups[node]
+            for j in range(count):
+                if j != i and marks[parent, parents[j]] == 0:
+                    keep = True
+                    break
+            if not keep:
+                marks[parent, node] = TAIL
+
+
+@kernel
+def extend(marks: np.ndarray, adjacency: np.ndarray, keep_vstruct: bool) -> bool:
+    """Direct undirected and conflicting edges in place, always taking the first possible sink.
+
+    Returns whether a DAG came of it.
+    """
+    removed = np.zeros(len(marks), np.bool_)
+    # A node that cannot be a sink stays so until one of its neighbours goes.
+    settled = np.zeros(len(marks), np.bool_)
+    node, left = 0, len(marks)
+    while node < len(marks):
+        following = node + 1
+        if not settled[node] and can_be_sink(marks, adjacency, removed, node, keep_vstruct):
+            removed[node] = True
+            left -= 1
+            for slot in range(adjacency[node], adjacency[node + 1]):
+                other = adjacency[slot]
+                if not removed[other]:
+                    marks[node, other], marks[other, node] = TAIL, ARROW
+                    settled[other] = False
+                    following = min(following, other)
+        settled[node] = True
+        node = following
+    return left == 0
+
+
+@kernel
+def can_be_sink(
+    marks: np.ndarray, adjacency: np.ndarray, removed: np.ndarray, node: int, keep_vstruct: bool
+) -> bool:
+    """Whether all of a node's edges to the nodes not yet `removed` can point into it."""
+    first, end = adjacency[node], adjacency[node + 1]
+    for slot in range(first, end):
+        if not removed[adjacency[slot]] and is_directed(marks, node, adjacency[slot]):
+            return False
+    if keep_vstruct:
+        for slot in range(first, end):
+            sibling = adjacency[slot]
+            if removed[sibling] or is_directed(marks, sibling, node):
+                continue
+            for other_slot in range(first, end):
+                other = adjacency[other_slot]
+                if marks[sibling, other] == 0 and other != sibling and not removed[other]:
+                    return False
+    return True

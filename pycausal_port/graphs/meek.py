@@ -1,0 +1,152 @@
+"""Meek's orientation rules. Each turns a -- b into a -> b, given
+
+1. c -> a, where c and b are not adjacent;
+2. a -> c -> b;
+3. a -- c -> b and a -- d -> b, where c and d are not adjacent;
+4. a -- c -> d -> b, where c and b are not adjacent.
+
+On a graph that some DAG extends, the order of application does not matter. PC's graphs are often
+not of that sort, so the order is pcalg's: a sweep applies one rule to the edges that were
+candidates when it began, by column of the adjacency matrix.
+"""
+
+import numpy as np
+
+from ..compiled import kernel
+from .adjacency import is_directed, is_undirected
+from .marks import ARROW, TAIL
+
+RULE_1, RULE_2, RULE_3, RULE_4 = 1, 2, 4, 8
+ALL_RULES = RULE_1 | RULE_2 | RULE_3 | RULE_4
+
+
+@kernel
+def triple_code(count: int, end: int, middle: int, other_end: int) -> int:
+    """One number for a triple, the same from either end."""
+    return (middle * count + min(end, other_end)) * count + max(end, other_end)
+
+
+@kernel
+def apply_meek(marks: np.ndarray, adjacency: np.ndarray) -> bool:
+    """Orient in place all that the four rules imply. Returns whether there was any."""
+    return apply_rules(
+        marks, adjacency, np.int64(ALL_RULES), np.empty(0, np.int64), np.bool_(False)
+    )
+
+
+@kernel
+def apply_rules(
+    marks: np.ndarray,
+    adjacency: np.ndarray,
+    rules: int,
+    ambiguous: np.ndarray,
+    mark_conflicts: bool,
+) -> bool:
+    """Sweep with the chosen `rules`, in place, until nothing changes. Returns whether anything did.
+
+    Rules 1 and 3 draw nothing from the triples whose sorted codes are in `ambiguous`. With
+    `mark_conflicts`, a sweep's orientations take effect together at its end, and an edge that is
+    wanted both ways becomes a <-> b; otherwise the later one stands.
+    """
+    candidates = np.empty((len(adjacency), 2), np.int64)
+    wanted = np.zeros(len(adjacency), np.bool_)
+    ever, changed = False, True
+    while changed:
+        changed = False
+        for index in range(4):
+            rule = 1 << index
+            if not rules & rule:
+                continue
+            found = _list_candidates(marks, adjacency, rule, candidates)
+            for i in range(found):
+                a, b = candidates[i, 0], candidates[i, 1]
+                for slot in range(adjacency[b], adjacency[b + 1]):
+                    c = adjacency[slot]
+                    if rule == RULE_1:
+                        if marks[a, c] or not is_undirected(marks, b, c):
+                            continue
+                        if _is_listed(ambiguous, triple_code(len(marks), a, b, c)):
+                            continue
+                        tail, head = b, c
+                    elif c == a and _is_implied(marks, adjacency, rule, a, b, ambiguous):
+                        tail, head = a, b
+                    else:
+                        continue
+                    changed = ever = True
+                    if mark_conflicts:
+                        wanted[slot] = True
+                    else:
+                        marks[head, tail], marks[tail, head] = TAIL, ARROW
+            if mark_conflicts:
+                _add_arrowheads(marks, adjacency, wanted, rule == RULE_1)
+    return ever
+
+
+@kernel
+def _list_candidates(marks: np.ndarray, adjacency: np.ndarray, rule: int, out: np.ndarray) -> int:
+    """The pairs (a, b) with a -> b for rule 1, and with a -- b for the others."""
+    found = 0
+    at_b = ARROW if rule == RULE_1 else TAIL
+    for b in range(len(marks)):
+        for slot in range(adjacency[b], adjacency[b + 1]):
+            a = adjacency[slot]
+            if marks[b, a] == TAIL and marks[a, b] == at_b:
+                out[found, 0], out[found, 1] = a, b
+                found += 1
+    return found
+
+
+@kernel
+def _is_implied(
+    marks: np.ndarray, adjacency: np.ndarray, rule: int, a: int, b: int, ambiguous: np.ndarray
+) -> bool:
+    """Whether rule 2, 3 or 4 gives a -> b. Each needs a parent of b."""
+    for slot in range(adjacency[b], adjacency[b + 1]):
+        parent = adjacency[slot]
+        if not is_directed(marks, parent, b):
+            continue
+        if rule == RULE_2:
+            if is_directed(marks, a, parent):
+                return True
+        elif rule == RULE_4 or is_undirected(marks, a, parent):
+            for other in range(adjacency[a], adjacency[a + 1]):
+                c = adjacency[other]
+                if c == parent or not is_undirected(marks, a, c):
+                    continue
+                if rule == RULE_4:
+                    if marks[b, c] == 0 and is_directed(marks, c, parent):
+                        return True
+                elif (
+                    marks[parent, c] == 0
+                    and is_directed(marks, c, b)
+                    and not _is_listed(ambiguous, triple_code(len(marks), parent, a, c))
+                ):
+                    return True
+    return False
+
+
+@kernel
+def _add_arrowheads(
+    marks: np.ndarray, adjacency: np.ndarray, wanted: np.ndarray, outwards: bool
+) -> None:
+    for node in range(len(marks)):
+        for slot in range(adjacency[node], adjacency[node + 1]):
+            if wanted[slot]:
+                wanted[slot] = False
+                if outwards:
+                    marks[node, adjacency[slot]] = ARROW
+                else:
+                    marks[adjacency[slot], node] = ARROW
+
+
+@kernel
+def _is_listed(codes: np.ndarray, code: int) -> bool:
+    # By hand, since compiling np.searchsorted takes as long as all of this file.
+    low, high = 0, len(codes)
+    while low < high:
+        middle = (low + high) // 2
+        if codes[middle] < code:
+            low = middle + 1
+        else:
+            high = middle
+    return low < len(codes) and codes[low] == code

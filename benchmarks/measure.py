@@ -103,12 +103,13 @@ def live() -> LiveReference:
 
 def r_seconds(case: Case) -> float:
     """The time of the call alone, measured inside R."""
-    live().versions(spec_for(case.function).reference)
-    return live().call("time_case", r_request(case), REPEAT_SECONDS)
+    spec = spec_for(case.function)
+    live().versions(spec.reference)
+    return live().call("time_case", r_request(spec, case), REPEAT_SECONDS)
 
 
 def our_call(case: Case) -> Callable[[], Any]:
-    """The call that our binding makes for a case, with its arguments built beforehand, as R's are."""
+    """Our binding's call for a case, with its arguments built beforehand, as R's are."""
     call = find_port().describe(Arguments(case))
     assert isinstance(call, Call)
     function, positional, keywords = evaluate((call.function_, call.positional_, call.keywords_))

@@ -2,9 +2,12 @@ from .errors import HarnessError as HarnessError
 from .errors import Unsupported as Unsupported
 from .fixture import Case as Case
 from .fixture import Fixture as Fixture
+from .fuzzing import fuzz as fuzz
 from .port import KnownDifference as KnownDifference
 from .port import Port as Port
 from .references.live import LiveReference as LiveReference
+from .report.model import Report as Report
+from .run import verify as verify
 from .store import load_fixture as load_fixture
 from .store import save_fixture as save_fixture
 from .values import Labelled as Labelled

@@ -40,7 +40,7 @@ def decode(node: Any, arrays: Path) -> Any:
     cells = cells.reshape(node.get("shape", cells.shape))
     missing = np.equal(cells, np.array(None))
     cells[missing] = NA_REAL if tag == "$double" else _DTYPES[tag]()
-    values = cells.astype(_DTYPES[tag])
+    values: np.ndarray = cells.astype(_DTYPES[tag])
     return np.ma.masked_array(values, missing) if tag != "$double" and missing.any() else values
 
 

@@ -1,23 +1,29 @@
-"""The harness's jobs: verify fixtures, record them, and try fresh cases."""
+"""Recording fixtures, and verifying a port against them."""
 
 import os
+import sys
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
 from typing import TypeVar
 
 from tqdm import tqdm
 
+from .bindings.lookup import OURS
 from .cases import standard_cases
 from .fixture import Fixture
 from .references.live import LiveReference
-from .store import save_fixture
+from .report.model import Report
+from .store import find_fixtures, load_fixture, save_fixture, shipped_fixtures
+from .subject import Subject
+from .verdict import Verdict, judge
+from .worker import TIME_LIMIT
 
 Item = TypeVar("Item")
 
 
 def with_progress(items: Sequence[Item], doing: str) -> Iterator[Item]:
     """Progress goes to stderr, after two seconds, and rarely if that is not a terminal."""
-    import sys
-
     interval = 0.2 if sys.stderr.isatty() else 15
     return iter(tqdm(items, doing, unit="case", delay=2, mininterval=interval, leave=False))
 
@@ -25,6 +31,43 @@ def with_progress(items: Sequence[Item], doing: str) -> Iterator[Item]:
 def record(
     functions: Iterable[str], folder: str | os.PathLike[str], live: LiveReference
 ) -> list[Fixture]:
-    """Each fixture is written as soon as it is answered, so an interruption loses none."""
+    """Record the standard cases. Each is written once answered, so an interruption loses none."""
     cases = list(standard_cases(functions))
     return [save_fixture(live.ask(case), folder) for case in with_progress(cases, "Recording")]
+
+
+def verify(
+    paths: Iterable[str | os.PathLike[str]] = (),
+    port: str = OURS,
+    live: bool = False,
+    time_limit: float = TIME_LIMIT,
+) -> Report:
+    """Check a port against fixtures, by default the shipped ones.
+
+    With `live`, the references answer afresh, and the report also lists the fixtures whose answer
+    they no longer give.
+    """
+    fixtures = [load_fixture(path) for path in find_fixtures(list(paths) or [shipped_fixtures()])]
+    with ExitStack() as stack:
+        subject = stack.enter_context(Subject(port, time_limit))
+        report = Report(port, subject.version)
+        if live:
+            reference = stack.enter_context(LiveReference(time_limit))
+            functions = list({fixture.case.function for fixture in fixtures})
+            askable, report.missing = reference.available(functions)
+        for fixture in with_progress(fixtures, "Verifying"):
+            if live and fixture.case.function in askable:
+                fixture = _ask_afresh(fixture, reference, report)
+            report.outcomes.append(subject.check(fixture))
+    return report
+
+
+def _ask_afresh(recorded: Fixture, live: LiveReference, report: Report) -> Fixture:
+    fresh = live.ask(recorded.case)
+    drift = judge(recorded, fresh.answer)
+    failed_again = recorded.answer.crashed and fresh.answer.crashed
+    if drift.verdict not in (Verdict.MATCH, Verdict.BOTH_REJECT) and not failed_again:
+        report.stale.append(drift)
+    # The recorded arguments stay: a user's function may hold more answers than this run asked for.
+    state = fresh.case.random_state
+    return replace(fresh, case=replace(recorded.case, random_state=state), path=recorded.path)

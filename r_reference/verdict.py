@@ -82,7 +82,7 @@ def judge(
         verdict = Verdict.KNOWN_DIFFERENCE
         return Outcome(fixture, verdict, reason, differences, answer, rules, unchecked)
     if expected.error is not None:
-        return Outcome(fixture, Verdict.R_FAILED, expected.error, answer=answer)
+        return Outcome(fixture, Verdict.R_FAILED, expected.error, differences, answer)
     return Outcome(fixture, Verdict.MISMATCH, "", unexcused, answer, rules, unchecked)
 
 

@@ -10,6 +10,9 @@ from joblib.externals.loky import ProcessPoolExecutor
 
 Result = TypeVar("Result")
 
+# Seconds for one case, and for starting R or importing a port.
+TIME_LIMIT, START_SECONDS = 120, 300
+
 
 class WorkerLost(Exception):
     """The process crashed, or ran past its time limit and was ended."""

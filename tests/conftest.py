@@ -37,7 +37,7 @@ def live():
 
 @pytest.fixture(scope="session")
 def installed(live):
-    return {name for name, reference in REFERENCES.items() if live.has(reference)}
+    return REFERENCES.keys() - {reference.name for reference in live.missing(REFERENCES.values())}
 
 
 @pytest.fixture(autouse=True)

@@ -2,6 +2,7 @@
 
 import importlib
 import sys
+from functools import cache
 from importlib import metadata
 from pathlib import Path
 
@@ -13,6 +14,7 @@ OURS = "pycausal_port"
 ENTRY_POINTS = "r_reference.ports"
 
 
+@cache
 def find_port(name: str = OURS) -> Port:
     """Ours, one that an entry point names, or ``module:name``, also in the working directory."""
     if name.replace("-", "_") == OURS:

@@ -1,43 +1,27 @@
-"""Temporary entry point; grows into one file per command."""
+"""The entry point of `r-reference`. Commands import their heavy parts only when they run."""
 
 import argparse
 import sys
-from collections import Counter
+from collections.abc import Sequence
+
+from ..errors import HarnessError
+from . import doctor, fuzz, migrate, record, verify
 
 
-def main(arguments=None):
-    parser = argparse.ArgumentParser(prog="r-reference")
-    parser.add_argument("command")
-    parser.add_argument("names", nargs="*")
-    parser.add_argument("--out")
-    parser.add_argument("--cases", type=int, default=100)
-    parser.add_argument("--seed", type=int, default=0)
-    o = parser.parse_args(arguments)
-    from ..bindings.lookup import find_port
-    from ..cases import Draw, draw_case
-    from ..references.live import LiveReference
-    from ..run import record
-    from ..store import find_fixtures, load_fixture, save_fixture, shipped_fixtures
-    from ..verdict import check
-
-    with LiveReference() as live:
-        if o.command == "record":
-            print(len(record(o.names, o.out, live)), "recorded")
-            return 0
-        if o.command == "verify":
-            fixtures = map(load_fixture, find_fixtures(o.names or [shipped_fixtures()]))
-        else:
-            fixtures = (
-                live.ask(draw_case(f, Draw((f, o.seed, i), hard=i % 3 == 2)))
-                for f in o.names
-                for i in range(o.cases)
-            )
-        counts = Counter()
-        for fixture in fixtures:
-            outcome = check(fixture, find_port())
-            counts[fixture.case.function, str(outcome.verdict)] += 1
-            if outcome.verdict in ("mismatch", "R failed", "unsupported"):
-                path = save_fixture(fixture, o.out).path if o.out else fixture.path
-                print(outcome.verdict, path, outcome.reason, str(outcome.differences)[:800])
-        print(counts, file=sys.stderr)
-    return 0
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(
+        prog="r-reference",
+        description="Check Python ports against real R.",
+        epilog="Exit status: 0 success, 1 a comparison failed, 2 bad input or a missing tool.",
+    )
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for command in (verify, record, fuzz, migrate, doctor):
+        command.add_to(commands)
+    options = parser.parse_args(arguments)
+    try:
+        return options.run(options)
+    except (HarnessError, OSError) as error:
+        print(f"r-reference: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130

@@ -63,10 +63,10 @@ def _to_r(tree: Any) -> Any:
     elif (
         values.dtype.kind == "f" or np.abs(np.ma.filled(flat, 0)).max(initial=0) > -_NA_INTEGER - 1
     ):
-        result = r.FloatSexpVector.from_memoryview(memoryview(np.array(flat, dtype=float)))
+        result = r.FloatSexpVector.from_memoryview(np.array(flat, dtype=float).data)
     else:
         integers = np.ma.filled(flat.astype(np.int32), _NA_INTEGER)
-        result = r.IntSexpVector.from_memoryview(memoryview(integers))
+        result = r.IntSexpVector.from_memoryview(integers.data)
         if values.dtype.kind == "b":
             result = r.baseenv["as.logical"](result)
     if values.ndim > 1:

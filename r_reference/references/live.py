@@ -3,7 +3,7 @@
 import importlib
 import platform
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from importlib import metadata
 from typing import Any, Self
@@ -12,16 +12,14 @@ from ..errors import HarnessError
 from ..fixture import Answer, Case, Fixture
 from ..specs import Reference, Spec, spec_for
 from ..values import from_tree, to_tree, vector
-from ..worker import Worker, WorkerLost
+from ..worker import START_SECONDS, TIME_LIMIT, Worker, WorkerLost
 from . import embedded_r
-
-_START_SECONDS = 300
 
 
 class LiveReference:
     """R, or tigramite for PCMCI. Use it as a context manager; any thread may call it."""
 
-    def __init__(self, time_limit: float = 120) -> None:
+    def __init__(self, time_limit: float = TIME_LIMIT) -> None:
         self.time_limit = time_limit
         self._worker = Worker()
         self._versions: dict[Reference, Mapping[str, str]] = {}
@@ -38,7 +36,7 @@ class LiveReference:
             self._versions.clear()
         if reference not in self._versions:
             try:
-                self._versions[reference] = self._worker.run(_START_SECONDS, _load, reference)
+                self._versions[reference] = self._worker.run(START_SECONDS, _load, reference)
             except WorkerLost as error:
                 raise HarnessError(
                     f"{reference.language} {error} while loading {reference.name}; "
@@ -46,18 +44,33 @@ class LiveReference:
                 ) from None
         return self._versions[reference]
 
-    def has(self, reference: Reference) -> bool:
-        try:
-            return bool(self.versions(reference))
-        except HarnessError:
-            return False
+    def missing(self, references: Iterable[Reference]) -> dict[Reference, str]:
+        """Those that cannot be loaded, each with the reason."""
+        reasons = {}
+        for reference in sorted(references, key=lambda reference: reference.name):
+            try:
+                self.versions(reference)
+            except HarnessError as error:
+                reasons[reference] = str(error)
+        return reasons
+
+    def available(self, functions: Sequence[str]) -> tuple[list[str], dict[Reference, str]]:
+        """The functions that can be asked, and what `missing` says of the rest.
+
+        That none can be asked is a HarnessError.
+        """
+        missing = self.missing({spec_for(function).reference for function in functions})
+        usable = [function for function in functions if spec_for(function).reference not in missing]
+        if missing and not usable:
+            raise HarnessError("\n".join(dict.fromkeys(missing.values())))
+        return usable, missing
 
     def ask(self, case: Case) -> Fixture:
         """Run a case. The fixture's arguments are those that the reference saw."""
         spec = spec_for(case.function)
         versions = self.versions(spec.reference)
         try:
-            case, answer = self._worker.run(self.time_limit, _answer, case)
+            case, answer = self._worker.run(self.time_limit, _answer, spec, case)
         except WorkerLost as error:
             case = replace(case, arguments=from_tree(to_tree(case.arguments)))
             answer = Answer(error=f"{spec.reference.language} {error}", crashed=True)
@@ -89,9 +102,8 @@ def _load(reference: Reference) -> Mapping[str, str]:
     )
 
 
-def r_request(case: Case) -> dict[str, Any]:
+def r_request(spec: Spec, case: Case) -> dict[str, Any]:
     """What R/call.R needs to make a call."""
-    spec = spec_for(case.function)
     return {
         "package": spec.reference.name,
         "name": case.function,
@@ -109,11 +121,10 @@ def read_reply(case: Case, reply: Mapping[str, Any]) -> tuple[Case, Answer]:
     return seen, Answer(reply["fields"] or {}, messages, reply["error"])
 
 
-def _answer(case: Case) -> tuple[Case, Answer]:
-    spec = spec_for(case.function)
+def _answer(spec: Spec, case: Case) -> tuple[Case, Answer]:
     if spec.reference.language != "R":
         return _python_answer(spec, case)
-    reply = from_tree(embedded_r.call("run_case", to_tree(r_request(case))))
+    reply = from_tree(embedded_r.call("run_case", to_tree(r_request(spec, case))))
     if "harness_error" in reply:
         raise HarnessError(f"cannot run {case.function} in R: {reply['harness_error']}")
     return read_reply(case, reply)

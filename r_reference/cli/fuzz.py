@@ -1,0 +1,47 @@
+"""The command `r-reference fuzz`."""
+
+import argparse
+from typing import Any
+
+from . import output
+
+
+def add_to(commands: Any) -> None:
+    parser = commands.add_parser("fuzz", help="put fresh random cases to live R and a port")
+    parser.add_argument("functions", nargs="*", help="R's names (default: all that the port binds)")
+    parser.add_argument(
+        "--cases", type=output.positive, default=100, metavar="N", help="default: %(default)s"
+    )
+    parser.add_argument("--seed", type=int, default=0, metavar="S", help="default: %(default)s")
+    parser.add_argument(
+        "--out",
+        default="fuzz-fixtures",
+        metavar="DIR",
+        help="where failures are saved as fixtures (default: %(default)s)",
+    )
+    parser.add_argument("--no-shrink", action="store_true", help="keep mismatches as drawn")
+    output.add_options(parser)
+    parser.set_defaults(run=run)
+
+
+def run(options: argparse.Namespace) -> int:
+    from ..fuzzing import fuzz
+
+    report = fuzz(
+        options.functions,
+        options.port,
+        options.cases,
+        options.seed,
+        options.out,
+        not options.no_shrink,
+        options.time_limit,
+    )
+    status = output.publish(report, options)
+    if not options.json:
+        print(
+            f"{len(report.agreeing)} were compared and agree, {report.informative} of them on a "
+            "non-trivial answer."
+        )
+        if report.passed and not report.counts_as_evidence:
+            print("That is too few to count as evidence: 90% must agree, and most be non-trivial.")
+    return status

@@ -1,0 +1,143 @@
+"""Where two graphs differ: in the skeleton, a collider or an orientation rule."""
+
+from collections.abc import Mapping
+from itertools import combinations
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ..specs import spec_for
+from ..values import Labelled, RObject, vector
+from ..verdict import Outcome
+from .finding import Explanation, at_alpha, both, both_arrays, differs
+
+# The codes of amat.pag, where [a, b] is the mark at b.
+_CIRCLE, _ARROW, _TAIL = 1, 2, 3
+_LEFT, _RIGHT = " o<-", " o>-"
+# Smaller graphs are too often isomorphic by chance to suggest another column order.
+_LEAST_EDGES_FOR_ORDER = 3
+_MOST_VARIABLES_FOR_ORDER = 30
+
+
+class GraphPair(NamedTuple):
+    labels: list[str]
+    expected: np.ndarray
+    actual: np.ndarray
+
+    def contrast(self, a: int, b: int) -> str:
+        return (
+            f"The reference has {self._edge(self.expected, a, b)}; "
+            f"the port has {self._edge(self.actual, a, b)}."
+        )
+
+    def _edge(self, marks: np.ndarray, a: int, b: int) -> str:
+        first, second = self.labels[a], self.labels[b]
+        if not marks[a, b]:
+            return f"no edge between {first} and {second}"
+        return f"{first} {_LEFT[marks[b, a]]}-{_RIGHT[marks[a, b]]} {second}"
+
+
+def graph_pair(outcome: Outcome) -> GraphPair | None:
+    """Both sides' marks for a graph field; a differing one if there is one."""
+    case = outcome.fixture.case
+    fields = spec_for(case.function).fields
+    for field in sorted(fields, key=lambda field: not differs(outcome, field)):
+        convention, arrays = fields[field].convention, both_arrays(outcome, field)
+        if convention and arrays and arrays[0].shape == 2 * (len(arrays[0]),):
+            expected, actual = (_marks(matrix, convention) for matrix in arrays)
+            return GraphPair(variable_names(case.arguments, len(expected)), expected, actual)
+    return None
+
+
+def _marks(matrix: np.ndarray, convention: str) -> np.ndarray:
+    if convention == "amat.pag":
+        return np.clip(np.nan_to_num(matrix), 0, _TAIL).astype(int)
+    arcs = matrix if convention == "from_to" else matrix.T
+    heads = ((arcs != 0) & (arcs.T == 0)) | ((arcs == 2) & (arcs.T == 2))
+    return np.where(heads, _ARROW, _TAIL * ((arcs != 0) | (arcs.T != 0)))
+
+
+def variable_names(arguments: Mapping[str, Any], count: int) -> list[str]:
+    """The labels among a case's arguments, or else R's indices."""
+    found = _names_in(arguments, count)
+    return [str(name) for name in (range(1, count + 1) if found is None else found)]
+
+
+def _names_in(value: Any, count: int) -> list[Any] | None:
+    names = None
+    if isinstance(value, RObject):
+        return _names_in(value.fields, count)
+    if isinstance(value, Mapping):
+        given = [vector(value[key]).tolist() for key in ("labels", "nodes") if key in value]
+        names = next(filter(None, [*given, *(_names_in(v, count) for v in value.values())]), None)
+    elif isinstance(value, pd.DataFrame):
+        names = list(value.columns)
+    elif isinstance(value, Labelled):
+        names = list(value.names[-1] or ())
+    return names if names and len(names) == count else None
+
+
+def is_reordered(outcome: Outcome, field: str, expected: np.ndarray, actual: np.ndarray) -> bool:
+    """Whether one order of the variables turns the port's matrix into the reference's."""
+    import networkx as nx
+
+    comparison = spec_for(outcome.fixture.case.function).comparison(field)
+    if expected.shape != expected.T.shape or len(expected) > _MOST_VARIABLES_FOR_ORDER:
+        return False
+    if comparison.convention:
+        skeletons = [(matrix != 0) | (matrix.T != 0) for matrix in (expected, actual)]
+        if np.array_equal(*skeletons) or skeletons[0].sum() < 2 * _LEAST_EDGES_FOR_ORDER:
+            return False
+    return nx.is_isomorphic(
+        *(nx.from_numpy_array(matrix, create_using=nx.DiGraph) for matrix in (expected, actual)),
+        edge_match=lambda first, second: comparison.agrees(first["weight"], second["weight"]),
+    )
+
+
+def skeleton(outcome: Outcome) -> Explanation | None:
+    if (pair := graph_pair(outcome)) is None:
+        return None
+    changed = np.argwhere(np.triu((pair.expected != 0) != (pair.actual != 0), 1))
+    if not len(changed):
+        return None
+    causes = _score_tie(outcome)
+    if (p_max := outcome.fixture.answer.fields.get("p_max")) is not None:
+        largest = np.maximum(vector(p_max), vector(p_max).T)[tuple(changed.T)]
+        causes += at_alpha(largest, outcome.fixture.case.arguments.get("alpha"))
+    return Explanation("the skeleton", pair.contrast(*changed[0]), causes)
+
+
+def orientation(outcome: Outcome) -> Explanation | None:
+    if (pair := graph_pair(outcome)) is None or np.array_equal(pair.expected, pair.actual):
+        return None
+    wanted, found = _colliders(pair.expected), _colliders(pair.actual)
+    if wanted != found:
+        a, b, c = triple = min(wanted ^ found)
+        side = "reference" if triple in wanted else "port"
+        detail = f"Only the {side} has {pair.labels[a]} -> {pair.labels[b]} <- {pair.labels[c]}."
+        return Explanation("a collider", detail, _score_tie(outcome))
+    causes = ("an equivalent DAG",) if _is_dag(pair.actual) else ()
+    first = np.argwhere(np.triu((pair.expected != pair.actual) | (pair.expected != pair.actual).T))
+    return Explanation("an orientation rule", pair.contrast(*first[0]), causes)
+
+
+def _colliders(marks: np.ndarray) -> set[tuple[int, int, int]]:
+    return {
+        (a, b, c)
+        for b in range(len(marks))
+        for a, c in combinations(np.flatnonzero(marks[:, b] == _ARROW).tolist(), 2)
+        if not marks[a, c]
+    }
+
+
+def _is_dag(marks: np.ndarray) -> bool:
+    import networkx as nx
+
+    arcs = (marks == _ARROW) & (marks.T == _TAIL)
+    every_edge_directed = np.array_equal(arcs | arcs.T, marks != 0)
+    return every_edge_directed and nx.is_directed_acyclic_graph(nx.DiGraph(arcs))
+
+
+def _score_tie(outcome: Outcome) -> tuple[str, ...]:
+    return ("a score tie",) if both(outcome, "score") and not differs(outcome, "score") else ()

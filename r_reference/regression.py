@@ -1,0 +1,101 @@
+"""R's answers inside a user's tests: recorded once, replayed from then on."""
+
+import hashlib
+import os
+import re
+import shlex
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import pytest
+
+from .compare import close
+from .errors import HarnessError
+from .fixture import Answer, Case, Fixture
+from .references.live import LiveReference
+from .report.text import difference_lines
+from .specs import spec_for
+from .store import load_fixture, save_fixture
+from .values import from_tree, to_tree
+from .verdict import Verdict, judge
+
+FOLDER = "r_fixtures"
+# Inputs that a test computes may differ in their last digits from one machine to the next.
+_SAME_INPUT = close(relative=1e-12)
+
+
+@dataclass(frozen=True)
+class RAnswer:
+    """R's answer. Index it by field, or compare with the spec's tolerances by `assert_matches`."""
+
+    fixture: Fixture
+
+    @property
+    def error(self) -> str | None:
+        return self.fixture.answer.error
+
+    def __getitem__(self, field: str) -> Any:
+        __tracebackhide__ = True
+        fields = self.fixture.answer.fields
+        if self.error is not None:
+            pytest.fail(f"R stopped: {self.error}")
+        if field not in fields:
+            pytest.fail(f"R's answer has no field {field!r}; it has {', '.join(fields)}")
+        return fields[field]
+
+    def assert_matches(self, **fields: Any) -> None:
+        __tracebackhide__ = True
+        if not fields:
+            pytest.fail("assert_matches needs at least one field to compare")
+        for field in fields:
+            self[field]
+        outcome = judge(self.fixture, Answer(fields), fields=fields)
+        if outcome.verdict is not Verdict.MATCH:
+            pytest.fail(
+                "\n".join([f"differs from {self.fixture.path}", *difference_lines(outcome)])
+            )
+
+
+class Recorder:
+    """Each call of one test has a file of its own, so parallel workers never share one."""
+
+    def __init__(self, test: pytest.Item, live: LiveReference | None) -> None:
+        self._test, self._live, self._calls = test, live, 0
+        self._local_id = test.nodeid.partition("::")[2]
+
+    def __call__(
+        self, function: str, arguments: Mapping[str, Any], seed: int | None = None
+    ) -> RAnswer:
+        __tracebackhide__ = True
+        self._calls += 1
+        case = Case(spec_for(function).function, arguments, seed, self._name(seed))
+        folder = self._test.path.parent / FOLDER
+        path = folder / function / f"{case.name}.json"
+        problem = f"the fixture {path} is missing"
+        if path.exists():
+            try:
+                stored = load_fixture(path)
+                if _SAME_INPUT.agrees(_plain(stored.case.arguments), _plain(arguments)):
+                    return RAnswer(stored)
+                problem = f"the fixture {path} is outdated: the test's arguments have changed"
+            except HarnessError as error:
+                problem = str(error)
+        if self._live is None:
+            test = f"{os.path.relpath(self._test.path)}::{self._local_id}"
+            pytest.fail(f"{problem}\nRecord it with: {shlex.join(['pytest', '--r-record', test])}")
+        fresh = self._live.ask(case)
+        if fresh.answer.crashed:
+            pytest.fail(f"nothing was recorded: {fresh.answer.error}")
+        as_given = replace(fresh.case, arguments=arguments)
+        save_fixture(replace(fresh, case=as_given), folder)
+        return RAnswer(load_fixture(path))
+
+    def _name(self, seed: int | None) -> str:
+        identity = f"{self._test.path.name} {self._local_id} {self._calls} {seed}"
+        readable = re.sub(r"\W+", "-", self._local_id).strip("-")[:60]
+        return f"{readable}-{hashlib.sha256(identity.encode()).hexdigest()[:8]}"
+
+
+def _plain(arguments: Mapping[str, Any]) -> Any:
+    return to_tree(from_tree(to_tree(arguments)))

@@ -1,0 +1,1 @@
+"""The result of a run, as text, JSON or a web page."""

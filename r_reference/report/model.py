@@ -1,0 +1,82 @@
+"""What a run found."""
+
+import shlex
+from collections import Counter
+from dataclasses import dataclass, field
+
+from ..bindings.lookup import OURS
+from ..specs import Reference, spec_for
+from ..verdict import Outcome, Verdict
+
+AGREEING = (Verdict.MATCH, Verdict.KNOWN_DIFFERENCE)
+FAILING = (Verdict.MISMATCH, Verdict.R_FAILED)
+
+
+@dataclass
+class Report:
+    """`stale` holds the fixtures whose answer the live reference no longer gives, and `missing`
+    the references that were wanted live but could not be loaded, with the reason."""
+
+    port: str
+    port_version: str | None = None
+    outcomes: list[Outcome] = field(default_factory=list)
+    stale: list[Outcome] = field(default_factory=list)
+    missing: dict[Reference, str] = field(default_factory=dict)
+
+    @property
+    def counts(self) -> Counter[Verdict]:
+        return Counter(outcome.verdict for outcome in self.outcomes)
+
+    @property
+    def by_function(self) -> dict[tuple[str, str], Counter[Verdict]]:
+        """Verdicts by reference and function, in the order of their names."""
+        table: dict[tuple[str, str], Counter[Verdict]] = {}
+        for outcome in self.outcomes:
+            spec = spec_for(outcome.fixture.case.function)
+            table.setdefault((spec.reference.name, spec.function), Counter())[outcome.verdict] += 1
+        return dict(sorted(table.items(), key=lambda row: [name.lower() for name in row[0]]))
+
+    @property
+    def versions(self) -> dict[str, list[str]]:
+        found: dict[str, set[str]] = {}
+        for outcome in self.outcomes:
+            for name, version in outcome.fixture.versions.items():
+                found.setdefault(name, set()).add(version)
+        return {name: sorted(versions) for name, versions in found.items()}
+
+    @property
+    def failures(self) -> list[Outcome]:
+        return [outcome for outcome in self.outcomes if outcome.verdict in FAILING]
+
+    @property
+    def agreeing(self) -> list[Outcome]:
+        return [outcome for outcome in self.outcomes if outcome.verdict in AGREEING]
+
+    @property
+    def informative(self) -> int:
+        """How many agreeing answers held something to get wrong, such as an edge."""
+        return sum(
+            bool(spec_for(fixture.case.function).informative(fixture.answer.fields))
+            for fixture in (outcome.fixture for outcome in self.agreeing)
+            if fixture.answer.error is None
+        )
+
+    @property
+    def counts_as_evidence(self) -> bool:
+        """Whether a run of random cases shows anything: most agree, on non-trivial answers."""
+        total = len(self.outcomes)
+        return len(self.agreeing) >= 0.9 * total and self.informative > total / 2
+
+    @property
+    def compared(self) -> int:
+        return len(self.outcomes) - self.counts[Verdict.UNSUPPORTED]
+
+    @property
+    def passed(self) -> bool:
+        return self.compared > 0 and not self.failures and not self.stale
+
+    def replay_command(self, outcome: Outcome) -> str | None:
+        if outcome.fixture.path is None:
+            return None
+        port = [] if self.port == OURS else ["--port", self.port]
+        return shlex.join(["r-reference", "verify", str(outcome.fixture.path), *port])

@@ -1,0 +1,107 @@
+"""A report for the terminal."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from ..explain import explain
+from ..specs import spec_for
+from ..verdict import Outcome, Verdict
+from .document import plain
+from .model import Report
+
+_MOST_SHOWN = 20
+_MOST_CHARACTERS = 400
+
+
+def as_text(report: Report) -> str:
+    parts = [_heading(report), _table(report), *_notes(report)]
+    parts += [failure_text(report, outcome) for outcome in report.failures[:_MOST_SHOWN]]
+    if (hidden := len(report.failures) - _MOST_SHOWN) > 0:
+        parts.append(f"{hidden} more failures are not shown; --json and --html list them all.")
+    parts += map(_stale, report.stale)
+    return "\n\n".join([*parts, _summary(report)])
+
+
+def failure_text(report: Report, outcome: Outcome) -> str:
+    case = outcome.fixture.case
+    lines = [f"{outcome.verdict.upper()}: {case.function} {case.name}", *difference_lines(outcome)]
+    if command := report.replay_command(outcome):
+        lines.append(f"  replay: {command}")
+    return "\n".join(lines)
+
+
+def difference_lines(outcome: Outcome) -> list[str]:
+    """The explanation, then each differing field with both values."""
+    reference = spec_for(outcome.fixture.case.function).reference
+    name = "R" if reference.language == "R" else reference.name
+    return [f"  {explain(outcome)}", *_values(outcome, name, "port")]
+
+
+def _values(outcome: Outcome, first: str, second: str) -> Iterator[str]:
+    width = max(len(first), len(second)) + 1
+    for field, expected, actual in outcome.differences:
+        yield f"  field {field}"
+        yield f"    {first + ':':{width}} {_short(expected)}"
+        yield f"    {second + ':':{width}} {_short(actual)}"
+
+
+def _short(value: Any) -> str:
+    text = json.dumps(plain(value), ensure_ascii=False)
+    return text if len(text) <= _MOST_CHARACTERS else text[:_MOST_CHARACTERS] + " ..."
+
+
+def _heading(report: Report) -> str:
+    port = " ".join(filter(None, [report.port, report.port_version]))
+    references = ", ".join(f"{name} {'/'.join(found)}" for name, found in report.versions.items())
+    return f"{port} against {references or 'nothing'}"
+
+
+def _table(report: Report) -> str:
+    rows = [["reference", "function", *Verdict]]
+    for names, counts in [*report.by_function.items(), (("", "total"), report.counts)]:
+        rows.append([*names, *(str(counts[verdict]) for verdict in Verdict)])
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    aligned = [str.ljust] * 2 + [str.rjust] * len(Verdict)
+    return "\n".join(
+        "  ".join(
+            align(cell, width) for align, cell, width in zip(aligned, row, widths, strict=True)
+        )
+        for row in rows
+    )
+
+
+def _notes(report: Report) -> Iterator[str]:
+    known = Counter(rule.name for outcome in report.outcomes for rule in outcome.known)
+    if known:
+        yield "Known differences: " + ", ".join(
+            f"{name} ({n})" for name, n in sorted(known.items())
+        )
+    unchecked: dict[str, set[str]] = {}
+    for outcome in report.outcomes:
+        unchecked.setdefault(outcome.fixture.case.function, set()).update(outcome.unchecked)
+    for function, fields in unchecked.items():
+        if fields:
+            yield f"Unsupported fields of {function}, not compared: {', '.join(sorted(fields))}"
+    unsupported = Counter(o.reason for o in report.outcomes if o.verdict is Verdict.UNSUPPORTED)
+    if unsupported:
+        yield "\n".join(f"{reason} ({n})" for reason, n in unsupported.most_common(5))
+    if len(report.outcomes) == 1 and report.outcomes[0].verdict is Verdict.BOTH_REJECT:
+        yield f"The reference says: {report.outcomes[0].reason}"
+    for reference, reason in report.missing.items():
+        yield f"NOT RUN LIVE: {reference.name}: {reason}"
+
+
+def _stale(outcome: Outcome) -> str:
+    heading = f"STALE: the reference no longer gives the answer in {outcome.fixture.path}"
+    return "\n".join([heading, *_values(outcome, "recorded", "today")])
+
+
+def _summary(report: Report) -> str:
+    if not report.compared:
+        return "FAILED: no case was compared."
+    found = [f"{count} {verdict}" for verdict, count in report.counts.most_common()]
+    found += [f"{len(report.stale)} stale"] if report.stale else []
+    word = "PASSED" if report.passed else "FAILED"
+    return f"{word}: {len(report.outcomes)} cases: {', '.join(found)}."

@@ -1,0 +1,116 @@
+"""How well an estimated graph matches the true one.
+
+Directed scores count ordered pairs. An edge claims each direction that its marks leave open, so
+a -- b claims both, and is one hit and one false alarm where the truth is a -> b. In a PAG,
+a <-> b claims neither. A score whose denominator is zero is NaN.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..data import is_frame, square_matrix
+from ..errors import InputError, listing
+from .graph import Graph
+from .marks import ARROW, arcs_from_marks
+
+
+@dataclass(frozen=True)
+class GraphScores:
+    """An estimate's agreement with the truth. `skeleton_mcc` ignores direction."""
+
+    mcc: float
+    skeleton_mcc: float
+    positive_predictive_value: float
+    negative_predictive_value: float
+    false_positive_rate: float
+    false_negative_rate: float
+    shd: int
+    average_precision: float
+    true_positives: int
+    false_positives: int
+    false_negatives: int
+
+    @property
+    def precision(self) -> float:
+        return self.positive_predictive_value
+
+    @property
+    def recall(self) -> float:
+        return 1 - self.false_negative_rate
+
+
+def score_graph(estimate: Graph, truth: Graph, scores: Any = None) -> GraphScores:
+    """Matthews' correlation, predictive values, error rates, SHD and average precision.
+
+    `scores[a, b]` ranks the candidates a -> b for the average precision, highest first. It is a
+    DataFrame, or an array in the order of the estimate's labels. Without it, the estimate's edges
+    tie for first place and all other pairs for last.
+    """
+    if not (isinstance(estimate, Graph) and isinstance(truth, Graph)):
+        raise InputError("estimate and truth must be Graphs; see Graph.from_matrix")
+    if estimate.labels != truth.labels:
+        if odd := sorted({*estimate.labels} ^ {*truth.labels}, key=str):
+            raise InputError(f"only one of estimate and truth has the variable {listing(odd)}")
+        truth = truth.subgraph(estimate.labels)
+    count = len(truth.labels)
+    pairs = count * (count - 1)
+    claimed, real = _claims(estimate), _claims(truth)
+    hits, false, missed, rest = _confusion(claimed, real, pairs)
+    ranks = claimed if scores is None else _aligned(scores, estimate)
+    others = ~np.eye(count, dtype=bool)
+    differs = (estimate.marks != truth.marks) | (claimed != real)
+    return GraphScores(
+        mcc=_matthews(hits, false, missed, rest),
+        skeleton_mcc=_matthews(*_confusion(estimate.marks != 0, truth.marks != 0, pairs)),
+        positive_predictive_value=_share(hits, hits + false),
+        negative_predictive_value=_share(rest, rest + missed),
+        false_positive_rate=_share(false, false + rest),
+        false_negative_rate=_share(missed, missed + hits),
+        shd=int(np.count_nonzero(differs | differs.T)) // 2,
+        average_precision=_average_precision(ranks[others], real[others]),
+        true_positives=hits,
+        false_positives=false,
+        false_negatives=missed,
+    )
+
+
+def _claims(graph: Graph) -> np.ndarray:
+    if graph.kind == "pag":
+        return (graph.marks != 0) & (graph.marks.T != ARROW)
+    return arcs_from_marks(graph.marks)
+
+
+def _aligned(scores: Any, graph: Graph) -> np.ndarray:
+    values, labels = square_matrix(scores, "scores")
+    if len(labels) != len(graph.labels) or (is_frame(scores) and {*labels} != {*graph.labels}):
+        raise InputError("scores must have a row and a column for each variable of the graph")
+    if is_frame(scores):
+        order = scores.columns.get_indexer(list(graph.labels))
+        return values[np.ix_(order, order)]
+    return values
+
+
+def _confusion(claimed: np.ndarray, real: np.ndarray, pairs: int) -> tuple[int, int, int, int]:
+    hits = int(np.count_nonzero(claimed & real))
+    false, missed = int(np.count_nonzero(claimed)) - hits, int(np.count_nonzero(real)) - hits
+    return hits, false, missed, pairs - hits - false - missed
+
+
+def _matthews(hits: int, false: int, missed: int, rest: int) -> float:
+    margins = (hits + false) * (hits + missed) * (rest + false) * (rest + missed)
+    return _share(hits * rest - false * missed, math.sqrt(margins))
+
+
+def _average_precision(ranks: np.ndarray, real: np.ndarray) -> float:
+    """The mean, over true edges, of the precision among all pairs that rank at least as high."""
+    true_ranks = np.sort(ranks[real])
+    hits = len(true_ranks) - true_ranks.searchsorted(true_ranks)
+    claims = len(ranks) - np.sort(ranks).searchsorted(true_ranks)
+    return _share(float((hits / claims).sum()), len(true_ranks))
+
+
+def _share(part: float, whole: float) -> float:
+    return part / whole if whole else math.nan

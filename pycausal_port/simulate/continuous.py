@@ -1,0 +1,155 @@
+"""Continuous distributions, by the algorithms that R uses, so that they consume the same numbers.
+
+Normal: inversion of 59 random bits with Wichura's (1988) rational functions. Exponential: Ahrens
+and Dieter (1972). Gamma: Ahrens and Dieter (1982).
+"""
+
+import math
+
+import numpy as np
+
+from ..compiled import kernel
+from .twister import fill_uniform, uniform
+
+# Polynomials, highest power first.
+# fmt: off
+_CENTRE = (
+    (2509.0809287301226727, 33430.575583588128105, 67265.770927008700853, 45921.953931549871457,
+     13731.693765509461125, 1971.5909503065514427, 133.14166789178437745, 3.387132872796366608),
+    (5226.495278852854561, 28729.085735721942674, 39307.89580009271061, 21213.794301586595867,
+     5394.1960214247511077, 687.1870074920579083, 42.313330701600911252, 1.0),
+)
+_TAIL = (
+    (7.7454501427834140764e-4, 0.0227238449892691845833, 0.24178072517745061177,
+     1.27045825245236838258, 3.64784832476320460504, 5.7694972214606914055,
+     4.6303378461565452959, 1.42343711074968357734),
+    (1.05075007164441684324e-9, 5.475938084995344946e-4, 0.0151986665636164571966,
+     0.14810397642748007459, 0.68976733498510000455, 1.6763848301838038494,
+     2.05319162663775882187, 1.0),
+)
+_FAR_TAIL = (
+    (2.01033439929228813265e-7, 2.71155556874348757815e-5, 0.0012426609473880784386,
+     0.026532189526576123093, 0.29656057182850489123, 1.7848265399172913358,
+     5.4637849111641143699, 6.6579046435011037772),
+    (2.04426310338993978564e-15, 1.4215117583164458887e-7, 1.8463183175100546818e-5,
+     7.868691311456132591e-4, 0.0148753612908506148525, 0.13692988092273580531,
+     0.59983220655588793769, 1.0),
+)
+_GAMMA_OFFSET = (2.424e-4, 2.4511e-4, -7.388e-5, 0.00144121, 0.00801191, 0.02083148, 0.04166669,
+                 0.0)
+_GAMMA_SERIES = (0.1233795, -0.1367177, 0.1423657, -0.1662921, 0.2000062, -0.250003, 0.3333333,
+                 0.0)
+# fmt: on
+_CENTRE_WIDTH = 0.425
+_HIGH_BITS = 2.0**27
+_BLOCK = 1024
+_LOG_2 = math.log(2)
+
+
+@kernel
+def _polynomial(c: tuple[float, ...], x: float) -> float:
+    head = ((c[0] * x + c[1]) * x + c[2]) * x + c[3]
+    return (((head * x + c[4]) * x + c[5]) * x + c[6]) * x + c[7]
+
+
+@kernel
+def _joined(high: float, low: float) -> float:
+    return (np.floor(_HIGH_BITS * high) + low) / _HIGH_BITS
+
+
+@kernel
+def _central_quantile(p: float) -> float:
+    r = 0.180625 - (p - 0.5) * (p - 0.5)
+    return (p - 0.5) * _polynomial(_CENTRE[0], r) / _polynomial(_CENTRE[1], r)
+
+
+@kernel
+def _tail_quantile(p: float) -> float:
+    r = math.sqrt(-math.log(min(p, 1 - p)))
+    if r <= 5:
+        size = _polynomial(_TAIL[0], r - 1.6) / _polynomial(_TAIL[1], r - 1.6)
+    else:
+        size = _polynomial(_FAR_TAIL[0], r - 5) / _polynomial(_FAR_TAIL[1], r - 5)
+    return math.copysign(size, p - 0.5)
+
+
+@kernel
+def normal(state: np.ndarray) -> float:
+    p = _joined(uniform(state), uniform(state))
+    return _central_quantile(p) if abs(p - 0.5) <= _CENTRE_WIDTH else _tail_quantile(p)
+
+
+@kernel
+def fill_normal(state: np.ndarray, out: np.ndarray, mean: float, sd: float) -> None:
+    """Treat a whole block as central, which vectorises, and then redo the 15% in the tails."""
+    block = min(len(out), _BLOCK)
+    pairs, p, tails = np.empty(2 * block), np.empty(block), np.empty(block, np.uint32)
+    for start in range(0, len(out), _BLOCK):
+        run = out[start : start + _BLOCK]
+        fill_uniform(state, pairs[: 2 * len(run)], 0.0, 1.0)
+        for i in range(len(run)):
+            p[i] = _joined(pairs[2 * i], pairs[2 * i + 1])
+            run[i] = mean + sd * _central_quantile(p[i])
+        count = 0
+        for i in range(len(run)):
+            tails[count] = i
+            count += abs(p[i] - 0.5) > _CENTRE_WIDTH
+        for i in tails[:count]:
+            run[i] = mean + sd * _tail_quantile(p[i])
+
+
+@kernel
+def _exponential(state: np.ndarray) -> float:
+    whole, u = 0.0, 2 * uniform(state)
+    while u <= 1:
+        whole, u = whole + _LOG_2, 2 * u
+    u -= 1
+    if u <= _LOG_2:
+        return whole + u
+    least, power, term, total = uniform(state), 1, _LOG_2, _LOG_2
+    while u > total:
+        least = min(least, uniform(state))
+        power += 1
+        term *= _LOG_2 / power
+        total += term
+    return whole + least * _LOG_2
+
+
+@kernel
+def _log_quotient(t: float, shape: float) -> float:
+    """The log of the density of a transformed gamma variable over the normal one, at t."""
+    s = math.sqrt(shape - 0.5)
+    offset, v = _polynomial(_GAMMA_OFFSET, 1 / shape), t / (s + s)
+    if abs(v) <= 0.25:
+        return offset + 0.5 * t * t * _polynomial(_GAMMA_SERIES, v)
+    return offset - s * t + 0.25 * t * t + (2 * shape - 1) * math.log(1 + v)
+
+
+@kernel
+def _gamma(state: np.ndarray, shape: float) -> float:
+    """With the constants for a shape from 1 to 3.686."""
+    s = math.sqrt(shape - 0.5)
+    t = normal(state)
+    root = s + 0.5 * t
+    if t >= 0:
+        return root * root
+    u = uniform(state)
+    if (5.656854 - 12 * s) * u <= t * t * t:
+        return root * root
+    if root > 0 and math.log(1 - u) <= _log_quotient(t, shape):
+        return root * root
+    centre, height = 0.463 + s + 0.178 * (shape - 0.5), 0.195 / s - 0.079 + 0.16 * s
+    while True:
+        e, u = _exponential(state), 2 * uniform(state) - 1
+        t = centre + math.copysign(1.235 * e, u)
+        if t >= -0.71874483771719:
+            q = _log_quotient(t, shape)
+            if q > 0 and height * abs(u) <= math.expm1(q) * math.exp(e - 0.5 * t * t):
+                return (s + 0.5 * t) ** 2
+
+
+@kernel
+def fill_student(state: np.ndarray, out: np.ndarray, df: float) -> None:
+    """R's ``rt``, for 2 to 7 degrees of freedom."""
+    for i in range(len(out)):
+        out[i] = normal(state) / math.sqrt(2 * _gamma(state, df / 2) / df)

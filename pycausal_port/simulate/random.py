@@ -1,0 +1,152 @@
+"""R's random stream, so that a seed gives the numbers that it gives in R."""
+
+from __future__ import annotations
+
+import secrets
+from numbers import Real
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+
+from ..errors import InputError, check_choice, check_count, check_number
+from . import sampling, twister
+from .binomial import fill_binomial
+from .continuous import fill_normal
+
+_LARGEST_INTEGER = 2**31 - 1
+_SAMPLE_KINDS = {"Rejection": twister.REJECTION, "Rounding": twister.ROUNDING}
+# From a larger population than this, R draws a small sample without listing the items.
+_LISTED = 10**7
+
+
+class RRandom:
+    """R's random number stream: ``RRandom(42)`` is ``set.seed(42)``.
+
+    The generator is R's default, "Mersenne-Twister" with "Inversion" for normal numbers.
+    ``sample_kind="Rounding"`` gives the `sample` of R before 3.6, as ``RNGversion("3.5.0")`` does.
+    Without a seed, one is taken from the operating system. `state` is ``.Random.seed``, unsigned.
+    """
+
+    __slots__ = ("state",)
+    state: np.ndarray
+
+    def __init__(
+        self, seed: int | None = None, sample_kind: Literal["Rejection", "Rounding"] = "Rejection"
+    ) -> None:
+        check_choice("sample_kind", sample_kind, _SAMPLE_KINDS)
+        seed = secrets.randbits(31) if seed is None else _r_integer("seed", seed, -_LARGEST_INTEGER)
+        self.state = twister.seeded_state(seed, _SAMPLE_KINDS[sample_kind])
+
+    @classmethod
+    def from_state(cls, state: Any) -> RRandom:
+        """Go on from a copy of R's ``.Random.seed``."""
+        words = np.asarray(np.ma.filled(state, -(2**31)))  # R reads one bit pattern as NA.
+        if words.ndim != 1 or not words.size or words.dtype.kind not in "iu":
+            raise InputError("state must be R's .Random.seed, a vector of integers")
+        if words[twister.KINDS] not in _SAMPLE_KINDS.values():
+            raise InputError(
+                f"state: the generator with the code {words[twister.KINDS]} is not supported, "
+                'only R\'s default, RNGkind("Mersenne-Twister", "Inversion")'
+            )
+        if (
+            len(words) != twister.FIRST + twister.WORDS
+            or not 0 < words[twister.PLACE] <= twister.WORDS
+            or not words[twister.FIRST + 1 :].any()
+        ):
+            raise InputError("state is not a whole .Random.seed of the Mersenne Twister")
+        stream = cls.__new__(cls)
+        stream.state = words.astype(np.uint32)
+        return stream
+
+    def runif(self, n: int, min: float = 0.0, max: float = 1.0) -> np.ndarray:
+        """`n` uniform numbers."""
+        low = check_number("min", min)
+        high = check_number("max", max, low)
+        out = np.empty(check_count("n", n))
+        if low == high:
+            out.fill(low)
+        else:
+            twister.fill_uniform(self.state, out, low, high)
+        return out
+
+    def rnorm(self, n: int, mean: float = 0.0, sd: float = 1.0) -> np.ndarray:
+        """`n` normal numbers."""
+        mean, sd = check_number("mean", mean), check_number("sd", sd, 0)
+        out = np.empty(check_count("n", n))
+        if sd == 0:
+            out.fill(mean)
+        else:
+            fill_normal(self.state, out, mean, sd)
+        return out
+
+    def rbinom(self, n: int, size: int, prob: float) -> np.ndarray:
+        """`n` counts of the successes in `size` trials."""
+        out = np.empty(check_count("n", n), np.int64)
+        trials = _r_integer("size", size, 0, _LARGEST_INTEGER - 1)
+        fill_binomial(self.state, out, trials, check_number("prob", prob, 0, 1))
+        return out
+
+    def sample(
+        self, x: Any, size: int | None = None, replace: bool = False, prob: Any = None
+    ) -> np.ndarray:
+        """A sample of the items of `x` or, if it is a number, of 1 to `x`, as in R.
+
+        By default all are drawn, in random order. `prob` holds a weight for each.
+        """
+        if isinstance(x, Real):
+            return self.positions(_r_integer("x", x), size, replace, prob) + 1
+        items = np.asarray(x)
+        if items.ndim != 1:
+            raise InputError(f"x must be a number or a vector, but its shape is {items.shape}")
+        return items[self.positions(len(items), size, replace, prob)]
+
+    def positions(
+        self, count: int, size: int | None = None, replace: bool = False, prob: Any = None
+    ) -> np.ndarray:
+        """``sample(count, ...) - 1``: a sample of 0-based positions."""
+        count = _r_integer("count", count)
+        size = count if size is None else check_count("size", size)
+        weights = None if prob is None else _checked_weights(prob, count)
+        available = count if weights is None else np.count_nonzero(weights)
+        if size > available and not (replace and available):
+            raise InputError(
+                f"size: cannot take a sample of {size} from {available} possible items"
+            )
+        if weights is not None:
+            return sampling.weighted(self.state, weights, size, bool(replace))
+        if replace or size < 2:
+            return sampling.with_replacement(self.state, count, size)
+        if count > _LISTED and size <= count / 2:
+            return sampling.few_of_many(self.state, count, size)
+        return sampling.without_replacement(self.state, count, size)
+
+    def __repr__(self) -> str:
+        rounding = self.state[twister.KINDS] == twister.ROUNDING
+        return f"<RRandom: Mersenne-Twister, Inversion, {'Rounding' if rounding else 'Rejection'}>"
+
+
+Seed: TypeAlias = RRandom | int | None
+
+
+def as_stream(rng: Seed) -> RRandom:
+    """A function's `rng` argument: a stream to advance, a seed, or None for a fresh seed."""
+    if isinstance(rng, RRandom):
+        return rng
+    if rng is not None and not isinstance(rng, Real):
+        raise InputError(f"rng must be an RRandom, a seed or None, not a {type(rng).__name__}")
+    return RRandom(rng)
+
+
+def _r_integer(name: str, value: object, least: int = 0, most: int = _LARGEST_INTEGER) -> int:
+    if (whole := check_count(name, value, least)) > most:
+        raise InputError(f"{name} must be at most {most}, not {value!r}")
+    return whole
+
+
+def _checked_weights(prob: Any, count: int) -> np.ndarray:
+    weights = np.asarray(prob)
+    if weights.shape != (count,) or weights.dtype.kind not in "fiub":
+        raise InputError(f"prob must hold one number for each of the {count} items")
+    if not (0 < weights.sum() < np.inf and weights.min() >= 0):
+        raise InputError("prob must be finite, not negative and not all zero")
+    return weights.astype(float, copy=False)

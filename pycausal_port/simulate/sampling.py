@@ -1,0 +1,117 @@
+"""The algorithms behind R's ``sample``. Each returns 0-based positions."""
+
+import numpy as np
+
+from ..compiled import kernel
+from .twister import KINDS, ROUNDING, index_below, uniform
+
+
+@kernel
+def with_replacement(state: np.ndarray, count: int, size: int) -> np.ndarray:
+    chosen = np.empty(size, np.int64)
+    for i in range(size):
+        chosen[i] = index_below(state, count)
+    return chosen
+
+
+@kernel
+def without_replacement(state: np.ndarray, count: int, size: int) -> np.ndarray:
+    """The last item of the pool takes the place of each one drawn."""
+    chosen, pool = np.empty(size, np.int64), np.empty(count, np.int32)
+    for i in range(count):
+        pool[i] = i
+    for i in range(size):
+        chosen[i] = index_below(state, count - i)
+    # A loop of its own, so that the cache misses of a large pool overlap.
+    for i in range(size):
+        place = chosen[i]
+        chosen[i], pool[place] = pool[place], pool[count - 1 - i]
+    return chosen
+
+
+def few_of_many(state: np.ndarray, count: int, size: int) -> np.ndarray:
+    """Without replacement and without a pool: repeats are drawn again."""
+    chosen: dict[int, None] = {}
+    while len(chosen) < size:
+        chosen.update(dict.fromkeys(with_replacement(state, count, size - len(chosen)).tolist()))
+    return np.fromiter(chosen, np.int64, size)
+
+
+def weighted(state: np.ndarray, weights: np.ndarray, size: int, replace: bool) -> np.ndarray:
+    # Added from left to right, as rounding decides which of two nearly equal items is larger.
+    chances = weights / weights.cumsum()[-1]
+    if replace and np.count_nonzero(len(chances) * chances > 0.1) > 200:
+        return _by_alias(state, chances, size)
+    return _largest_first(state, chances, size, replace)
+
+
+@kernel
+def _largest_first(state: np.ndarray, chances: np.ndarray, size: int, replace: bool) -> np.ndarray:
+    pool, chosen = _heapsort_descending(chances), np.empty(size, np.int64)
+    last, remaining = len(pool) - 1, 1.0
+    for i in range(size):
+        target, place, total = remaining * uniform(state), 0, chances[pool[0]]
+        while place < last and total < target:
+            place += 1
+            total += chances[pool[place]]
+        chosen[i] = pool[place]
+        if not replace:
+            remaining -= chances[chosen[i]]
+            for later in range(place, last):
+                pool[later] = pool[later + 1]
+            last -= 1
+    return chosen
+
+
+@kernel
+def _heapsort_descending(keys: np.ndarray) -> np.ndarray:
+    """No library sort will do: equal keys must end up where R's heapsort leaves them."""
+    heap = np.arange(len(keys))
+    for root in range(len(heap) // 2 - 1, -1, -1):
+        _sift_down(heap, keys, root, len(heap))
+    for end in range(len(heap) - 1, 0, -1):
+        heap[0], heap[end] = heap[end], heap[0]
+        _sift_down(heap, keys, np.int64(0), end)
+    return heap
+
+
+@kernel
+def _sift_down(heap: np.ndarray, keys: np.ndarray, root: int, end: int) -> None:
+    while 2 * root + 1 < end:
+        child = 2 * root + 1
+        if child + 1 < end and keys[heap[child]] > keys[heap[child + 1]]:
+            child += 1
+        if keys[heap[root]] <= keys[heap[child]]:
+            return
+        heap[root], heap[child] = heap[child], heap[root]
+        root = child
+
+
+@kernel
+def _by_alias(state: np.ndarray, chances: np.ndarray, size: int) -> np.ndarray:
+    """Walker's method: each item's slot is topped up from one item that has too much."""
+    count = len(chances)
+    share, alias, queue = np.empty(count), np.arange(count), np.empty(count, np.int64)
+    short, donor = 0, count
+    for item in range(count):
+        share[item] = chances[item] * count
+        if share[item] < 1:
+            queue[short], short = item, short + 1
+        else:
+            queue[donor - 1], donor = item, donor - 1
+    for item in queue[: count - 1 if short else 0]:
+        if donor == count:
+            break
+        alias[item] = queue[donor]
+        share[alias[item]] += share[item] - 1
+        donor += share[alias[item]] < 1
+    chosen = np.empty(size, np.int64)
+    for i in range(size):
+        if state[KINDS] == ROUNDING:
+            point = uniform(state) * count
+            item = int(point)
+        else:
+            item = index_below(state, count)
+            point = item + uniform(state)
+        chosen[i] = item if point < share[item] + item else alias[item]
+    return chosen

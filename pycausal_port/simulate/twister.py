@@ -1,0 +1,101 @@
+"""R's default uniform generator: the Mersenne Twister of Matsumoto and Nishimura (1998).
+
+A state is R's ``.Random.seed`` as 626 unsigned words: the code of the generator kinds, the place
+of the next word to use, and the twister's own 624. Kernels advance it in place.
+"""
+
+import numpy as np
+
+from ..compiled import kernel
+
+WORDS = 624
+KINDS, PLACE, FIRST = 0, 1, 2
+# The kinds "Mersenne-Twister" and "Inversion" with each of R's two ways to draw an index.
+ROUNDING, REJECTION = 403, 10403
+
+_SHIFT = 397
+_SCALE = 2.3283064365386963e-10
+# R never returns zero, but half the smallest step in its place.
+_LEAST = 0.5 * 2.328306437080797e-10
+
+
+@kernel
+def seeded_state(seed: int, kinds: int) -> np.ndarray:
+    """The state after ``set.seed``, which fills it from a congruential generator."""
+    state = np.empty(FIRST + WORDS, np.uint32)
+    for step in range(-51, WORDS):
+        seed = (69069 * seed + 1) & 0xFFFFFFFF
+        if step >= 0:
+            state[FIRST + step] = seed
+    state[KINDS], state[PLACE] = kinds, WORDS
+    return state
+
+
+@kernel
+def _twisted(word: int, following: int, distant: int) -> int:
+    joined = (word & 0x80000000) | (following & 0x7FFFFFFF)
+    return distant ^ (joined >> 1) ^ (-(joined & 1) & 0x9908B0DF)
+
+
+@kernel
+def _refill(state: np.ndarray) -> None:
+    last = FIRST + WORDS - 1
+    for i in range(FIRST, FIRST + WORDS - _SHIFT):
+        state[i] = _twisted(state[i], state[i + 1], state[i + _SHIFT])
+    for i in range(FIRST + WORDS - _SHIFT, last):
+        state[i] = _twisted(state[i], state[i + 1], state[i + _SHIFT - WORDS])
+    state[last] = _twisted(state[last], state[FIRST], state[FIRST + _SHIFT - 1])
+    state[PLACE] = 0
+
+
+@kernel
+def _tempered(word: int) -> np.uint32:
+    word ^= word >> 11
+    word ^= (word << 7) & 0x9D2C5680
+    word ^= (word << 15) & 0xEFC60000
+    return np.uint32(word ^ (word >> 18))
+
+
+@kernel
+def _next_word(state: np.ndarray) -> np.uint32:
+    if state[PLACE] >= WORDS:
+        _refill(state)
+    place = state[PLACE]
+    state[PLACE] = place + 1
+    return _tempered(state[FIRST + place])
+
+
+@kernel
+def uniform(state: np.ndarray) -> float:
+    return max(float(_next_word(state)) * _SCALE, _LEAST)
+
+
+@kernel
+def fill_uniform(state: np.ndarray, out: np.ndarray, low: float, high: float) -> None:
+    """Whole runs of words at a time, in a loop that the compiler vectorises."""
+    done = 0
+    while done < len(out):
+        if state[PLACE] >= WORDS:
+            _refill(state)
+        count = min(WORDS - state[PLACE], len(out) - done)
+        words, run = state[FIRST + state[PLACE] :], out[done:]
+        for i in range(count):
+            run[i] = low + (high - low) * max(float(_tempered(words[i])) * _SCALE, _LEAST)
+        state[PLACE] += count
+        done += count
+
+
+@kernel
+def index_below(state: np.ndarray, count: int) -> int:
+    """A uniform index. Rejection sampling takes the top 16 bits of each word."""
+    if state[KINDS] == ROUNDING:
+        return int(count * uniform(state))
+    mask = count - 1
+    for shift in (1, 2, 4, 8, 16):
+        mask |= mask >> shift
+    while True:
+        bits = int(_next_word(state)) >> 16
+        if mask >= 0xFFFF:
+            bits = (bits << 16) | (int(_next_word(state)) >> 16)
+        if bits & mask < count:
+            return bits & mask

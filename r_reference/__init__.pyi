@@ -1,3 +1,4 @@
+from .bindings.inputs import gaussian_rows as gaussian_rows
 from .errors import HarnessError as HarnessError
 from .errors import Unsupported as Unsupported
 from .fixture import Case as Case

@@ -39,3 +39,32 @@ def is_directed(marks: np.ndarray, a: int, b: int) -> bool:
 @kernel
 def is_undirected(marks: np.ndarray, a: int, b: int) -> bool:
     return (marks[a, b] == TAIL) & (marks[b, a] == TAIL)
+
+
+@kernel
+def undirect_conflicts(marks: np.ndarray, adjacency: np.ndarray) -> bool:
+    """Turn each a <-> b into a -- b, in place. Returns whether there was any."""
+    found = False
+    for a in range(len(marks)):
+        for slot in range(adjacency[a], adjacency[a + 1]):
+            b = adjacency[slot]
+            if marks[a, b] == ARROW and marks[b, a] == ARROW:
+                marks[a, b] = marks[b, a] = TAIL
+                found = True
+    return found
+
+
+def neighbours(adjacency: np.ndarray, node: int) -> np.ndarray:
+    return adjacency[adjacency[node] : adjacency[node + 1]]
+
+
+def parents_and_siblings(
+    marks: np.ndarray, adjacency: np.ndarray, node: int
+) -> tuple[list[int], list[int]]:
+    """In a PDAG, the nodes with an edge into this one, and those with an undirected edge to it."""
+    parents: list[int] = []
+    siblings: list[int] = []
+    for other in neighbours(adjacency, node).tolist():
+        if marks.item(node, other) == TAIL:
+            (parents if marks.item(other, node) == ARROW else siblings).append(other)
+    return parents, siblings

@@ -17,7 +17,7 @@ from .adjacency import adjacency_of, is_directed
 from .graph import Graph
 from .marks import ARROW, TAIL
 from .meek import apply_meek
-from .order import as_graph, require_dag, require_no_circles
+from .order import as_graph, require_dag, require_pdag
 
 if TYPE_CHECKING:
     from ..simulate.random import Seed
@@ -43,7 +43,7 @@ def pdag2dag(pdag: Graph, keep_vstruct: bool = True, *, rng: Seed = None) -> Ext
     Where that cannot be done, the whole skeleton is directed along a random order from `rng`.
     """
     pdag = as_graph(pdag, "pdag")
-    require_no_circles(pdag, "pdag")
+    require_pdag(pdag, "pdag")
     marks = pdag.marks.copy()
     success = extend(marks, adjacency_of(marks), bool(keep_vstruct))
     return Extension(
@@ -102,46 +102,71 @@ def reduce_to_pattern(marks: np.ndarray, adjacency: np.ndarray, groups: np.ndarr
 
 @kernel
 def extend(marks: np.ndarray, adjacency: np.ndarray, keep_vstruct: bool) -> bool:
-    """Direct undirected and conflicting edges in place, always taking the first possible sink.
-
-    Returns whether a DAG came of it.
-    """
-    removed = np.zeros(len(marks), np.bool_)
-    # A node that cannot be a sink stays so until one of its neighbours goes.
+    """Direct undirected and conflicting edges in place, if a DAG comes of it. Returns whether."""
+    rank = np.empty(len(marks), np.int64)
+    for node in range(len(marks)):
+        rank[node] = len(marks)
     settled = np.zeros(len(marks), np.bool_)
-    node, left = 0, len(marks)
+    success = take_sinks(marks, adjacency, keep_vstruct, rank, settled, np.int64(0))
+    if success:
+        direct_by_rank(marks, adjacency, rank)
+    return success
+
+
+@kernel
+def take_sinks(
+    marks: np.ndarray,
+    adjacency: np.ndarray,
+    keep_vstruct: bool,
+    rank: np.ndarray,
+    settled: np.ndarray,
+    taken: int,
+) -> bool:
+    """Go on taking away the first possible sink. Returns whether all nodes went.
+
+    `rank` gets each node's turn, and holds the number of nodes for those still there. A `settled`
+    node is gone, or is no sink until one of its neighbours goes.
+    """
+    node = 0
     while node < len(marks):
         following = node + 1
-        if not settled[node] and can_be_sink(marks, adjacency, removed, node, keep_vstruct):
-            removed[node] = True
-            left -= 1
+        if not settled[node] and _can_be_sink(marks, adjacency, keep_vstruct, rank, node):
+            rank[node] = taken
+            taken += 1
             for slot in range(adjacency[node], adjacency[node + 1]):
                 other = adjacency[slot]
-                if not removed[other]:
-                    marks[node, other], marks[other, node] = TAIL, ARROW
+                if rank[other] == len(marks):
                     settled[other] = False
                     following = min(following, other)
         settled[node] = True
         node = following
-    return left == 0
+    return taken == len(marks)
 
 
 @kernel
-def can_be_sink(
-    marks: np.ndarray, adjacency: np.ndarray, removed: np.ndarray, node: int, keep_vstruct: bool
+def direct_by_rank(marks: np.ndarray, adjacency: np.ndarray, rank: np.ndarray) -> None:
+    """Point every edge at the end that was taken away first."""
+    for a in range(len(marks)):
+        for slot in range(adjacency[a], adjacency[a + 1]):
+            b = adjacency[slot]
+            marks[a, b] = ARROW if rank[b] < rank[a] else TAIL
+
+
+@kernel
+def _can_be_sink(
+    marks: np.ndarray, adjacency: np.ndarray, keep_vstruct: bool, rank: np.ndarray, node: int
 ) -> bool:
-    """Whether all of a node's edges to the nodes not yet `removed` can point into it."""
-    first, end = adjacency[node], adjacency[node + 1]
+    first, end, present = adjacency[node], adjacency[node + 1], len(marks)
     for slot in range(first, end):
-        if not removed[adjacency[slot]] and is_directed(marks, node, adjacency[slot]):
+        if rank[adjacency[slot]] == present and is_directed(marks, node, adjacency[slot]):
             return False
     if keep_vstruct:
         for slot in range(first, end):
             sibling = adjacency[slot]
-            if removed[sibling] or is_directed(marks, sibling, node):
+            if rank[sibling] < present or is_directed(marks, sibling, node):
                 continue
             for other_slot in range(first, end):
                 other = adjacency[other_slot]
-                if marks[sibling, other] == 0 and other != sibling and not removed[other]:
+                if marks[sibling, other] == 0 and other != sibling and rank[other] == present:
                     return False
     return True

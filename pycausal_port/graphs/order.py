@@ -5,8 +5,8 @@ import numpy as np
 from ..compiled import kernel
 from ..errors import InputError
 from .adjacency import adjacency_of, is_directed
-from .graph import Graph
-from .marks import ARROW, CIRCLE, TAIL
+from .graph import Edge, Graph
+from .marks import ARROW, TAIL
 
 
 @kernel
@@ -78,15 +78,16 @@ def require_dag(graph: Graph, name: str = "graph") -> np.ndarray:
     """Refuse anything but a DAG. Returns the adjacency lists."""
     adjacency = require_acyclic(graph, name)
     if not all_directed(graph.marks, adjacency):
-        edge = next(edge for edge in graph.edges if edge.symbol != "->")
-        raise InputError(f"{name} must be a DAG, but it has the edge {edge}")
+        raise InputError(f"{name} must be a DAG, but it has the edge {_first_undirected(graph)}")
     return adjacency
 
 
-def require_no_circles(graph: Graph, name: str = "graph") -> None:
-    if graph.kind == "pag" and (graph.marks == CIRCLE).any():
-        edge = next(edge for edge in graph.edges if "o" in edge.symbol)
-        raise InputError(f"{name} must be a DAG, CPDAG or PDAG, but it has the edge {edge}")
+def require_pdag(graph: Graph, name: str = "graph") -> None:
+    """Refuse the edges of a MAG or PAG, and of a digraph, that a PDAG would misread."""
+    if graph.kind == "digraph":
+        require_acyclic(graph, name)
+    elif graph.kind == "pag" and (edge := _first_undirected(graph)):
+        raise InputError(f"{name} must be a DAG, CPDAG or PDAG, but it is a PAG with {edge}")
 
 
 def topological_order(dag: Graph, name: str = "graph") -> np.ndarray:
@@ -102,3 +103,7 @@ def all_directed(marks: np.ndarray, adjacency: np.ndarray) -> bool:
             if not (is_directed(marks, a, b) or is_directed(marks, b, a)):
                 return False
     return True
+
+
+def _first_undirected(graph: Graph) -> Edge | None:
+    return next((edge for edge in graph.edges if edge.symbol != "->"), None)

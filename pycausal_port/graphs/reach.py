@@ -73,7 +73,7 @@ def reach(
         spends = 1 << arrival
         for slot in range(adjacency[node], adjacency[node + 1]):
             following = adjacency[slot]
-            here, there = marks[following, node], marks[node, following]
+            here, there = np.int64(marks[following, node]), np.int64(marks[node, following])
             if taken[slot] or not (steps >> (4 * here + there) & 1 and passes[following] & ENTER):
                 continue
             if arrival == ARROW and here == ARROW:

@@ -1,11 +1,88 @@
-"""A weighted graph's matrices."""
+"""A weighted graph's matrices, and what follows from reading it as a linear model."""
 
-import pandas as pd
+from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..compiled import kernel
+from ..labels import Label, Labels
 from .graph import Graph
+from .order import as_graph, require_dag, sort_topologically
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def wgt_matrix(graph: Graph, transpose: bool = True) -> pd.DataFrame:
     """The weight of a -> b at [b, a], or at [a, b] without `transpose`."""
-    weights = graph.to_matrix("from_to")
-    return weights.T if transpose else weights
+    graph = as_graph(graph)
+    weights = graph.to_array("from_to")
+    return _labelled(weights.T if transpose else weights, graph.labels)
+
+
+def true_cov(dag: Graph) -> pd.DataFrame:
+    """The covariance of a weighted DAG's linear model, in which every noise has variance 1."""
+    dag = as_graph(dag, "dag")
+    covariance = np.zeros(dag.marks.shape)
+    _fill_covariance(*_linear_model(dag), covariance)
+    return _labelled(covariance, dag.labels)
+
+
+def causal_effect(dag: Graph, y: Label, x: Label) -> float:
+    """The total effect of x on y in a weighted DAG. As in pcalg, y comes first.
+
+    It is the sum, over the directed paths from x to y, of the product of their weights.
+    """
+    dag = as_graph(dag, "dag")
+    return _total_effect(*_linear_model(dag), dag.index(x, "x"), dag.index(y, "y"))
+
+
+def _linear_model(dag: Graph) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Adjacency lists, the weight of the edge from each slot's neighbour, and a causal order."""
+    adjacency, count = require_dag(dag, "dag"), len(dag.labels)
+    into = np.repeat(np.arange(count), adjacency[1 : count + 1] - adjacency[:count])
+    weights = np.zeros(len(adjacency))
+    matrix = dag.directed if dag.weights is None else dag.weights
+    weights[count + 1 :] = matrix[adjacency[count + 1 :], into]
+    return adjacency, weights, sort_topologically(dag.marks, adjacency)
+
+
+@kernel
+def _total_effect(
+    adjacency: np.ndarray, weights: np.ndarray, order: np.ndarray, x: int, y: int
+) -> float:
+    effects = np.zeros(len(order))
+    for node in order:
+        for slot in range(adjacency[node], adjacency[node + 1]):
+            other = adjacency[slot]
+            effects[node] += weights[slot] * (1.0 if other == x else effects[other])
+    return effects[y]
+
+
+@kernel
+def _fill_covariance(
+    adjacency: np.ndarray, weights: np.ndarray, order: np.ndarray, covariance: np.ndarray
+) -> None:
+    """A node's covariance with an earlier node is the weighted sum of its parents'."""
+    for node in order:
+        row = covariance[node]
+        for slot in range(adjacency[node], adjacency[node + 1]):
+            if weight := weights[slot]:
+                parent_row = covariance[adjacency[slot]]
+                for other in range(len(row)):
+                    row[other] += weight * parent_row[other]
+        for other in range(len(row)):
+            if row[other]:
+                covariance[other, node] = row[other]
+        row[node] = 1.0
+        for slot in range(adjacency[node], adjacency[node + 1]):
+            row[node] += weights[slot] * row[adjacency[slot]]
+
+
+def _labelled(matrix: np.ndarray, labels: Labels) -> pd.DataFrame:
+    import pandas as pd
+
+    index = pd.Index(labels)
+    return pd.DataFrame(matrix, index, index, copy=False)

@@ -1,0 +1,67 @@
+"""The generalized back-door criterion (Maathuis and Colombo).
+
+Take a MAG of the class with no more edges into x than all have, and remove the edges out of x that
+are visible. A back-door set exists exactly if x and y are not adjacent there, and D-SEP(x, y) holds
+no possible descendant of x. D-SEP(x, y), which is then such a set, is the ancestors of x or y that
+x reaches through colliders among those ancestors.
+"""
+
+import numpy as np
+
+from ..errors import InputError
+from ..graphs.adjacency import neighbours, undirect_conflicts
+from ..graphs.graph import Graph
+from ..graphs.marks import ARROW, CIRCLE, TAIL
+from ..graphs.order import as_graph, require_acyclic
+from ..graphs.pag import mag_marks
+from ..graphs.pag_paths import Ends, is_visible
+from ..graphs.reach import (
+    ANY_EDGE,
+    COLLIDER,
+    ENTER,
+    TO_PARENTS,
+    TO_POSSIBLE_CHILDREN,
+    closure,
+    reach,
+)
+from ..graphs.separation import labels_where, relatives
+from ..graphs.validity import warn_unless_valid
+from ..labels import Label, Labels
+
+
+def backdoor(graph: Graph, x: Label, y: Label) -> Labels | None:
+    """A set that meets the generalized back-door criterion for x and y, or None if none does.
+
+    The graph is a DAG or CPDAG or, if its kind is "pag", a MAG or PAG.
+    """
+    graph = as_graph(graph)
+    cause, outcome = graph.index(x, "x"), graph.index(y, "y")
+    if cause == outcome:
+        raise InputError(f"x and y must differ, but both are {x!r}")
+    marks, adjacency, source = graph.marks.copy(), require_acyclic(graph), np.array([cause])
+    if graph.kind != "pag":
+        undirect_conflicts(marks, adjacency)
+        warn_unless_valid(marks, adjacency, "cpdag")
+        marks[(marks == TAIL) & (marks.T == TAIL)] = CIRCLE
+    if not closure(marks, adjacency, source, ANY_EDGE)[outcome]:
+        return ()
+    mag = mag_marks(marks, cause, len(marks))
+    if mag is None:
+        raise InputError("graph is not valid: its undirected edges form a cycle without a chord")
+    ends = Ends.of(marks)
+    for node in neighbours(adjacency, cause).tolist():
+        is_child = marks[cause, node] == ARROW and marks[node, cause] == TAIL
+        if is_child and (graph.kind != "pag" or is_visible(ends, cause, node)):
+            mag[cause, node] = mag[node, cause] = 0
+    passes = closure(mag, adjacency, np.array([cause, outcome]), TO_PARENTS) * np.uint8(
+        ENTER | COLLIDER
+    )
+    passes[cause] = 0
+    d_sep = reach(mag, adjacency, source, ANY_EDGE, passes, False)
+    d_sep[cause] = False
+    affected = relatives(
+        marks, adjacency, source, TO_POSSIBLE_CHILDREN, [], definite=True, is_pdag=False
+    )
+    if mag[cause, outcome] or (affected & d_sep).any():
+        return None
+    return labels_where(graph.labels, d_sep)

@@ -1,0 +1,55 @@
+"""pcalg's two measures of how far one graph is from another."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..errors import InputError, listing
+from .graph import Graph
+from .marks import arcs_from_marks
+from .order import as_graph
+
+
+@dataclass(frozen=True)
+class SkeletonRates:
+    """The true positive, false positive and true discovery rates of an estimated skeleton."""
+
+    tpr: float
+    fpr: float
+    tdr: float
+
+
+def shd(first: Graph, second: Graph) -> int:
+    """The structural Hamming distance: the number of pairs whose edges differ.
+
+    A conflict counts as an undirected edge. If either graph is a PAG, every mark counts.
+    """
+    first, second = in_one_order(first, second, ("first", "second"))
+    if "pag" in (first.kind, second.kind):
+        differs = first.marks != second.marks
+    else:
+        differs = arcs_from_marks(first.marks) != arcs_from_marks(second.marks)
+    return int(np.count_nonzero(differs | differs.T)) // 2
+
+
+def compare_graphs(estimate: Graph, truth: Graph) -> SkeletonRates:
+    """Compare two skeletons. With nothing to divide by, `tpr` is 0, and `fpr` and `tdr` are 1."""
+    estimate, truth = in_one_order(estimate, truth, ("estimate", "truth"))
+    claimed, real = int(np.count_nonzero(estimate.marks)), int(np.count_nonzero(truth.marks))
+    hits = int(np.count_nonzero(estimate.marks * truth.marks))
+    gaps = truth.marks.size - len(truth.marks) - real
+    return SkeletonRates(
+        tpr=hits / real if real else 0.0,
+        fpr=(claimed - hits) / gaps if gaps else 1.0,
+        tdr=hits / claimed if claimed else 1.0,
+    )
+
+
+def in_one_order(first: Graph, second: Graph, names: tuple[str, str]) -> tuple[Graph, Graph]:
+    """Two graphs over the same variables, in the order of the first."""
+    first, second = as_graph(first, names[0]), as_graph(second, names[1])
+    if first.labels == second.labels:
+        return first, second
+    if odd := sorted({*first.labels} ^ {*second.labels}, key=str):
+        raise InputError(f"only one of {' and '.join(names)} has the variable {listing(odd)}")
+    return first, second.subgraph(first.labels)

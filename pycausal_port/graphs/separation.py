@@ -1,0 +1,95 @@
+"""Questions about paths: d-separation, and possible ancestors and descendants."""
+
+from typing import Any
+
+import numpy as np
+
+from ..errors import InputError, listing
+from ..labels import Labels, positions
+from .adjacency import adjacency_of
+from .graph import Graph
+from .order import as_graph, require_dag
+from .reach import (
+    BIDIRECTED,
+    DEFINITE,
+    FREE,
+    ONCE,
+    TO_CHILDREN,
+    TO_PARENTS,
+    TO_POSSIBLE_CHILDREN,
+    TO_POSSIBLE_PARENTS,
+    connected,
+    reach,
+)
+
+
+def dsep(a: Any, b: Any, given: Any, dag: Graph) -> bool:
+    """Whether `given` d-separates a from b in a DAG. Each is a variable or a collection of them."""
+    dag = as_graph(dag, "dag")
+    sources, targets, blockers = disjoint_sets(dag.labels, {"a": a, "b": b}, given=given)
+    reached = connected(dag.marks, require_dag(dag, "dag"), sources, blockers, False)
+    return not reached[targets].any()
+
+
+def poss_de(graph: Graph, x: Any, y: Any = None, possible: bool = True, ds: bool = True) -> Labels:
+    """The possible descendants of x, itself included, along paths that avoid y.
+
+    Without `possible`, only directed paths count. With `ds`, only paths of definite status do,
+    which matters in a PDAG with background knowledge.
+    """
+    return _relatives(graph, x, y, TO_POSSIBLE_CHILDREN if possible else TO_CHILDREN, ds)
+
+
+def poss_an(graph: Graph, x: Any, y: Any = None, possible: bool = True, ds: bool = True) -> Labels:
+    """The possible ancestors of x, itself included, along paths that avoid y. See `poss_de`."""
+    return _relatives(graph, x, y, TO_POSSIBLE_PARENTS if possible else TO_PARENTS, ds)
+
+
+def relatives(
+    marks: np.ndarray,
+    adjacency: np.ndarray,
+    sources: np.ndarray,
+    steps: int,
+    avoid: Any,
+    *,
+    definite: bool,
+    is_pdag: bool,
+) -> np.ndarray:
+    """A mask of the sources and of the nodes that `steps` lead to without entering `avoid`."""
+    passes = np.full(len(marks), DEFINITE if definite else FREE | ONCE, np.uint8)
+    passes[avoid] = 0
+    return reach(marks, adjacency, sources, steps, passes, is_pdag)
+
+
+def disjoint_sets(labels: Labels, needed: dict[str, Any], **optional: Any) -> list[np.ndarray]:
+    """The positions in each of these arguments, which must not share a variable."""
+    found: dict[str, list[int]] = {}
+    for name, chosen in (needed | optional).items():
+        members = list(dict.fromkeys(positions(labels, chosen, name)))
+        if not members and name in needed:
+            raise InputError(f"{name} must name at least one variable")
+        for other, earlier in found.items():
+            if shared := sorted({*earlier} & {*members}):
+                raise InputError(
+                    f"{listing(labels[i] for i in shared)} is in {other} and in {name}"
+                )
+        found[name] = members
+    return [np.array(members, np.int64) for members in found.values()]
+
+
+def labels_where(labels: Labels, chosen: np.ndarray) -> Labels:
+    return tuple(labels[i] for i in chosen.nonzero()[0].tolist())
+
+
+def _relatives(graph: Graph, x: Any, y: Any, steps: int, definite: bool) -> Labels:
+    graph = as_graph(graph)
+    (sources,), avoid = disjoint_sets(graph.labels, {"x": x}), positions(graph.labels, y, "y")
+    marks, adjacency = graph.marks, adjacency_of(graph.marks)
+    if graph.kind == "digraph":
+        # Two arrowheads are an edge each way here, so only the far end of a step matters.
+        forwards = steps in (TO_CHILDREN, TO_POSSIBLE_CHILDREN)
+        steps, definite = (TO_CHILDREN if forwards else TO_PARENTS) | BIDIRECTED, False
+    found = relatives(
+        marks, adjacency, sources, steps, avoid, definite=definite, is_pdag=graph.kind == "pdag"
+    )
+    return labels_where(graph.labels, found)

@@ -1,0 +1,39 @@
+"""A test that reads its answers from a DAG, for running a search without sampling error."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ..compiled import kernel
+from ..graphs.graph import Graph
+from ..graphs.order import as_graph, require_dag
+from ..graphs.reach import connected
+from .base import CITest
+from .scan import Scanner, scan_with
+
+
+class DSepTest(CITest):
+    """An oracle: the p-value is 1 where a DAG d-separates two variables, and 0 elsewhere."""
+
+    def __init__(self, dag: Graph) -> None:
+        dag = as_graph(dag, "dag")
+        self.labels = dag.labels
+        self._graph = dag.marks, require_dag(dag, "dag")
+
+    def p_value(self, x: int, y: int, given: Sequence[int]) -> float:
+        return separation_p_value(self._graph, x, y, np.array(given, np.int64))
+
+    def scanner(self) -> Scanner:
+        return Scanner(scan_with(separation_p_value), self._graph, 300 + 5 * len(self._graph[1]))
+
+
+@kernel
+def separation_p_value(graph: Any, x: int, y: int, given: np.ndarray) -> float:
+    """`graph` is the marks and adjacency lists of a DAG or a MAG."""
+    marks, adjacency = graph
+    if marks[x, y]:
+        return 0.0
+    source = np.empty(1, np.int64)
+    source[0] = x
+    return 0.0 if connected(marks, adjacency, source, given, np.bool_(False))[y] else 1.0

@@ -1,0 +1,105 @@
+"""Columns as the regression terms that the residual tests build on. Terms are rows of an array."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..data import Table, numeric_table
+from ..errors import InputError, listing
+from ..labels import Label, Labels
+from .gaussian import MISSING_ADVICE, check_width
+
+# More categories than this are names or identifiers, and would cost their square in every test.
+MOST_LEVELS = 100
+
+
+class Column:
+    """Numbers, or the codes of unordered categories."""
+
+    def __init__(self, values: np.ndarray, categorical: bool = False) -> None:
+        self.values, self.categorical = values, categorical
+        self._curves: dict[int, np.ndarray] = {}
+
+    @cached_property
+    def levels(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each row's level, counted from the smallest value, and each level's number of rows."""
+        _, codes, counts = np.unique(self.values, return_inverse=True, return_counts=True)
+        return codes, counts
+
+    @property
+    def n_levels(self) -> int:
+        return len(self.levels[1])
+
+    @cached_property
+    def ranks(self) -> np.ndarray:
+        """Midranks, scaled to lie between 0 and 1."""
+        codes, counts = self.levels
+        return ((np.cumsum(counts) - counts / 2) / len(codes))[codes]
+
+    @cached_property
+    def waves(self) -> np.ndarray:
+        """Cosines of the ranks, with one, two and three turning points."""
+        return np.cos(np.pi * np.arange(2, 5)[:, None] * self.ranks)
+
+    @cached_property
+    def linear(self) -> np.ndarray:
+        """The standardised values, or an indicator for each category but one."""
+        return self.indicators if self.categorical else standardised(self.values[None])
+
+    @cached_property
+    def indicators(self) -> np.ndarray:
+        return standardised(self.levels[0] == np.arange(1, self.n_levels)[:, None])
+
+    def curves(self, count: int) -> np.ndarray:
+        """At most `count` terms that span a cubic spline; every function, given few values."""
+        if self.categorical or self.n_levels <= count + 1:
+            return self.indicators
+        if count not in self._curves:
+            self._curves[count] = _spline_terms(self.linear[0], count)
+        return self._curves[count]
+
+
+def standardised(terms: np.ndarray) -> np.ndarray:
+    centred = terms - terms.mean(axis=1, keepdims=True)
+    return centred / np.sqrt(np.mean(centred**2, axis=1, keepdims=True))
+
+
+def _spline_terms(values: np.ndarray, count: int) -> np.ndarray:
+    if count <= 3:
+        return values ** np.arange(1, count + 1)[:, None]
+    from scipy.interpolate import BSpline
+
+    knots = np.unique(np.quantile(values, np.linspace(0, 1, count - 1)))
+    return BSpline.design_matrix(values, np.pad(knots, 3, "edge"), 3).toarray().T[1:].copy()
+
+
+def checked_numbers(data: Any) -> Table:
+    table = numeric_table(data, least_rows=3, missing_advice=MISSING_ADVICE)
+    check_width(len(table.labels))
+    return table
+
+
+def coded(data: Any, categories: Sequence[Label]) -> Any:
+    """A DataFrame in which these columns hold their categories' codes, and NaN where missing."""
+    if not categories:
+        return data
+    data = data.copy(deep=False)
+    for label in categories:
+        codes = data[label].astype("category").cat.codes.to_numpy()
+        data[label] = np.where(codes < 0, np.nan, codes)
+    return data
+
+
+def refuse_many_levels(columns: Sequence[Column], labels: Labels) -> None:
+    many = [
+        label
+        for label, column in zip(labels, columns, strict=True)
+        if column.categorical and column.n_levels > min(MOST_LEVELS, len(column.values) / 2)
+    ]
+    if many:
+        raise InputError(
+            f"data: column {listing(many)} has too many categories (over {MOST_LEVELS}, or over "
+            "half as many as there are rows); leave it out, merge categories or make it numeric"
+        )

@@ -1,0 +1,69 @@
+"""The correlation of the normal variables behind two ordered items, and each row's influence on it.
+
+An item's normal score is a step function of its latent variable, which expands in the orthonormal
+Hermite polynomials h_m with coefficients a_m. By Mehler's formula, two items' scores have the
+covariance sum(a_m b_m rho^m), and we solve that for rho. The same series gives the mean of one score
+at each threshold of the other item, and with it what estimating the thresholds adds to the error.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import ndtri
+
+from .columns import Column
+
+# The series' tail at the largest correlation is under 1e-4.
+_TERMS = 150
+_LARGEST = 0.98
+_POWERS = np.arange(1, _TERMS + 1)
+_GRID = np.linspace(-_LARGEST, _LARGEST, 981)
+_GRID_POWERS = _GRID[:, None] ** _POWERS
+# Finer items are grouped into this many levels, which loses under 1% of their variance.
+_MOST_LEVELS = 32
+
+
+class Item:
+    def __init__(self, column: Column) -> None:
+        if column.n_levels > _MOST_LEVELS:
+            column = Column(np.floor(column.ranks * _MOST_LEVELS))
+        self.codes, counts = column.levels
+        shares = counts / len(self.codes)
+        thresholds = ndtri(np.cumsum(shares)[:-1])
+        density = np.exp(-(thresholds**2) / 2) / np.sqrt(2 * np.pi)
+        # The mean of the latent variable within each level.
+        scores = -np.diff(density, prepend=0, append=0) / shares
+        self.scores, self.steps = scores[self.codes], np.diff(scores)
+        hermite = _hermite(thresholds)
+        self.coefficients = hermite[:-1] @ (self.steps * density) / np.sqrt(_POWERS)
+        self.hermite = hermite[1:]
+
+    def threshold_influence(self, other: "Item", powers: np.ndarray) -> np.ndarray:
+        other_means = (other.coefficients * powers) @ self.hermite
+        return np.append(0, np.cumsum(self.steps * other_means))[self.codes]
+
+
+class Polychoric(NamedTuple):
+    correlation: float
+    influence: np.ndarray
+
+
+def polychoric(first: Item, second: Item) -> Polychoric:
+    series, products = first.coefficients * second.coefficients, first.scores * second.scores
+    rho = float(np.interp(products.mean(), _GRID_POWERS @ series, _GRID))
+    powers = rho**_POWERS
+    slope = (series * _POWERS) @ np.append(1, powers[:-1])
+    influence = (
+        products
+        - first.threshold_influence(second, powers)
+        - second.threshold_influence(first, powers)
+    )
+    return Polychoric(rho, (influence - influence.mean()) / max(slope, 1e-6))
+
+
+def _hermite(points: np.ndarray) -> np.ndarray:
+    values = np.ones((_TERMS + 1, len(points)))
+    values[1] = points
+    for m in range(1, _TERMS):
+        values[m + 1] = (points * values[m] - m**0.5 * values[m - 1]) / (m + 1) ** 0.5
+    return values

@@ -1,0 +1,102 @@
+"""The links that a time series method found."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, TypeAlias
+
+import numpy as np
+
+from ..graphs.graph import Graph
+from ..graphs.marks import marks_from_arcs
+from ..labels import Label, Labels
+from ..result import Result
+from .window import Lagged
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Parents: TypeAlias = Mapping[Label, tuple[Lagged, ...]]
+_LINKS_SHOWN = 20
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class LaggedLinks(Result):
+    """The strength and p-value of every link between time series, at every lag.
+
+    `values` and `p_values` are arrays [cause, effect, lag]; lags under `tau_min` hold 0 and 1.
+    Lag 0 is symmetric and has no direction. `parents` are the conditions that the tests used.
+    `impossible` lists, as (x, y, given), the tests that had too few rows: their links stay.
+    """
+
+    method: str
+    labels: Labels
+    values: np.ndarray
+    p_values: np.ndarray
+    parents: Parents
+    tau_min: int
+    tau_max: int
+    alpha_level: float
+    n_rows: int
+    impossible: tuple[tuple[Lagged, Lagged, tuple[Lagged, ...]], ...]
+
+    @cached_property
+    def significant(self) -> np.ndarray:
+        """A boolean array [cause, effect, lag] of the links that no test has ruled out."""
+        return ~(self.p_values > self.alpha_level)
+
+    @cached_property
+    def links(self) -> pd.DataFrame:
+        """A row for each significant link, strongest first, with the link in words."""
+        import pandas as pd
+
+        rows = [
+            (self.labels[a], self.labels[b], lag, self.values[a, b, lag], self.p_values[a, b, lag])
+            for a, b, lag in self._ranked
+        ]
+        table = pd.DataFrame(rows, columns=["cause", "effect", "lag", "value", "p_value"])
+        return table.assign(link=[self._in_words(*link) for link in self._ranked])
+
+    @cached_property
+    def graph(self) -> Graph:
+        """A digraph with a -> b where the past of a acts on another series b.
+
+        An edge's weight is the value at its strongest lag, if every link has a value.
+        """
+        found = self.significant.copy()
+        found[:, :, 0] = False
+        found[np.diag_indices(len(self.labels))] = False
+        values = np.where(found, self.values, 0)
+        strongest = np.abs(values).argmax(axis=2, keepdims=True)
+        weights, arcs = np.take_along_axis(values, strongest, axis=2)[:, :, 0], found.any(axis=2)
+        weighted = (np.abs(weights[arcs]) > 0).all()
+        marks = marks_from_arcs(arcs, "digraph")
+        return Graph(marks, self.labels, "digraph", weights if weighted else None)
+
+    @cached_property
+    def _ranked(self) -> list[list[int]]:
+        found = self.significant.copy()
+        found[:, :, 0] = np.triu(found[:, :, 0])
+        return np.argwhere(found)[np.argsort(-np.abs(self.values[found]), kind="stable")].tolist()
+
+    def _in_words(self, a: int, b: int, lag: int) -> str:
+        cause, effect = self.labels[a], self.labels[b]
+        words = f"{cause} -> {effect} at lag {lag}" if lag else f"{cause} -- {effect} at lag 0"
+        return f"{words} (could not be tested)" if np.isnan(self.p_values[a, b, lag]) else words
+
+    def __repr__(self) -> str:
+        lines = [
+            f"{self.method}: {len(self.labels)} series, {self.n_rows} time points, lags "
+            f"{self.tau_min} to {self.tau_max}; {len(self._ranked)} links at level "
+            f"{self.alpha_level:g}"
+        ]
+        for a, b, lag in self._ranked[:_LINKS_SHOWN]:
+            value, p_value = self.values[a, b, lag], self.p_values[a, b, lag]
+            lines.append(f"  {self._in_words(a, b, lag)}: {value:.3f}, p = {p_value:.2g}")
+        if len(self._ranked) > _LINKS_SHOWN:
+            lines.append("  ... (all are in .links)")
+        if self.impossible:
+            lines.append(f"{len(self.impossible)} tests had too few rows (see .impossible)")
+        return "\n".join(lines)

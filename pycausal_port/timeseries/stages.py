@@ -1,0 +1,98 @@
+"""The two stages of PCMCI (Runge et al. 2019, Science Advances 5, eaau4996).
+
+The first finds a superset of each series' lagged parents. At order q it tests every remaining
+candidate once, given the q strongest others, and drops those that are not significant. A
+candidate's strength is the smallest that any of its tests has shown.
+
+The second, momentary conditional independence, tests X(t - lag) against Y(t) given the parents of
+both. X's parents take out its autocorrelation, which is what keeps the p-values honest.
+
+Variables are columns of a `Window`. Parents are an array with a row per series, strongest first,
+padded with NO_COLUMN. Each stage asks its questions in batches, so the loops cost next to nothing.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from .link_tests import NO_COLUMN, LinkTest, PartialCorrelation, present
+
+_LINKS_PER_BATCH = 20_000
+
+
+def select_parents(test: LinkTest, alpha: float, most_conditions: int) -> np.ndarray:
+    window = test.window
+    candidates = window.causes(max(window.tau_min, 1))
+    # One entry per remaining link, sorted by effect and then by strength.
+    effect, candidate = np.indices((window.n_series, len(candidates))).reshape(2, -1)
+    strength = np.full(len(effect), np.inf)
+    for order in range(most_conditions + 1):
+        cause = candidates[candidate]
+        first, rank = _ranks(effect)
+        asked = np.flatnonzero(np.bincount(effect)[effect] > order)
+        if not len(asked):
+            break
+        others = np.arange(order) + (np.arange(order) >= rank[asked, None])
+        values, p_values = test(cause[asked], effect[asked], cause[first[asked, None] + others])
+        strength[asked] = np.fmin(strength[asked], np.abs(values))
+        kept = np.ones(len(effect), bool)
+        kept[asked[p_values > alpha]] = False
+        # A link that could never be tested stays, as the weakest.
+        ranking = np.lexsort((candidate, np.where(strength < np.inf, -strength, 0), effect))
+        ranking = ranking[kept[ranking]]
+        effect, candidate, strength = effect[ranking], candidate[ranking], strength[ranking]
+    _, rank = _ranks(effect)
+    parents = np.full((window.n_series, rank.max(initial=-1) + 1), NO_COLUMN)
+    parents[effect, rank] = candidates[candidate]
+    return parents
+
+
+def select_parents_by_aic(
+    test: PartialCorrelation, alphas: Sequence[float], most_conditions: int
+) -> np.ndarray:
+    """For each series, the parents from whichever level predicts it best. The first wins a tie."""
+    choices = [select_parents(test, alpha, most_conditions) for alpha in alphas]
+    parents = np.full((len(choices[0]), max(choice.shape[1] for choice in choices)), NO_COLUMN)
+    for effect, row in enumerate(parents):
+        sets = [present(choice[effect]) for choice in choices]
+        best = sets[np.argmin([test.aic(effect, np.sort(one)) for one in sets])]
+        row[: len(best)] = best
+    return parents
+
+
+def momentary_tests(
+    test: LinkTest, of_cause: np.ndarray, of_effect: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Strengths and p-values at [cause, effect, lag], given these parents of each end."""
+    window = test.window
+    shape = (window.n_series, window.n_series, window.tau_max + 1)
+    values, p_values = np.zeros(shape), np.ones(shape)
+    tested = np.zeros(shape, bool)
+    tested[:, :, window.tau_min :] = True
+    np.fill_diagonal(tested[:, :, 0], False)
+    links = np.argwhere(tested)
+    for start in range(0, len(links), _LINKS_PER_BATCH):
+        cause, effect, lag = batch = tuple(links[start : start + _LINKS_PER_BATCH].T)
+        shift = (lag * window.n_series)[:, None]
+        shifted = np.where(of_cause[cause] == NO_COLUMN, NO_COLUMN, of_cause[cause] + shift)
+        given = np.sort(np.hstack([of_effect[effect], shifted]), axis=1)
+        given[:, 1:][given[:, 1:] == given[:, :-1]] = NO_COLUMN
+        given[given == cause[:, None] + shift] = NO_COLUMN
+        values[batch], p_values[batch] = test(cause + shift[:, 0], effect, given)
+    _keep_weaker_direction(values[:, :, 0], p_values[:, :, 0])
+    return values, p_values
+
+
+def _keep_weaker_direction(values: np.ndarray, p_values: np.ndarray) -> None:
+    """Make lag 0 symmetric, in place. NaN, a test that could not be run, counts as weaker."""
+    p_ranked = np.nan_to_num(p_values, nan=2)
+    stronger = np.where(
+        p_ranked == p_ranked.T, np.tri(len(values), dtype=bool), p_ranked < p_ranked.T
+    )
+    values[stronger], p_values[stronger] = values.T[stronger], p_values.T[stronger]
+
+
+def _ranks(effect: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each link, where its effect's links begin, and its place among them."""
+    first = np.searchsorted(effect, effect)
+    return first, np.arange(len(effect)) - first

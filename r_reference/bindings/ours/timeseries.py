@@ -1,0 +1,84 @@
+"""PCMCI, against tigramite."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from ...expression import Expression
+from ...fixture import Answer, Fixture
+from ...port import OUTCOME, Arguments, KnownDifference
+from . import cp, port
+
+_LAGS = ("tau_max", "tau_min")
+_SELECTION = ("pc_alpha", "max_conds_dim")
+_DECISION = ("alpha_level", "fdr_method")
+_LIMITS = ("max_conds_py", "max_conds_px")
+
+
+def _has_flat_window(fixture: Fixture, answer: Answer) -> bool:
+    data, reach = fixture.case.arguments["data"], 2 * fixture.case.arguments.get("tau_max", 1)
+    windows = (data[reach - lag : len(data) - lag] for lag in range(reach + 1))
+    return answer.error is not None and any((np.ptp(one, axis=0) == 0).any() for one in windows)
+
+
+_KNOWN = (
+    KnownDifference(
+        "flat-lag-window",
+        "tigramite reports a series that is constant inside the lag window as independent of "
+        "everything.",
+        "We refuse it by name.",
+        [OUTCOME],
+        _has_flat_window,
+    ),
+    KnownDifference(
+        "link-without-enough-rows",
+        "tigramite reads a test that has no degrees of freedom as independence, and reports a "
+        "strength that is rounding noise.",
+        "We keep the link, give it no strength and list the test as impossible.",
+        ["values", "significant"],
+        lambda fixture, answer: np.isnan(fixture.answer.fields.get("p_values", 0)).any(),
+    ),
+)
+
+
+def _options(arguments: Arguments, *names: str) -> dict[str, Any]:
+    gaps = {"missing": "testwise"} if np.isnan(arguments["data"]).any() else {}
+    return arguments.keywords(*_LAGS, *names) | gaps
+
+
+def _links(result: Any, arguments: Arguments) -> dict[str, Any]:
+    return {name: getattr(result, name) for name in ("values", "p_values", "significant")}
+
+
+def _parents(parents: Mapping[int, Any], arguments: Arguments) -> dict[str, Any]:
+    rows = [(effect, *parent) for effect, found in parents.items() for parent in found]
+    one_level = isinstance(arguments.get("pc_alpha", 0.2), float)
+    return {"parents": np.array(sorted(rows)), "ranking": np.array(rows) if one_level else None}
+
+
+def _links_and_parents(result: Any, arguments: Arguments) -> dict[str, Any]:
+    return _links(result, arguments) | _parents(result.parents, arguments)
+
+
+@port.binds("run_pcmci", _links_and_parents, known=_KNOWN)
+def pcmci(arguments: Arguments) -> Expression:
+    return cp.pcmci(arguments["data"], **_options(arguments, *_SELECTION, *_DECISION, *_LIMITS))
+
+
+@port.binds("run_pc_stable", _parents, known=_KNOWN[:1])
+def lagged_parents(arguments: Arguments) -> Expression:
+    return cp.lagged_parents(arguments["data"], **_options(arguments, *_SELECTION))
+
+
+@port.binds("run_mci", _links, known=_KNOWN)
+def mci(arguments: Arguments) -> Expression:
+    parents: dict[int, list[tuple[int, int]]] = {}
+    for effect, cause, lag in arguments["parents"].tolist():
+        parents.setdefault(effect, []).append((cause, lag))
+    return cp.mci(arguments["data"], parents, **_options(arguments, *_DECISION, *_LIMITS))
+
+
+@port.binds("get_lagged_dependencies", _links, known=_KNOWN)
+def lagged_correlation(arguments: Arguments) -> Expression:
+    return cp.lagged_correlation(arguments["data"], **_options(arguments, *_DECISION))

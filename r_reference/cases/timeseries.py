@@ -1,0 +1,102 @@
+"""Cases for PCMCI: stable vector autoregressions, some with gaps."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from ..fixture import Case
+from . import pinned_cases, random_cases
+from .draw import Draw
+
+_DECISION: dict[str, list[Any]] = {"alpha_level": [0.01, 0.1], "fdr_method": ["none", "fdr_bh"]}
+_LIMITS = {"max_conds_py": [0, 1, 3], "max_conds_px": [0, 1, 3]}
+_BURN_IN = 50
+
+
+def autoregression(draw: Draw, series: int, length: int, lags: int) -> np.ndarray:
+    """Each series depends on its own last value, and on about one other at some lag."""
+    weights = np.zeros((lags + 1, series, series))
+    np.fill_diagonal(weights[1], draw.rng.uniform(0.8 if draw.hard else 0, 0.95, series))
+    for _ in range(series * (2 if draw.hard else 1)):
+        cause, effect = draw.rng.integers(series, size=2)
+        weights[draw.integer(1, lags), cause, effect] += draw.choice([-0.5, -0.3, 0.3, 0.5])
+    companion = np.eye(series * lags, k=series)
+    companion[:, :series] = weights[1:].reshape(-1, series)
+    damping = 0.97 / max(np.abs(np.linalg.eigvals(companion)).max(), 0.97)
+    stacked = (weights * damping ** np.arange(lags + 1)[:, None, None])[:0:-1].reshape(-1, series)
+    data = draw.rng.standard_normal((_BURN_IN + length, series))
+    for time in range(lags, len(data)):
+        data[time] += data[time - lags : time].ravel() @ stacked
+    return data[_BURN_IN:]
+
+
+def _system(draw: Draw) -> dict[str, Any]:
+    series, tau_max = draw.variables(1, 6), draw.integer(1, 4)
+    data = autoregression(draw, series, draw.rows(60, 500), tau_max)
+    if draw.chance(0.3):
+        data = data * 10.0 ** draw.rng.integers(-3, 4, series) + draw.rng.normal(0, 10, series)
+    if draw.chance(0.25):
+        data.flat[draw.rng.choice(data.size, 1 + len(data) // 60)] = np.nan
+    return {"data": data, "tau_max": tau_max, **draw.options({"tau_min": [0, 1, tau_max]})}
+
+
+def _selection(draw: Draw) -> dict[str, Any]:
+    levels = [0.01, 0.05, 0.4, None, [0.01, 0.1, 0.3]]
+    return draw.options({"pc_alpha": levels}, 0.6) | draw.options({"max_conds_dim": [0, 1, 2]})
+
+
+@random_cases("run_pcmci", shipped=10)
+def pcmci(draw: Draw) -> dict[str, Any]:
+    arguments = _system(draw) | _selection(draw) | draw.options(_DECISION)
+    # The limits cut the ranking, which is defined for one level only.
+    one_level = isinstance(arguments.get("pc_alpha", 0.2), float)
+    return arguments | (draw.options(_LIMITS) if one_level else {})
+
+
+@random_cases("run_pc_stable", shipped=4)
+def pc_stable(draw: Draw) -> dict[str, Any]:
+    return _system(draw) | _selection(draw)
+
+
+@random_cases("run_mci", shipped=4)
+def mci(draw: Draw) -> dict[str, Any]:
+    arguments = _system(draw)
+    series = arguments["data"].shape[1]
+    lags = arguments["tau_max"] - max(arguments.get("tau_min", 0), 1) + 1
+    links = np.argwhere(np.ones((series, series, lags)))
+    links[:, 2] = arguments["tau_max"] - links[:, 2]
+    parents = draw.rng.permutation(links)[: 2 * series]
+    return arguments | {"parents": parents} | draw.options(_DECISION | _LIMITS)
+
+
+@random_cases("get_lagged_dependencies", shipped=3)
+def lagged_dependencies(draw: Draw) -> dict[str, Any]:
+    return _system(draw) | draw.options(_DECISION)
+
+
+@pinned_cases
+def pinned() -> Iterator[Case]:
+    data = autoregression(Draw("series"), 3, 100, 2)
+    with_gaps = data.copy()
+    with_gaps[[10, 11, 40, 99], [0, 0, 1, 2]] = np.nan
+    variants: dict[str, dict[str, Any]] = {
+        "defaults": {},
+        "lag-zero-only": {"tau_max": 0},
+        "one-lag-only": {"tau_min": 2, "tau_max": 2},
+        "levels-chosen-by-aic": {"tau_max": 2, "pc_alpha": [0.01, 0.2, 0.5]},
+        "usual-levels": {"tau_max": 2, "pc_alpha": None},
+        "every-candidate-kept": {"tau_max": 2, "pc_alpha": 1.0},
+        "false-discovery-control-spares-lag-zero": {"tau_max": 2, "fdr_method": "fdr_bh"},
+        "lag-zero-keeps-its-weaker-direction": {"tau_max": 2, "max_conds_px": 0},
+        "gaps": {"data": with_gaps, "tau_max": 2},
+        "gaps-and-levels": {"data": with_gaps, "tau_max": 2, "pc_alpha": None},
+        "shorter-than-its-lags": {"data": data[:6], "tau_max": 3},
+        "lags-in-the-wrong-order": {"tau_min": 2, "tau_max": 1},
+        "too-few-rows-for-the-conditions": {"data": data[:12], "tau_max": 2, "pc_alpha": 1.0},
+    }
+    for name, arguments in variants.items():
+        yield Case("run_pcmci", {"data": data} | arguments, name=name)
+    flat = data.copy()
+    flat[2:, 1] = 0
+    yield Case("run_pcmci", {"data": flat, "tau_max": 2}, name="flat-inside-the-lag-window")

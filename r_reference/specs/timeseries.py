@@ -1,0 +1,94 @@
+"""PCMCI with partial correlation, whose reference is tigramite.
+
+Every case has `data`, a matrix with NaN for its gaps; its other arguments are the method's. Parents
+travel as rows (effect, cause, lag), counted from 0 and with positive lags.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from ..compare import EXACT, P_VALUE, close
+from . import TIGRAMITE, Spec, register
+
+# Both sides subtract numbers near 1 to reach a partial correlation, however small it is.
+_STRENGTH = close(absolute=1e-11)
+_LINK_FIELDS = {"values": _STRENGTH, "p_values": P_VALUE, "significant": EXACT}
+_GAP = 1e300
+
+
+def _method(data: np.ndarray) -> Any:
+    from tigramite.data_processing import DataFrame
+    from tigramite.independence_tests.parcorr import ParCorr
+    from tigramite.pcmci import PCMCI
+
+    gaps = np.isnan(data)
+    frame = DataFrame(np.where(gaps, _GAP, data), missing_flag=_GAP if gaps.any() else None)
+    return PCMCI(frame, ParCorr())
+
+
+def _links(results: Mapping[str, Any]) -> dict[str, Any]:
+    # At lag 0 the graph's "-->" marks a pair whose directions disagree; the p-values decide.
+    significant = results["graph"] != ""
+    significant[:, :, 0] = results["graph"][:, :, 0] == "o-o"
+    return {
+        "values": results["val_matrix"],
+        "p_values": results["p_matrix"],
+        "significant": significant,
+    }
+
+
+def _parents(found: Mapping[int, Any], options: Mapping[str, Any]) -> dict[str, Any]:
+    """`ranking` is for one level only: among levels with the same parents, rounding picks one."""
+    rows = [(effect, cause, -lag) for effect in found for cause, lag in found[effect]]
+    one_level = isinstance(options.get("pc_alpha", 0.2), float)
+    return {"parents": np.array(sorted(rows)), "ranking": np.array(rows) if one_level else None}
+
+
+def run_pcmci(data: np.ndarray, **options: Any) -> dict[str, Any]:
+    method = _method(data)
+    return _links(method.run_pcmci(**options)) | _parents(method.all_parents, options)
+
+
+def run_pc_stable(data: np.ndarray, **options: Any) -> dict[str, Any]:
+    return _parents(_method(data).run_pc_stable(**options), options)
+
+
+def run_mci(data: np.ndarray, parents: np.ndarray, **options: Any) -> dict[str, Any]:
+    given: dict[int, list[tuple[int, int]]] = {}
+    for effect, cause, lag in parents.tolist():
+        given.setdefault(effect, []).append((cause, -lag))
+    return _links(_method(data).run_mci(parents=given, **options))
+
+
+def get_lagged_dependencies(data: np.ndarray, **options: Any) -> dict[str, Any]:
+    return _links(_method(data).get_lagged_dependencies(**options))
+
+
+def _has_link(fields: Mapping[str, Any]) -> Any:
+    return fields["significant"].any()
+
+
+_PARENT_FIELDS = {"parents": EXACT, "ranking": EXACT}
+
+register(
+    Spec(
+        TIGRAMITE, "run_pcmci", _LINK_FIELDS | _PARENT_FIELDS, call=run_pcmci, informative=_has_link
+    ),
+    Spec(
+        TIGRAMITE,
+        "run_pc_stable",
+        _PARENT_FIELDS,
+        call=run_pc_stable,
+        informative=lambda fields: fields["parents"].size,
+    ),
+    Spec(TIGRAMITE, "run_mci", _LINK_FIELDS, call=run_mci, informative=_has_link),
+    Spec(
+        TIGRAMITE,
+        "get_lagged_dependencies",
+        _LINK_FIELDS,
+        call=get_lagged_dependencies,
+        informative=_has_link,
+    ),
+)

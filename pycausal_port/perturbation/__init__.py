@@ -1,1 +1,1 @@
-"""Networks from perturbation experiments: DR-FFL and TRANSWESD."""
+"""Graphs from one experiment per variable: DR-FFL and TRANSWESD."""

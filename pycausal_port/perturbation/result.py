@@ -1,0 +1,73 @@
+"""What the results of DR-FFL and TRANSWESD share."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..graphs.graph import Graph
+from ..result import Result
+from .responses import Responses
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class PerturbationResult(Result):
+    """`graph` is what remains of `perturbation_graph`. `beta` is None if `fdr` was given."""
+
+    graph: Graph
+    perturbation_graph: Graph
+    beta: float | None
+    _responses: Responses
+
+    @cached_property
+    def z_scores(self) -> pd.DataFrame:
+        return self._frame(self._responses.z_scores)
+
+    @cached_property
+    def changes(self) -> pd.DataFrame:
+        """Each experiment's mean less the wild type's, [source, target]."""
+        return self._frame(self._responses.changes)
+
+    @cached_property
+    def scores(self) -> pd.DataFrame:
+        """Higher for likelier edges, [source, target]: those of `graph` first, then by z."""
+        return self._frame(self.score_array())
+
+    def score_array(self) -> np.ndarray:
+        """`scores` without the labels."""
+        z = self._responses.z_scores
+        return z + (z.max() + 1) * self.graph.directed
+
+    @cached_property
+    def ranking(self) -> pd.DataFrame:
+        """Every ordered pair, in the order of `scores`."""
+        import pandas as pd
+
+        labels = pd.Index(self.graph.labels, tupleize_cols=False)
+        order = np.argsort(-self.score_array(), axis=None, kind="stable")
+        order = order[order % (len(labels) + 1) != 0]
+        return pd.DataFrame(
+            {
+                "source": labels[order // len(labels)],
+                "target": labels[order % len(labels)],
+                "z": self._responses.z_scores.ravel()[order],
+                "kept": self.graph.directed.ravel()[order],
+            }
+        )
+
+    def _frame(self, values: np.ndarray) -> pd.DataFrame:
+        import pandas as pd
+
+        labels = pd.Index(self.graph.labels, tupleize_cols=False)
+        return pd.DataFrame(values, labels.rename("source"), labels.rename("target"), copy=True)
+
+    def __repr__(self) -> str:
+        rule = "by false discovery rate" if self.beta is None else f"at beta {self.beta:.3g}"
+        effects, kept = (int(g.directed.sum()) for g in (self.perturbation_graph, self.graph))
+        return f"{type(self).__name__}: {effects} effects {rule}, {kept} kept\n{self.graph}"

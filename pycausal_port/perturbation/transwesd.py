@@ -1,0 +1,128 @@
+"""TRANSWESD: transitive reduction of weighted signed digraphs (Klamt, Flassig, Sundmacher 2010).
+
+Each effect has a sign, and a weight 1 - |rho| that is low when it is certain. A path has the
+product of its signs and the largest of its weights. An edge of weight w is explained by a
+cycle-free path that avoids it, has its sign and weighs less than alpha * w. From the heaviest edge
+down, an explained edge goes if all that went before it stay explained.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, overload
+
+import numpy as np
+
+from ..errors import InputError, check_choice, check_count, check_number, listing
+from ..graphs.graph import Graph
+from ..graphs.marks import marks_from_arcs
+from .responses import Responses, responses_from_table
+from .result import PerturbationResult
+from .signed_paths import reduce_signed
+from .thresholds import find_effects
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+# A weight carries its edge's sign, so it cannot be 0; below this it is rounding error anyway.
+LEAST_WEIGHT = 1e-12
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class TranswesdResult(PerturbationResult):
+    """TRANSWESD's graph and the steps behind it. Its graphs' weights are `signs` * `weights`."""
+
+    @cached_property
+    def signs(self) -> pd.DataFrame:
+        """1 or -1 at each edge of the perturbation graph, and 0 elsewhere."""
+        return self._frame(np.sign(self.perturbation_graph.to_array("from_to")).astype(np.int8))
+
+    @cached_property
+    def weights(self) -> pd.DataFrame:
+        """1 - |rho| for every pair, [source, target]. Low means certain."""
+        return self._frame(1 - np.abs(self._responses.correlations))
+
+
+@overload
+def transwesd(data: Graph, *, alpha: float = ..., max_path_length: int | None = ...) -> Graph: ...
+@overload
+def transwesd(
+    data: Any,
+    perturbed: Any,
+    beta: float | str | None = ...,
+    gamma: float = ...,
+    *,
+    fdr: float | None = ...,
+    alpha: float = ...,
+    sign: str = ...,
+    max_path_length: int | None = ...,
+) -> TranswesdResult: ...
+def transwesd(
+    data: Any,
+    perturbed: Any = None,
+    beta: float | str | None = None,
+    gamma: float = 0.0,
+    *,
+    fdr: float | None = None,
+    alpha: float = 0.95,
+    sign: str = "effect",
+    max_path_length: int | None = None,
+) -> TranswesdResult | Graph:
+    """A signed directed graph, cycles allowed, from one experiment per variable.
+
+    `perturbed` gives the label of the variable that each row of `data` perturbs, and is missing
+    for the wild type. It may also name a column of `data`. A response is an effect if it passes
+    `beta` or `fdr`, as in `dr_ffl`, and its mean changes by more than `gamma`.
+
+    `sign` is that of the ``"effect"``, the response relative to the direction of the push, or that
+    of the ``"change"`` alone. `max_path_length` limits the edges in an explaining path.
+
+    Given a `Graph` with signed weights in place of the data, this returns its reduction.
+    """
+    if not isinstance(data, Graph):
+        return transwesd_on(
+            responses_from_table(data, perturbed), beta, gamma, fdr, alpha, sign, max_path_length
+        )
+    if any(option is not None for option in (perturbed, beta, fdr)) or gamma or sign != "effect":
+        raise InputError("with a graph, the only options are alpha and max_path_length")
+    if data.weights is None and data.marks.any():
+        raise InputError("the graph needs weights: their signs, and sizes that are low if certain")
+    if not np.array_equal(data.marks != 0, data.directed | data.directed.T):
+        raise InputError("every edge of the graph must be directed; for cycles, use kind='digraph'")
+    return _reduced(data, alpha, max_path_length)
+
+
+def transwesd_on(
+    responses: Responses,
+    beta: float | str | None = None,
+    gamma: float = 0.0,
+    fdr: float | None = None,
+    alpha: float = 0.95,
+    sign: str = "effect",
+    max_path_length: int | None = None,
+) -> TranswesdResult:
+    check_choice("sign", sign, ("effect", "change"))
+    weights = np.maximum(1 - np.abs(responses.correlations), LEAST_WEIGHT)
+    effects, cut = find_effects(responses, beta, fdr)
+    effects &= np.abs(responses.changes) > check_number("gamma", gamma, 0)
+    np.copysign(weights, responses.changes, out=weights)
+    if sign == "effect":
+        push = np.sign(responses.changes.diagonal())
+        if (still := np.flatnonzero((push == 0) & effects.any(axis=1))).size:
+            raise InputError(
+                f"the experiment for {listing(responses.labels[i] for i in still)} leaves its own "
+                "mean unchanged, so its effects have no sign; pass sign='change'"
+            )
+        weights *= push[:, None]
+    found = Graph(marks_from_arcs(effects, "digraph"), responses.labels, "digraph", weights)
+    return TranswesdResult(_reduced(found, alpha, max_path_length), found, cut, responses)
+
+
+def _reduced(graph: Graph, alpha: float, max_path_length: int | None) -> Graph:
+    alpha = check_number("alpha", alpha, 0)
+    if max_path_length is not None:
+        max_path_length = min(check_count("max_path_length", max_path_length, 2), len(graph.labels))
+    weights = graph.to_array("from_to").astype(float, copy=False)
+    kept = reduce_signed(weights, alpha, max_path_length)
+    return Graph(marks_from_arcs(kept, "digraph"), graph.labels, "digraph", weights)

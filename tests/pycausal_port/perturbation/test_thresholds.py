@@ -1,0 +1,69 @@
+import numpy as np
+import pytest
+from scipy import optimize, stats
+
+import pycausal_port as cp
+from pycausal_port.perturbation.thresholds import likelihood_threshold
+
+
+@pytest.mark.parametrize(("share", "size"), [(0.2, 2.0), (0.02, 3.0), (0.001, 8.0)])
+def test_the_likelihood_cut_is_where_the_true_densities_cross(share, size):
+    rng = np.random.default_rng(0)
+    z = np.abs(rng.normal(size * (rng.random((400, 400)) < share), 0.5))
+    np.fill_diagonal(z, 0)
+    effect, noise = stats.foldnorm(size / 0.5, scale=0.5), stats.halfnorm(scale=0.5)
+    crossing = optimize.brentq(
+        lambda x: share * effect.pdf(x) - (1 - share) * noise.pdf(x), 0, size
+    )
+    assert likelihood_threshold(z) == pytest.approx(crossing, rel=0.02)
+
+
+@pytest.mark.parametrize("push", [0, 5, 50])
+def test_by_default_noise_seldom_gives_an_edge(push):
+    rng = np.random.default_rng(0)
+    sizes = 50 * [5, 10, 30, 100]
+    means = [rng.normal(push * np.eye(count + 1, count, -1)) for count in sizes]
+    assert np.mean([bool(cp.dr_ffl(rows[0], rows[1:]).graph.edges) for rows in means]) < 0.1
+
+
+def test_the_fitted_cut_beats_a_fixed_one_across_network_sizes():
+    def mcc(count, seed, beta):
+        truth = cp.connected_graph(count, 0, seed=seed)
+        blocks = cp.simulate_experiments(truth, 100, mean=5, seed=seed).blocks
+        return np.nan_to_num(
+            cp.score_graph(cp.dr_ffl(blocks[0], blocks[1:], beta).graph, truth).mcc
+        )
+
+    fitted, fixed = ([mcc(p, s, beta) for p in (10, 30) for s in range(10)] for beta in (None, 2))
+    assert np.mean(fitted) > max(0.8, np.mean(fixed))
+
+
+@pytest.mark.parametrize(
+    ("wild_rows", "replicates", "unequal_variances"),
+    [(3, 3, False), (100, 2, False), (10, 1, False), (50, 50, False), (50, 50, True)],
+)
+def test_fdr_holds_its_level_when_nothing_has_an_effect(wild_rows, replicates, unequal_variances):
+    rng = np.random.default_rng(0)
+    runs, mistaken = 1000, 0
+    for _ in range(runs):
+        knockouts = rng.normal(size=(6, replicates, 6))
+        if unequal_variances:
+            knockouts *= rng.choice([0.3, 1, 4], (6, 1, 6))
+        knockouts[range(6), :, range(6)] = -5
+        fit = cp.dr_ffl(rng.normal(size=(wild_rows, 6)), knockouts, fdr=0.1)
+        mistaken += fit.perturbation_graph.marks.any()
+    assert 0 < mistaken <= stats.binom.ppf(0.99, runs, 0.1)
+
+
+def test_fdr_finds_effects_with_three_replicates():
+    rng = np.random.default_rng(0)
+    shares, found = [], []
+    for _ in range(50):
+        real = (rng.random((20, 20)) < 0.1) & ~np.eye(20, dtype=bool)
+        knockouts = rng.normal(5 * real[:, None], size=(20, 3, 20))
+        claimed = cp.dr_ffl(
+            rng.normal(size=(3, 20)), knockouts, fdr=0.1
+        ).perturbation_graph.directed
+        shares.append((claimed & ~real).sum() / claimed.sum())
+        found.append(claimed[real].mean())
+    assert np.mean(shares) < 0.1 and np.mean(found) > 0.9

@@ -63,10 +63,7 @@ class RRandom:
         low = check_number("min", min)
         high = check_number("max", max, low)
         out = np.empty(check_count("n", n))
-        if low == high:
-            out.fill(low)
-        else:
-            twister.fill_uniform(self.state, out, low, high)
+        twister.fill_uniform(self.state, out, low, high)
         return out
 
     def rnorm(self, n: int, mean: float = 0.0, sd: float = 1.0) -> np.ndarray:

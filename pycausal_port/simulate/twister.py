@@ -73,6 +73,9 @@ def uniform(state: np.ndarray) -> float:
 @kernel
 def fill_uniform(state: np.ndarray, out: np.ndarray, low: float, high: float) -> None:
     """Whole runs of words at a time, in a loop that the compiler vectorises."""
+    if low == high:  # R draws nothing for an interval of one point.
+        out[:] = low
+        return
     done = 0
     while done < len(out):
         if state[PLACE] >= WORDS:

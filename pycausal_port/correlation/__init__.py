@@ -1,0 +1,1 @@
+"""Estimates of correlation matrices, and the graph of significant correlations."""

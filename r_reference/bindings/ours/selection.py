@@ -1,0 +1,150 @@
+"""Variable selection and correlation estimates."""
+
+from typing import Any
+
+import numpy as np
+
+from ...expression import Expression
+from ...fixture import Answer, Fixture
+from ...port import OUTCOME, Arguments, KnownDifference
+from ...values import vector
+from . import convert, cp, port
+from .simulate import completed
+
+_METHODS = ("standard", "Qn", "QnStable", "ogkScaleTau2", "ogkQn", "shrink")
+
+
+def _columns(fixture: Fixture) -> np.ndarray:
+    arguments = fixture.case.arguments
+    response = [vector(arguments["y"])] if "y" in arguments else []
+    return np.column_stack([*response, convert.table(arguments["dm"])]).astype(float)
+
+
+def _unusable(fixture: Fixture, answer: Answer) -> bool:
+    values = _columns(fixture)
+    return not (np.isfinite(values).all() and np.ptp(values, axis=0).all())
+
+
+def _mostly_ties(fixture: Fixture, answer: Answer) -> bool:
+    """Qn is zero when about a quarter of a column's pairs of values are equal."""
+    values, arguments = _columns(fixture), fixture.case.arguments
+    method, half = arguments.get("method", arguments.get("corMethod", "")), len(values) // 2 + 1
+    counts = (np.unique(column, return_counts=True)[1] for column in values.T)
+    return "Qn" in method and any(ties @ (ties - 1) >= half * (half - 1) for ties in counts)
+
+
+def _dependent(fixture: Fixture, answer: Answer) -> bool:
+    if "linearly dependent" not in (answer.error or ""):
+        return False
+    values = _columns(fixture)
+    return np.linalg.matrix_rank(values - values.mean(axis=0)) < values.shape[1]
+
+
+def _rounded(fixture: Fixture, answer: Answer) -> bool:
+    fields = fixture.answer.fields
+    return not np.array_equal(fields["unrounded"], fields.get("value", fields.get("z_min")))
+
+
+_DATA_DIFFERENCES = [
+    KnownDifference(
+        "single-precision-qn",
+        "R's Qn sometimes rounds to single precision, which moves a correlation by about 1e-7.",
+        "We keep double precision, and match R's code run with an unrounded Qn.",
+        ("value", "z_min"),
+        _rounded,
+    ),
+    KnownDifference(
+        "missing-or-constant-column",
+        "For a column that is constant or has missing values, R's mcor gives NA, and pcSelect "
+        "drops the column.",
+        "We refuse it by name.",
+        (OUTCOME,),
+        _unusable,
+    ),
+    KnownDifference(
+        "zero-robust-scale",
+        "R divides by a Qn scale of zero when a column is mostly ties, which gives NaN, -1 or 1.",
+        "We refuse the column by name.",
+        (OUTCOME,),
+        _mostly_ties,
+    ),
+]
+_SELECTION_DIFFERENCES = [
+    *_DATA_DIFFERENCES,
+    KnownDifference(
+        "dependent-predictors",
+        "R's pcSelect tests linearly dependent columns with a pseudoinverse or a division by zero.",
+        "We refuse them by name.",
+        (OUTCOME,),
+        _dependent,
+    ),
+    KnownDifference(
+        "selection-without-rows",
+        "R's pcSelect drops a predictor when there are too few rows to test it.",
+        "We keep it, and the result says that the rows ran out.",
+        ("kept", "z_min", "unrounded", "x_new"),
+        lambda fixture, answer: (
+            answer.fields["too_few_rows"] and 0 in vector(fixture.answer.fields["z_min"])
+        ),
+    ),
+]
+NOTHING_PRESELECTED = KnownDifference(
+    "nothing-preselected",
+    "R's pcSelect.presel fails if the first round selects nothing.",
+    "We return the empty selection.",
+    (OUTCOME,),
+    lambda fixture, answer: answer.error is None and not answer.fields["x_new"].size,
+)
+
+
+def _selection_fields(result: Any, arguments: Arguments) -> dict[str, Any]:
+    return {
+        "kept": result.g.to_numpy(),
+        "z_min": result.z_min.to_numpy(),
+        "unrounded": result.weakest,
+        "x_new": np.asarray(result.x_new),
+        "too_few_rows": result.too_few_rows,
+    }
+
+
+def _regression(arguments: Arguments, function: Expression, *levels: str) -> Expression:
+    arguments.get("directed")  # R accepts it and never reads it.
+    options = arguments.keywords(*levels)
+    if "corMethod" in arguments:
+        options["cor_method"] = completed(arguments["corMethod"], _METHODS)
+    return function(convert.table(arguments["y"]), convert.table(arguments["dm"]), **options)
+
+
+@port.binds("pcSelect", _selection_fields, known=_SELECTION_DIFFERENCES)
+def pc_select(arguments: Arguments) -> Expression:
+    return _regression(arguments, cp.pc_select, "alpha")
+
+
+@port.binds(
+    "pcSelect.presel", _selection_fields, known=[*_SELECTION_DIFFERENCES, NOTHING_PRESELECTED]
+)
+def pc_select_presel(arguments: Arguments) -> Expression:
+    return _regression(arguments, cp.pc_select_presel, "alpha", "alphapre")
+
+
+def _matrix_fields(matrix: Any, arguments: Arguments) -> dict[str, Any]:
+    return dict.fromkeys(("value", "unrounded"), np.asarray(matrix))
+
+
+@port.binds("mcor", _matrix_fields, known=_DATA_DIFFERENCES)
+def mcor(arguments: Arguments) -> Expression:
+    options = {"method": completed(arguments["method"], _METHODS)} if "method" in arguments else {}
+    return cp.mcor(convert.table(arguments["dm"]), **options)
+
+
+def _graph_fields(graph: Any, arguments: Arguments) -> dict[str, Any]:
+    nodes = [label if isinstance(label, str) else str(label + 1) for label in graph.labels]
+    return {"nodes": nodes, "graph": graph.to_array("from_to")}
+
+
+@port.binds("corGraph", _graph_fields)
+def cor_graph(arguments: Arguments) -> Expression:
+    options = arguments.keywords("alpha")
+    if "Cmethod" in arguments:
+        options["c_method"] = completed(arguments["Cmethod"], ("pearson", "kendall", "spearman"))
+    return cp.cor_graph(convert.table(arguments["dm"]), **options)

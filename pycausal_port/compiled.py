@@ -1,13 +1,100 @@
-"""The one way that this package compiles a loop."""
+"""The one way that this package compiles a loop, and runs it on threads."""
 
-from collections.abc import Callable
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache, cached_property, update_wrapper
 from typing import Any, TypeVar, cast
 
-import numba
+import numpy as np
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Less than Numba takes to load, so that going without it never costs much.
+_UNCOMPILED_SECONDS = 0.2
+_uncompiled_until: ContextVar[float] = ContextVar("uncompiled_until", default=0.0)
+
+
+class Kernel:
+    """A function that loads Numba on its first call. `py_func` is the plain function."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        update_wrapper(self, function)
+        self.py_func = function
+
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+        if (deadline := _uncompiled_until.get()) and time.perf_counter() < deadline:
+            return self.py_func(*arguments, **keywords)
+        return self.dispatcher(*arguments, **keywords)
+
+    @cached_property
+    def dispatcher(self) -> Any:
+        import numba
+
+        options = {"cache": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+        return numba.jit(nopython=True, **options)(self.py_func)
+
+    @property
+    def _numba_type_(self) -> Any:
+        """What Numba asks of a name that it meets in another kernel."""
+        return self.dispatcher._numba_type_
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Numba's cache tells closures apart by pickling the kernels that they hold."""
+        function = self.py_func
+        held = [cell.cell_contents for cell in function.__closure__ or ()]
+        return tuple, ((function.__module__, function.__qualname__, *held),)
 
 
 def kernel(function: Function) -> Function:
     """Compile on first call and cache on disk. Kernels release the GIL, so threads can run them."""
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    return cast(Function, Kernel(function))
+
+
+def uncompiled(function: Function) -> Function:
+    """The plain Python of a kernel, for arguments that Numba cannot take."""
+    return cast(Function, cast(Kernel, function).py_func)
+
+
+@contextmanager
+def quick_start(small: bool) -> Iterator[None]:
+    """In a process's first moments, run the kernels of a small job as plain Python."""
+    token = _uncompiled_until.set(_first_moments_end() if small and _is_cold() else 0.0)
+    try:
+        with np.errstate(divide="ignore", invalid="ignore"):
+            yield
+    finally:
+        _uncompiled_until.reset(token)
+
+
+def _is_cold() -> bool:
+    return "numba" not in sys.modules
+
+
+@cache
+def _first_moments_end() -> float:
+    return time.perf_counter() + _UNCOMPILED_SECONDS
+
+
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+def run_shared(work: Callable[[int, int, np.ndarray], Any], threads: int) -> list[Any]:
+    """Call ``work(part, parts, stop)`` once per thread, or right here if `threads` is 0.
+
+    Only a waiting thread can notice Ctrl-C. It then sets ``stop[0]``, which kernels poll.
+    """
+    stop = np.zeros(1, bool)
+    if threads == 0:
+        return [work(0, 1, stop)]
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(threads) as pool:
+        try:
+            return list(pool.map(lambda part: work(part, threads, stop), range(threads)))
+        finally:
+            stop[0] = True

@@ -1,0 +1,135 @@
+"""What the user knows beforehand: pairs without an edge or with one, directions, and time order."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from ..data import is_frame, square_matrix
+from ..errors import InputError, listing
+from ..graphs.graph import Graph
+from ..graphs.marks import marks_from_arcs
+from ..graphs.order import require_acyclic
+from ..labels import Labels, positions
+
+
+class KnowledgeConflict(NamedTuple):
+    """A point on which the data disagrees with the background knowledge, which prevailed."""
+
+    variables: Labels
+    reason: str
+
+    def __str__(self) -> str:
+        return self.reason
+
+
+@dataclass(frozen=True, eq=False)
+class Knowledge:
+    """Boolean matrices by position, each None where nothing is known.
+
+    `gaps` and `fixed` are symmetric. `forbidden` and `required` are true at [a, b] for a -> b;
+    `forbidden` includes what follows from the tiers and from `required`. `tier` is each variable's
+    tier, or -1.
+    """
+
+    gaps: np.ndarray | None = None
+    fixed: np.ndarray | None = None
+    forbidden: np.ndarray | None = None
+    required: np.ndarray | None = None
+    tier: np.ndarray | None = None
+
+    @classmethod
+    def of(
+        cls,
+        labels: Labels,
+        fixed_gaps: Any = None,
+        fixed_edges: Any = None,
+        forbidden: Any = None,
+        required: Any = None,
+        tiers: Any = None,
+    ) -> Self:
+        """Check a search's options against the variables and against each other."""
+        gaps = _undirected(fixed_gaps, labels, "fixed_gaps")
+        fixed = _undirected(fixed_edges, labels, "fixed_edges")
+        banned = _from_pairs(forbidden, labels, "forbidden")
+        needed = _from_pairs(required, labels, "required")
+        tier = None if tiers is None else _tier_numbers(tiers, labels)
+        if tier is not None:
+            banned = _either(banned, (tier[:, None] > tier) & (tier >= 0))
+        if needed is not None:
+            require_acyclic(
+                Graph(marks_from_arcs(needed, "digraph"), labels, "digraph"), "required"
+            )
+            _refuse_both(
+                needed, banned, labels, "{} -> {} is required, but forbidden or against the tiers"
+            )
+            banned, fixed = _either(banned, needed.T), _either(fixed, needed | needed.T)
+        if banned is not None:
+            gaps = _either(gaps, banned & banned.T)
+        _refuse_both(gaps, fixed, labels, "the pair {}, {} must both have an edge and lack one")
+        return cls(gaps, fixed, banned, needed, tier)
+
+
+def _either(first: np.ndarray | None, second: np.ndarray) -> np.ndarray:
+    return np.ascontiguousarray(second if first is None else first | second)
+
+
+def _refuse_both(
+    first: np.ndarray | None, second: np.ndarray | None, labels: Labels, message: str
+) -> None:
+    if first is not None and second is not None and (both := first & second).any():
+        raise InputError(message.format(*(repr(labels[i]) for i in np.argwhere(both)[0])))
+
+
+def _undirected(given: Any, labels: Labels, name: str) -> np.ndarray | None:
+    """A symmetric matrix, as in R, or a list of pairs."""
+    if not _is_matrix(given, len(labels)):
+        pairs = _from_pairs(given, labels, name)
+        return None if pairs is None else pairs | pairs.T
+    values, found = square_matrix(given, name)
+    if len(found) != len(labels):
+        raise InputError(f"{name} is a matrix for {len(found)} variables, not {len(labels)}")
+    if is_frame(given) and found != labels and found != tuple(range(len(found))):
+        order = positions(found, labels, name)
+        values = values[np.ix_(order, order)]
+    chosen = np.ascontiguousarray(values != 0)
+    np.fill_diagonal(chosen, False)
+    _refuse_both(chosen, ~chosen.T, labels, name + " must be symmetric, but is not for {}, {}")
+    return chosen
+
+
+def _is_matrix(given: Any, count: int) -> bool:
+    if isinstance(given, list) and given and isinstance(given[0], list):
+        return len(given[0]) == count and (count > 2 or len(given) == 2)
+    if isinstance(given, np.ndarray):
+        return given.dtype.kind in "bfiu" and (given.shape[1:] != (2,) or len(given) == count == 2)
+    return is_frame(given)
+
+
+def _from_pairs(pairs: Any, labels: Labels, name: str) -> np.ndarray | None:
+    if pairs is None:
+        return None
+    if isinstance(pairs, str | Mapping) or is_frame(pairs) or not isinstance(pairs, Iterable):
+        raise InputError(f"{name} must be a list of pairs, such as [('a', 'b')]")
+    ends = []
+    for pair in pairs:
+        if not isinstance(pair, tuple | list | np.ndarray) or len(pair) != 2 or pair[0] == pair[1]:
+            raise InputError(f"{name}: {pair!r} is not a pair of two variables, as in [('a', 'b')]")
+        ends.extend(pair)
+    found = positions(labels, ends, name)
+    matrix = np.zeros((len(labels), len(labels)), bool)
+    matrix[found[::2], found[1::2]] = True
+    return matrix
+
+
+def _tier_numbers(tiers: Any, labels: Labels) -> np.ndarray:
+    if not isinstance(tiers, list | tuple):
+        raise InputError("tiers must be a list of groups, earliest first: [['a'], ['b', 'c']]")
+    numbers = np.full(len(labels), -1)
+    for number, tier in enumerate(tiers):
+        members = positions(labels, tier, "tiers")
+        if repeated := [labels[i] for i in members if numbers[i] >= 0]:
+            raise InputError(f"tiers: {listing(repeated)} is in more than one tier")
+        numbers[members] = number
+    return numbers

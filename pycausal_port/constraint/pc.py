@@ -1,0 +1,195 @@
+"""The PC algorithm (Spirtes, Glymour and Scheines), with Colombo and Maathuis's stable variants."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, get_args
+
+import numpy as np
+
+from ..compiled import quick_start
+from ..errors import InputError, check_choice
+from ..graphs.graph import Graph
+from ..graphs.meek import ALL_RULES
+from ..independence.base import CITest
+from ..independence.choose import TestName, as_test
+from ..independence.missing import Missing
+from ..labels import Label
+from .knowledge import Knowledge
+from .knowledge_checks import disputed_edges, impose_directions
+from .orientation import (
+    PC_RULES,
+    complete_or_randomise,
+    complete_with_retries,
+    orient_colliders,
+    propagate,
+    two_headed,
+    undirected_marks,
+)
+from .results import PCResult, SkeletonResult, labelled_rows, labelled_tests
+from .skeleton_search import Method, SkeletonSearch, search_skeleton
+from .triples import separate_gaps, unshielded_triples, vote_on_triples
+
+if TYPE_CHECKING:
+    from ..simulate.random import Seed
+
+U2pd: TypeAlias = Literal["relaxed", "rand", "retry"]
+_RETRIES = 100
+
+
+def skeleton(
+    data: Any,
+    alpha: float,
+    *,
+    test: TestName | None = None,
+    labels: Iterable[Label] | None = None,
+    missing: Missing = "error",
+    method: Method = "stable",
+    m_max: float | None = None,
+    fixed_gaps: Any = None,
+    fixed_edges: Any = None,
+    na_delete: bool = True,
+    num_cores: int | None = None,
+    like_r: bool = False,
+) -> SkeletonResult:
+    """The undirected graph of the pairs that no set of their neighbours makes independent.
+
+    This is the first stage of `pc`, which describes the options; `method` is its `skel_method`.
+    """
+    ci_test = as_test(data, test, labels, missing=missing, na_delete=na_delete, like_r=like_r)
+    knowledge = Knowledge.of(ci_test.labels, fixed_gaps, fixed_edges)
+    with quick_start(ci_test.is_small()):
+        search = search_skeleton(
+            ci_test, alpha, knowledge, method=method, m_max=m_max, num_cores=num_cores
+        )
+    graph = Graph(undirected_marks(search.adjacent), ci_test.labels)
+    return SkeletonResult(graph=graph, **_record(search, ci_test))
+
+
+def pc(
+    data: Any,
+    alpha: float,
+    *,
+    test: TestName | None = None,
+    labels: Iterable[Label] | None = None,
+    missing: Missing = "error",
+    skel_method: Method = "stable",
+    m_max: float | None = None,
+    conservative: bool = False,
+    maj_rule: bool = False,
+    solve_confl: bool = False,
+    u2pd: U2pd = "relaxed",
+    fixed_gaps: Any = None,
+    fixed_edges: Any = None,
+    forbidden: Any = None,
+    required: Any = None,
+    tiers: Any = None,
+    na_delete: bool = True,
+    num_cores: int | None = None,
+    rng: Seed = None,
+    like_r: bool = False,
+) -> PCResult:
+    """Estimate the equivalence class of a DAG without hidden variables, by the PC algorithm.
+
+    Args:
+        data: A table, a test such as `GaussCITest`, or a function ``f(x, y, given)`` of labels
+            that returns a p-value.
+        alpha: An edge is removed at the first p-value that is at least this large.
+        test: The test for a table: "gaussian" (the default for numbers), "g2" (for categories),
+            "mixed", "rank" or "nonlinear".
+        labels: The variables' names, for a function or an array.
+        missing: For a table with missing values: "error", "drop" (rows) or "testwise".
+        skel_method: "stable", "original" or "stable.fast".
+        m_max: The most variables to condition on in the skeleton search.
+        conservative: Orient a triple only if all separating sets agree.
+        maj_rule: Orient a triple by the majority of the separating sets.
+        solve_confl: Mark an edge that is wanted both ways as a <-> b.
+        u2pd: If no DAG fits the colliders: go on ("relaxed"), take a random DAG's class ("rand"),
+            or first try reversing conflicting edges ("retry"). `rng` supplies the randomness.
+        fixed_gaps: Pairs that have no edge, as a list of pairs or a symmetric matrix.
+        fixed_edges: Pairs that have an edge, likewise.
+        forbidden: Pairs (a, b) for which a -> b is ruled out.
+        required: Pairs (a, b) for which a -> b is known.
+        tiers: Groups of variables, earliest first. No edge points into an earlier group.
+        na_delete: Whether an edge is removed when a function returns NaN.
+        num_cores: The most threads to use; by default all. The result is the same.
+        like_r: As pcalg does, remove an edge when a G² test has too few rows, and take a fixed
+            gap for separated by the empty set.
+    """
+    ci_test = as_test(data, test, labels, missing=missing, na_delete=na_delete, like_r=like_r)
+    names = ci_test.labels
+    knowledge = Knowledge.of(names, fixed_gaps, fixed_edges, forbidden, required, tiers)
+    _check_options(u2pd, conservative, maj_rule, solve_confl, knowledge)
+    with quick_start(ci_test.is_small()):
+        search = search_skeleton(
+            ci_test, alpha, knowledge, method=skel_method, m_max=m_max, num_cores=num_cores
+        )
+        triples = unshielded_triples(search.adjacent)
+        ambiguous = inseparable = np.zeros(len(triples), bool)
+        if conservative or maj_rule:
+            votes = vote_on_triples(
+                ci_test,
+                search.adjacent,
+                search.sepsets,
+                alpha,
+                triples,
+                maj_rule,
+                (2, 1),
+                num_cores,
+            )
+            ambiguous, inseparable = votes.ambiguous, ~votes.separable
+            search.impossible += votes.impossible
+        elif not like_r:
+            ambiguous = separate_gaps(ci_test, search, knowledge, alpha, triples, m_max)
+            inseparable = ambiguous
+        disputes = disputed_edges(ci_test, search, knowledge, alpha, triples[inseparable], m_max)
+
+        marks = undirected_marks(search.adjacent)
+        decided, undecided = triples[~ambiguous], triples[ambiguous]
+        collides = ~search.sepsets.holds(*decided.T)
+        if knowledge.forbidden is not None:
+            collides, overruled = impose_directions(
+                marks, knowledge.forbidden, decided, collides, names
+            )
+            disputes += overruled
+        conflicts = orient_colliders(marks, decided[collides], solve_confl)
+        if u2pd == "rand":
+            marks = complete_or_randomise(marks, undecided, rng)
+        elif u2pd == "retry":
+            marks = complete_with_retries(marks, conflicts, undecided, _RETRIES, rng).marks
+        else:
+            # Only directions that come from outside the data can call for the fourth rule.
+            rules = PC_RULES if knowledge.forbidden is None else ALL_RULES
+            propagate(marks, undecided, solve_confl, rules)
+    return PCResult(
+        graph=Graph(marks, names),
+        conflicts=labelled_rows(two_headed(marks) if solve_confl else conflicts, names),
+        ambiguous_triples=labelled_rows(undecided, names),
+        knowledge_conflicts=tuple(disputes),
+        **_record(search, ci_test),
+    )
+
+
+def _check_options(
+    u2pd: U2pd, conservative: bool, maj_rule: bool, solve_confl: bool, knowledge: Knowledge
+) -> None:
+    check_choice("u2pd", u2pd, get_args(U2pd))
+    if conservative and maj_rule:
+        raise InputError("choose either conservative or maj_rule")
+    if u2pd != "relaxed" and (conservative or maj_rule or solve_confl):
+        raise InputError("conservative, maj_rule and solve_confl need u2pd='relaxed'")
+    if u2pd != "relaxed" and knowledge.forbidden is not None:
+        raise InputError("forbidden, required and tiers need u2pd='relaxed'")
+
+
+def _record(search: SkeletonSearch, test: CITest) -> dict[str, Any]:
+    search.p_max.flags.writeable = False
+    return {
+        "sepsets": search.sepsets,
+        "p_max_array": search.p_max,
+        "n_edge_tests": tuple(search.n_edge_tests),
+        "max_ord": search.max_ord,
+        "impossible_tests": labelled_tests(search.impossible, test.labels),
+        "test": repr(test),
+        "n_rows": test.n,
+    }

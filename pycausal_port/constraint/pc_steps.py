@@ -1,0 +1,171 @@
+"""The steps of PC after the skeleton, one at a time, as pcalg offers them.
+
+Each takes the result of `skeleton` or `pc_cons_intern`, or a Graph and a mapping of `sepsets`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ..errors import InputError, check_count, check_level
+from ..graphs.graph import Graph
+from ..graphs.marks import TAIL
+from ..graphs.meek import RULE_1, RULE_2, RULE_3
+from ..graphs.order import as_graph, require_pdag
+from ..independence.choose import TestName, as_test
+from ..independence.missing import Missing
+from ..labels import Label, Labels, positions
+from .orientation import (
+    NO_TRIPLES,
+    complete_or_randomise,
+    complete_with_retries,
+    orient_colliders,
+    propagate,
+    two_headed,
+)
+from .results import Orientation, RetriedOrientation, TripleVotes, labelled_rows, labelled_tests
+from .sepsets import Sepsets
+from .triples import unshielded_triples, vote_on_triples
+
+if TYPE_CHECKING:
+    from ..simulate.random import Seed
+
+Sets = Mapping[Any, Iterable[Label]] | None
+
+
+def pc_cons_intern(
+    skeleton: Any,
+    data: Any,
+    alpha: float,
+    *,
+    sepsets: Sets = None,
+    version_unf: Sequence[int] = (2, 1),
+    maj_rule: bool = False,
+    test: TestName | None = None,
+    missing: Missing = "error",
+    like_r: bool = False,
+) -> TripleVotes:
+    """Decide a skeleton's unshielded triples by the conservative or the majority rule.
+
+    `data` is as in `pc`. A 2 in the first place of `version_unf` makes a triple ambiguous when no
+    set separates its ends; in the second place, it gives the skeleton's own set a vote.
+    """
+    graph, sets = _skeleton_and_sets(skeleton, sepsets)
+    if np.shape(version_unf) != (2,) or not set(version_unf) <= {1, 2}:
+        raise InputError(f"version_unf must be two numbers, each 1 or 2, not {version_unf!r}")
+    labels = graph.labels
+    unnamed = not hasattr(data, "labels") and not hasattr(data, "columns")
+    ci_test = as_test(data, test, labels if unnamed else None, missing=missing, like_r=like_r)
+    if ci_test.labels != labels:
+        raise InputError("the skeleton and the data must have the same variables in the same order")
+    adjacent = graph.marks != 0
+    triples = unshielded_triples(adjacent)
+    alpha, (first, second) = check_level("alpha", alpha), version_unf
+    votes = vote_on_triples(ci_test, adjacent, sets, alpha, triples, maj_rule, (first, second))
+    return TripleVotes(
+        graph=graph,
+        sepsets=sets,
+        ambiguous_triples=labelled_rows(triples[votes.ambiguous], labels),
+        inseparable_triples=labelled_rows(triples[votes.ambiguous & ~votes.separable], labels),
+        impossible_tests=labelled_tests(votes.impossible, labels),
+    )
+
+
+def udag2pdag_relaxed(
+    skeleton: Any,
+    sepsets: Sets = None,
+    *,
+    unf_vect: Iterable[Sequence[Label]] | None = None,
+    solve_confl: bool = False,
+    orient_collider: bool = True,
+    rules: Sequence[bool] = (True, True, True),
+) -> Orientation:
+    """Orient a skeleton's colliders and apply Meek's rules 1 to 3, whether or not a DAG fits.
+
+    `unf_vect` lists ambiguous triples (a, b, c), from which nothing is drawn; by default, those of
+    `skeleton` if it has any. Without `orient_collider`, the graph may be partly directed already.
+    """
+    graph, sets = _skeleton_and_sets(skeleton, sepsets, undirected=orient_collider)
+    if np.shape(rules) != (3,):
+        raise InputError(f"rules must hold three booleans, not {rules!r}")
+    listed = getattr(skeleton, "ambiguous_triples", ()) if unf_vect is None else unf_vect
+    ambiguous = _triple_positions(listed, graph.labels)
+    marks, conflicts = graph.marks.copy(), NO_TRIPLES[:, :2]
+    if orient_collider:
+        conflicts = orient_colliders(marks, _colliders(graph, sets, ambiguous), solve_confl)
+    chosen = sum(rule for rule, on in zip((RULE_1, RULE_2, RULE_3), rules, strict=True) if on)
+    propagate(marks, ambiguous, solve_confl, chosen)
+    return Orientation(**_fields(marks, sets, two_headed(marks) if solve_confl else conflicts))
+
+
+def udag2pdag(skeleton: Any, sepsets: Sets = None, *, rng: Seed = None) -> Orientation:
+    """Orient a skeleton; if no DAG has its colliders, give the CPDAG of a random DAG on it."""
+    pattern, sets, conflicts = _pattern(skeleton, sepsets)
+    return Orientation(**_fields(complete_or_randomise(pattern, NO_TRIPLES, rng), sets, conflicts))
+
+
+def udag2pdag_special(
+    skeleton: Any, sepsets: Sets = None, *, n_max: int = 100, rng: Seed = None
+) -> RetriedOrientation:
+    """Orient a skeleton, trying up to `n_max` reversals of conflicting edges until a DAG fits."""
+    pattern, sets, conflicts = _pattern(skeleton, sepsets)
+    found = complete_with_retries(pattern, conflicts, NO_TRIPLES, check_count("n_max", n_max), rng)
+    return RetriedOrientation(
+        **_fields(found.marks, sets, conflicts),
+        first_pattern=Graph(pattern, sets.labels),
+        last_pattern=Graph(found.pattern, sets.labels),
+        retries=found.retries,
+        status=found.status,
+    )
+
+
+def _skeleton_and_sets(
+    skeleton: Any, sepsets: Sets, undirected: bool = True
+) -> tuple[Graph, Sepsets]:
+    graph = as_graph(skeleton, "skeleton")
+    require_pdag(graph, "skeleton")
+    sepsets = getattr(skeleton, "sepsets", None) if sepsets is None else sepsets
+    if undirected and sepsets is None:
+        raise InputError("a skeleton that is given as a Graph needs sepsets")
+    if undirected and ((graph.marks != 0) & (graph.marks != TAIL)).any():
+        edge = next(edge for edge in graph.edges if edge.symbol != "--")
+        raise InputError(f"skeleton must be undirected, but it has the edge {edge}")
+    return graph, Sepsets.of({} if sepsets is None else sepsets, graph.labels)
+
+
+def _pattern(skeleton: Any, sepsets: Sets) -> tuple[np.ndarray, Sepsets, np.ndarray]:
+    """The marks with the colliders oriented, the sets, and the conflicting pairs."""
+    graph, sets = _skeleton_and_sets(skeleton, sepsets)
+    marks = graph.marks.copy()
+    return marks, sets, orient_colliders(marks, _colliders(graph, sets, NO_TRIPLES), False)
+
+
+def _colliders(graph: Graph, sets: Sepsets, ambiguous: np.ndarray) -> np.ndarray:
+    triples = unshielded_triples(graph.marks != 0)
+    triples = triples[~sets.holds(*triples.T)]
+    if not len(ambiguous):
+        return triples
+    places = len(graph.labels) ** np.arange(3)
+    return triples[~np.isin(triples @ places, ambiguous @ places)]
+
+
+def _triple_positions(triples: Iterable[Sequence[Label]], labels: Labels) -> np.ndarray:
+    triples = list(triples)
+    if not all(isinstance(triple, tuple | list) and len(triple) == 3 for triple in triples):
+        raise InputError("unf_vect must list triples of labels, such as [('a', 'b', 'c')]")
+    flat = positions(labels, [label for triple in triples for label in triple], "unf_vect")
+    found = np.array(flat, np.int64).reshape(-1, 3)
+    found[:, ::2].sort(axis=1)
+    return found
+
+
+def _fields(marks: np.ndarray, sets: Sepsets, conflicts: np.ndarray) -> dict[str, Any]:
+    labels = sets.labels
+    return {
+        "graph": Graph(marks, labels),
+        "sepsets": sets,
+        "conflicts": labelled_rows(conflicts, labels),
+    }

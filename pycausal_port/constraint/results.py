@@ -1,0 +1,178 @@
+"""What the skeleton search, the orientation steps and PC return."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+
+import numpy as np
+
+from ..compiled import quick_start
+from ..graphs.adjacency import adjacency_of
+from ..graphs.equivalence import is_cpdag
+from ..graphs.graph import Graph
+from ..graphs.order import find_cycle
+from ..independence.base import FEW_VARIABLES
+from ..labels import Label, Labels
+from ..result import Result
+from .knowledge import KnowledgeConflict
+from .sepsets import Sepsets
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Pair: TypeAlias = tuple[Label, Label]
+Triple: TypeAlias = tuple[Label, Label, Label]
+
+
+class ImpossibleTest(NamedTuple):
+    """A test for which the data has too few rows."""
+
+    x: Label
+    y: Label
+    given: Labels
+
+    def __str__(self) -> str:
+        given = f" given {', '.join(map(str, self.given))}" if self.given else ""
+        return f"{self.x} and {self.y}{given}"
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class _Separated(Result):
+    graph: Graph
+    sepsets: Sepsets
+
+    def _notes(self) -> Iterator[str]:
+        yield from ()
+
+    def __repr__(self) -> str:
+        return "\n  ".join([f"{type(self).__name__}: {self.graph!r}", *self._notes()])
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class SkeletonResult(_Separated):
+    """An undirected graph, the sets that removed the other edges, and a record of the tests.
+
+    `n_edge_tests[k]` counts the tests given k variables, up to the order `max_ord`. `test`
+    describes the test, and `n_rows` is its sample size. `impossible_tests` lists, for each edge,
+    end and order, the first test that had too few rows; no such test removes an edge.
+    """
+
+    p_max_array: np.ndarray
+    n_edge_tests: tuple[int, ...]
+    max_ord: int
+    impossible_tests: tuple[ImpossibleTest, ...]
+    test: str
+    n_rows: float | None
+
+    @cached_property
+    def p_max(self) -> pd.DataFrame:
+        """Each pair's largest p-value, and -inf for a pair that was never tested."""
+        import pandas as pd
+
+        labels = pd.Index(self.graph.labels)
+        return pd.DataFrame(self.p_max_array, labels, labels, copy=False)
+
+    def _notes(self) -> Iterator[str]:
+        yield f"{sum(self.n_edge_tests):,} tests by {self.test}"
+        yield from _note("Too few rows to test", self.impossible_tests)
+        yield from super()._notes()
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class TripleVotes(_Separated):
+    """A skeleton whose separating sets agree with a vote on each unshielded triple.
+
+    `inseparable_triples` are those of the `ambiguous_triples` whose ends no set separated.
+    """
+
+    ambiguous_triples: tuple[Triple, ...]
+    inseparable_triples: tuple[Triple, ...]
+    impossible_tests: tuple[ImpossibleTest, ...]
+
+    def _notes(self) -> Iterator[str]:
+        yield from _note("Ambiguous triples", map(_joined, self.ambiguous_triples))
+        yield from _note("Too few rows to test", self.impossible_tests)
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Orientation(_Separated):
+    """An oriented skeleton. `conflicts` are the edges that the data asked to orient both ways."""
+
+    conflicts: tuple[Pair, ...]
+
+    @cached_property
+    def is_valid_cpdag(self) -> bool:
+        """Whether the graph is the CPDAG of some DAG. On a sample it often is not."""
+        with quick_start(len(self.graph.labels) <= FEW_VARIABLES):
+            return bool(is_cpdag(self.graph.marks, adjacency_of(self.graph.marks)))
+
+    @cached_property
+    def cycle(self) -> Labels:
+        """The variables of one directed cycle in their order; empty if there is none."""
+        with quick_start(len(self.graph.labels) <= FEW_VARIABLES):
+            nodes = find_cycle(self.graph.marks, adjacency_of(self.graph.marks))
+        return tuple(self.graph.labels[node] for node in nodes)
+
+    def _notes(self) -> Iterator[str]:
+        yield "A valid CPDAG" if self.is_valid_cpdag else "Not a valid CPDAG"
+        if self.cycle:
+            yield "Directed cycle: " + " -> ".join(map(str, [*self.cycle, self.cycle[0]]))
+        yield from _note("Conflicting orientations", map(_joined, self.conflicts))
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class RetriedOrientation(Orientation):
+    """An orientation that may have reversed conflicting edges to find a graph that a DAG extends.
+
+    `first_pattern` and `last_pattern` hold the colliders before and after `retries` attempts.
+    `status` is 0 if the first was extendable, 1 if a later one was, and 2 for a random DAG's CPDAG.
+    """
+
+    first_pattern: Graph
+    last_pattern: Graph
+    retries: int
+    status: int
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class PCResult(SkeletonResult, Orientation):
+    """The graph that PC found, the record of its tests, and what the data left in doubt.
+
+    It has the fields of `SkeletonResult` and `Orientation`. `ambiguous_triples` were not used for
+    orientation. `knowledge_conflicts` says where the data disagrees with the background knowledge.
+    """
+
+    ambiguous_triples: tuple[Triple, ...]
+    knowledge_conflicts: tuple[KnowledgeConflict, ...]
+
+    def _notes(self) -> Iterator[str]:
+        yield from super()._notes()
+        yield from _note("Ambiguous triples", map(_joined, self.ambiguous_triples))
+        yield from _note("Against the background knowledge", self.knowledge_conflicts)
+
+
+def labelled_tests(
+    tests: Iterable[tuple[int, int, Iterable[int]]], labels: Labels
+) -> tuple[ImpossibleTest, ...]:
+    return tuple(
+        ImpossibleTest(labels[x], labels[y], tuple(labels[i] for i in given))
+        for x, y, given in tests
+    )
+
+
+def labelled_rows(rows: np.ndarray, labels: Labels) -> tuple:
+    """Pairs or triples of positions as tuples of labels."""
+    return tuple(tuple([labels[i] for i in row]) for row in rows.tolist())
+
+
+def _joined(variables: Labels) -> str:
+    return " - ".join(map(str, variables))
+
+
+def _note(heading: str, items: Iterable[object], most: int = 5) -> Iterator[str]:
+    if found := list(items):
+        rest = f"; and {len(found) - most:,} more" if len(found) > most else ""
+        yield f"{heading}: {'; '.join(map(str, found[:most]))}{rest}"

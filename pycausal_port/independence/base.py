@@ -1,0 +1,89 @@
+"""What every conditional independence test offers to users and to searches."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+
+from ..compiled import uncompiled
+from ..errors import InputError, listing
+from ..labels import Label, Labels, position, positions
+from .scan import Scanner, scan_with
+
+# A search holds about 24 bytes per entry of a square matrix: 10 GB at this limit.
+MOST_VARIABLES = 20_000
+# Up to here, a first search ends sooner in plain Python than Numba would load.
+FEW_VARIABLES = 20
+
+
+class CITest(ABC):
+    """A conditional independence test: ``test("a", "b", ["c"])`` is a p-value.
+
+    A subclass sets `labels` and defines `p_value`. NaN means that the data cannot support the
+    test; a search then keeps the edge and lists the test as impossible.
+    """
+
+    labels: Labels
+    n: float | None = None
+
+    @abstractmethod
+    def p_value(self, x: int, y: int, given: Sequence[int]) -> float:
+        """The p-value for variables named by position."""
+
+    def __call__(self, x: Label, y: Label, given: Any = ()) -> float:
+        first, second, *others = question(self.labels, x, y, given)
+        return self.p_value(first, second, others)
+
+    def scanner(self) -> Scanner:
+        """How searches run this test over many subsets. Override it to offer a compiled scan."""
+        return Scanner(_python_scan, self, None)
+
+    def is_small(self) -> bool:
+        """Whether a whole search with this test is quick without compiled code."""
+        return False
+
+    def marginal_p_values(self, cores: int) -> np.ndarray | None:
+        """Every pair's unconditional p-value, above the diagonal, if there is a fast way."""
+        return None
+
+    def like_r(self) -> Self:
+        """This test with pcalg's answer where ours departs from it by default."""
+        return self
+
+    def for_stable_fast(self) -> Self:
+        """This test as pcalg's ``stable.fast`` skeleton runs it."""
+        return self
+
+    def singular(self, variables: Sequence[int]) -> InputError:
+        """The error for a test whose variables are linearly dependent."""
+        names = listing((self.labels[i] for i in sorted(variables)), 20)
+        return InputError(f"columns {names} are linearly dependent; leave one of them out")
+
+    def __repr__(self) -> str:
+        rows = "" if self.n is None else f", n={self.n:.10g}"
+        return f"{type(self).__name__}({len(self.labels)} variables{rows})"
+
+
+def check_width(count: int) -> None:
+    if count > MOST_VARIABLES:
+        raise InputError(
+            f"data has {count:,} columns, and the limit is {MOST_VARIABLES:,}; choose fewer "
+            "columns, or transpose the table if its rows are the variables"
+        )
+
+
+def question(labels: Labels, x: Label, y: Label, given: Any) -> list[int]:
+    """The positions of x, y and then the given variables, which must all differ."""
+    found = [position(labels, x, "x"), position(labels, y, "y"), *positions(labels, given, "given")]
+    if len(set(found)) < len(found):
+        repeated = dict.fromkeys(labels[i] for i in found if found.count(i) > 1)
+        raise InputError(f"{listing(repeated)} occurs twice among x, y and the given variables")
+    return found
+
+
+def _ask(test: CITest, x: int, y: int, given: np.ndarray) -> float:
+    return test.p_value(int(x), int(y), given.tolist())
+
+
+_python_scan = uncompiled(scan_with(_ask))

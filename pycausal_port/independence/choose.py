@@ -1,0 +1,105 @@
+"""From a search's first argument to the test that it runs."""
+
+from collections.abc import Iterable
+from typing import Any, Literal, TypeAlias, get_args
+
+import numpy as np
+
+from ..data import Table, float_table, is_frame, numeric_table, text_columns
+from ..errors import InputError, check_choice, listing
+from ..labels import Label, as_labels
+from .base import CITest, check_width
+from .discrete import DisCITest
+from .function import FunctionTest
+from .gaussian import GaussCITest, correlation_of
+from .missing import Missing, rows_to_use
+from .testwise import TestwiseCITest, TestwiseGaussCITest
+
+TestName: TypeAlias = Literal["gaussian", "g2", "mixed", "rank", "nonlinear"]
+_CLASS_NAMES = {"mixed": "MixedCITest", "rank": "RankCITest", "nonlinear": "NonlinearCITest"}
+
+
+def as_test(
+    data: Any,
+    test: TestName | None = None,
+    labels: Iterable[Label] | None = None,
+    *,
+    missing: Missing = "error",
+    na_delete: bool = True,
+    like_r: bool = False,
+) -> CITest:
+    """The test for a table, a test itself, or a function ``f(x, y, given)`` of `labels`."""
+    if not callable(data):
+        found = _test_for_table(data, test, labels, missing)
+    elif test is not None or missing != "error":
+        raise InputError("test and missing are options for a table, but a test was given")
+    elif isinstance(data, CITest):
+        if labels is not None and tuple(labels) != data.labels:
+            raise InputError("labels: a test has its own labels; give these when building it")
+        found = data
+    elif labels is None:
+        raise InputError("a test that is given as a function needs labels, the variables' names")
+    else:
+        found = FunctionTest(data, labels, na_delete)
+    if len(found.labels) < 2:
+        raise InputError(f"a search needs at least 2 variables, not {len(found.labels)}")
+    check_width(len(found.labels))
+    return found.like_r() if like_r else found
+
+
+def _test_for_table(
+    data: Any, test: TestName | None, labels: Iterable[Label] | None, missing: Missing
+) -> CITest:
+    test = _usual_test(data) if test is None else test
+    check_choice("test", test, get_args(TestName))
+    if test == "gaussian":
+        return _gaussian_test(data, labels, missing)
+    if test == "g2":
+        return DisCITest(data, labels=labels, missing=missing)
+    import pandas as pd
+
+    import pycausal_port
+
+    build = getattr(pycausal_port, _CLASS_NAMES[test])
+    frame = data if is_frame(data) else pd.DataFrame(float_table(data).values)
+    if labels is not None:
+        frame = frame.set_axis(as_labels(labels, frame.shape[1]), axis="columns")
+    absent = frame.isna().to_numpy()
+    if missing == "testwise" and absent.any():
+        return TestwiseCITest(build, frame)
+    rows = rows_to_use(absent, frame.columns, missing)
+    return build(frame if rows is None else frame[rows])
+
+
+def _usual_test(data: Any) -> TestName:
+    """Booleans go with either sort of column, and by themselves are categories."""
+    if not is_frame(data):
+        return "g2" if isinstance(data, np.ndarray) and data.dtype.kind in "bUST" else "gaussian"
+    numbers = [label for label, dtype in data.dtypes.items() if dtype.kind in "fiu"]
+    if numbers and (text := text_columns(data)):
+        raise InputError(
+            f"data: column {listing(text)} does not hold numbers, but {listing(numbers, 3)} does; "
+            "pass test='mixed' for the mixed test, or test='g2' if all are categories"
+        )
+    return "gaussian" if numbers else "g2"
+
+
+def _gaussian_test(data: Any, labels: Iterable[Label] | None, missing: Missing) -> CITest:
+    values, found = numeric_table(data, least_rows=3, allow_missing=True)
+    check_width(len(found))
+    found = found if labels is None else as_labels(labels, len(found))
+    if _is_correlation_matrix(values):
+        raise InputError("data is a correlation matrix; pass GaussCITest(data, n) in its place")
+    absent = np.isnan(values)
+    if (rows := rows_to_use(absent, found, missing)) is not None:
+        import pandas as pd
+
+        return GaussCITest.from_data(pd.DataFrame(values[rows], columns=found, copy=False))
+    if missing == "testwise" and absent.any():
+        return TestwiseGaussCITest(Table(values, found))
+    return GaussCITest(correlation_of(values), len(values), found)
+
+
+def _is_correlation_matrix(values: np.ndarray) -> bool:
+    square = values.shape[0] == values.shape[1] > 1
+    return square and np.allclose(values.diagonal(), 1) and np.allclose(values, values.T)

@@ -1,0 +1,175 @@
+"""Fisher's z test of a partial correlation, and pcalg's functions for a single such test."""
+
+import copy
+import math
+from collections.abc import Iterable, Sequence
+from functools import partial
+from typing import Any, Self
+
+import numpy as np
+
+from ..compiled import kernel, quick_start, run_shared
+from ..data import PROPORTIONAL, float_table, numeric_table, refuse_proportional, square_matrix
+from ..errors import InputError, check_number
+from ..labels import Label, Labels
+from .base import FEW_VARIABLES, CITest, check_width, question
+from .missing import MISSING_ADVICE
+from .partial_correlation import (
+    CUT,
+    Correlations,
+    fill_marginal_p_values,
+    fisher_p_value,
+    partial_correlation,
+    scan_correlations,
+)
+from .scan import Scanner
+
+# Room for a matrix that was computed or stored in single precision.
+_ROUNDING = 1e-6
+_BLOCK_ENTRIES = 2**22
+_TILE = 32
+
+
+class GaussCITest(CITest):
+    """Fisher's z test for Gaussian data, from a correlation matrix and its sample size.
+
+    The matrix may be a labelled DataFrame, and need not be positive definite; `n` need not be
+    whole. A test given n - 3 variables or more is impossible.
+    """
+
+    n: float
+
+    def __init__(self, corr: Any, n: float, labels: Iterable[Label] | None = None) -> None:
+        values, self.labels = square_matrix(corr, "corr", labels)
+        self.n = check_number("n", n, low=1)
+        # Read-only and in rows, whatever was given, so that the kernels compile once.
+        self.corr = np.ascontiguousarray(values.T if values.flags.f_contiguous else values).view()
+        self.corr.flags.writeable = False
+        self._data = Correlations(self.corr, self.n, 0.0)
+        _check_correlations(self.corr, self.labels)
+
+    @classmethod
+    def from_data(cls, data: Any) -> Self:
+        """The test for a table of numbers with one row per observation."""
+        values, labels = numeric_table(data, least_rows=3, missing_advice=MISSING_ADVICE)
+        check_width(len(labels))
+        return cls(correlation_of(values), len(values), labels)
+
+    def p_value(self, x: int, y: int, given: Sequence[int]) -> float:
+        dof = self.n - len(given) - 3
+        return fisher_p_value(self.partial_correlation(x, y, given), dof) if dof > 0 else math.nan
+
+    def z_statistic(self, x: int, y: int, given: Sequence[int]) -> float:
+        """Standard normal under independence; NaN if the test is impossible."""
+        dof = self.n - len(given) - 3
+        if dof <= 0:
+            return math.nan
+        return math.sqrt(dof) * math.atanh(self.partial_correlation(x, y, given))
+
+    def partial_correlation(self, x: int, y: int, given: Sequence[int], cut: float = CUT) -> float:
+        r = partial_correlation(self.corr, x, y, np.array(given, np.int64))
+        if math.isinf(r):
+            raise self.singular([x, y, *given])
+        return 0.0 if math.isnan(r) else max(-cut, min(cut, r))
+
+    def scanner(self) -> Scanner:
+        return Scanner(scan_correlations, self._data, 5)
+
+    def is_small(self) -> bool:
+        return len(self.labels) <= FEW_VARIABLES
+
+    def marginal_p_values(self, cores: int) -> np.ndarray | None:
+        if self.n <= 3:
+            return None
+        out = np.empty(self.corr.shape)
+        threads = self.scanner().threads(2 * out.size, cores)
+        run_shared(partial(fill_marginal_p_values, self._data, out), threads)
+        return out
+
+    def for_stable_fast(self) -> Self:
+        """pcalg's C++ test rounds n down, and takes an undefined correlation for a perfect one."""
+        test = copy.copy(self)
+        test.n = float(math.floor(self.n))
+        test._data = Correlations(self.corr, test.n, CUT * CUT)
+        return test
+
+    def singular(self, variables: Sequence[int]) -> InputError:
+        """Name only the columns that take part in the dependence."""
+        values, vectors = np.linalg.eigh(self.corr[np.ix_(variables, variables)])
+        weights = np.abs(vectors[:, np.abs(values).argmin()])
+        return super().singular([v for v, w in zip(variables, weights, strict=True) if w > 1e-5])
+
+
+def pcor_order(x: Label, y: Label, given: Any, corr: Any, cut_at: float = CUT) -> float:
+    """The partial correlation of x and y given other variables, at most `cut_at` in size."""
+    test, others = _block(x, y, given, corr, 1)
+    return test.partial_correlation(0, 1, others, check_number("cut_at", cut_at, 0, 1))
+
+
+def z_stat(x: Label, y: Label, given: Any, corr: Any, n: float) -> float:
+    """Fisher's z statistic for a partial correlation; NaN if n is too small for the test."""
+    test, others = _block(x, y, given, corr, n)
+    return test.z_statistic(0, 1, others)
+
+
+def cond_ind_fisher_z(x: Label, y: Label, given: Any, corr: Any, n: float, cutoff: float) -> bool:
+    """Whether Fisher's z statistic is at most `cutoff` in size, which accepts independence."""
+    return abs(z_stat(x, y, given, corr, n)) <= check_number("cutoff", cutoff, low=0)
+
+
+def correlation_of(values: np.ndarray) -> np.ndarray:
+    """Pearson correlations, from blocks of rows so that a long table is never copied."""
+    rows, count = values.shape
+    means, step = values.mean(axis=0), max(_BLOCK_ENTRIES // count, count)
+    blocks = (values[start : start + step] - means for start in range(0, rows, step))
+    products = (block.T @ block for block in blocks)
+    total = next(products)
+    for product in products:
+        total += product
+    scale = 1 / np.sqrt(total.diagonal())
+    total *= scale
+    total *= scale[:, None]
+    return total
+
+
+def _block(x: Label, y: Label, given: Any, corr: Any, n: float) -> tuple[GaussCITest, range]:
+    """The test on these variables alone, with x and y first."""
+    if isinstance(corr, np.ndarray) and corr.ndim == 2 and corr.shape[0] == corr.shape[1]:
+        values, labels = float_table(corr, "corr")
+    else:
+        values, labels = square_matrix(corr, "corr")
+    asked = question(labels, x, y, given)
+    test = GaussCITest(values.take(asked, 0).take(asked, 1), n, [labels[i] for i in asked])
+    return test, range(2, len(asked))
+
+
+def _check_correlations(corr: np.ndarray, labels: Labels) -> None:
+    with quick_start(len(corr) <= FEW_VARIABLES):
+        a, b = _first_oddity(corr)
+    if a < 0:
+        return
+    if (wrong := np.abs(corr.diagonal() - 1) > _ROUNDING).any():
+        raise InputError(
+            f"corr must be a correlation matrix, not a covariance matrix, but its diagonal has "
+            f"{corr.diagonal()[wrong][0]:g} for {labels[wrong.argmax()]!r}"
+        )
+    pair = f"{labels[a]!r} and {labels[b]!r}"
+    if abs(corr[a, b] - corr[b, a]) > _ROUNDING:
+        raise InputError(f"corr must be symmetric, but its two entries for {pair} differ")
+    if abs(corr[a, b]) > 1 + _ROUNDING:
+        raise InputError(f"corr: the correlation of {pair} is {corr[a, b]:g}, outside [-1, 1]")
+    refuse_proportional(corr, labels)
+
+
+@kernel
+def _first_oddity(corr: np.ndarray) -> tuple[int, int]:
+    """An entry that no usable correlation matrix has, or -1. Tiles keep the transpose in cache."""
+    for tile in range(0, len(corr), _TILE):
+        for a in range(tile, len(corr)):
+            for b in range(tile, min(tile + _TILE, a)):
+                if abs(corr[a, b] - corr[b, a]) > _ROUNDING or abs(corr[b, a]) > PROPORTIONAL:
+                    return b, a
+    for a in range(len(corr)):
+        if abs(corr[a, a] - 1) > _ROUNDING:
+            return a, a
+    return -1, -1

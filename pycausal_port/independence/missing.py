@@ -1,0 +1,31 @@
+"""The ways of going on with a table that has missing values."""
+
+from collections.abc import Iterable
+from typing import Literal, TypeAlias, get_args
+
+import numpy as np
+
+from ..errors import InputError, check_choice, listing
+from ..labels import Label
+
+Missing: TypeAlias = Literal["error", "drop", "testwise"]
+MISSING_ADVICE = (
+    "pass missing='drop' to drop those rows, or missing='testwise' for test-wise deletion"
+)
+
+
+def rows_to_use(absent: np.ndarray, labels: Iterable[Label], missing: Missing) -> np.ndarray | None:
+    """The complete rows if the others are to be dropped, or None if all rows stay."""
+    check_choice("missing", missing, get_args(Missing))
+    if missing == "testwise" or not absent.any():
+        return None
+    columns = listing(label for label, gaps in zip(labels, absent.any(0), strict=True) if gaps)
+    if missing == "error":
+        raise InputError(f"data: column {columns} has missing values; {MISSING_ADVICE}")
+    complete = ~absent.any(axis=1)
+    if complete.sum() < 3:
+        raise InputError(
+            f"data: only {complete.sum()} rows are complete, as column {columns} has missing "
+            "values; leave columns out, or pass missing='testwise'"
+        )
+    return complete

@@ -1,0 +1,100 @@
+"""The inner loop of every constraint-based search: test x and y given each subset of one size.
+
+A scan is called as ``scan(data, x, y, candidates, fresh, alpha, given, votes, stop)``. It visits
+the subsets of `candidates` that have the length of `given`, in lexicographic order, and skips those
+without a `fresh` candidate. It returns the largest p-value, the number of tests made, and whether
+any was impossible.
+
+- With empty `votes`, it ends at the first p-value of at least `alpha`, and leaves that subset in
+  `given`. If none separates, `given` holds the first subset that was impossible, if any was.
+- Otherwise it visits every subset. Each that separates adds one to the votes of its members, and to
+  the last entry of `votes`.
+
+A p-value of `SINGULAR` always ends the scan, as does ``stop[0]``.
+"""
+
+import math
+from collections.abc import Callable
+from functools import cache
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from ..compiled import kernel, uncompiled
+
+Scan: TypeAlias = Callable[..., tuple[float, int, bool]]
+
+# Stands in for the p-value of linearly dependent variables.
+SINGULAR = 2.0
+# Work expected to take longer than this leaves the main thread, which then only waits for Ctrl-C.
+_LONG_NANOSECONDS = 4e6
+
+
+class Scanner(NamedTuple):
+    """A scan and its data. `cost` is one test's rough nanoseconds, or None for a Python test."""
+
+    scan: Scan
+    data: Any
+    cost: float | None
+
+    def bind(self, loop_around: Callable[[Scan], Callable[..., Any]]) -> Callable[..., Any]:
+        """The kernel that `loop_around` builds on this scan, compiled only if the scan is."""
+        loop = loop_around(self.scan)
+        return uncompiled(loop) if self.cost is None else loop
+
+    def threads(self, most_tests: float, cores: int) -> int:
+        """How many threads to hand the work to. A Python test stays on the caller's."""
+        return cores if most_tests * (self.cost or 0) > _LONG_NANOSECONDS else 0
+
+
+@cache
+def scan_with(p_value: Callable[..., float]) -> Scan:
+    """The scan for a test that is given as ``p_value(data, x, y, given)``."""
+
+    @kernel
+    def scan(
+        data: Any,
+        x: int,
+        y: int,
+        candidates: np.ndarray,
+        fresh: np.ndarray,
+        alpha: float,
+        given: np.ndarray,
+        votes: np.ndarray,
+        stop: np.ndarray,
+    ) -> tuple[float, int, bool]:
+        size, spare = len(given), len(candidates) - len(given)
+        chosen, subset = np.empty(size, np.int64), np.empty(size, np.int64)
+        best, tests, impossible = -math.inf, 0, False
+        moved, place = 0, 0
+        while moved >= 0 and not stop[0]:
+            wanted = size == 0
+            for i in range(size):
+                if i >= moved:
+                    chosen[i] = place + i - moved
+                    subset[i] = candidates[chosen[i]]
+                wanted = wanted or fresh[chosen[i]]
+            if wanted:
+                p = p_value(data, x, y, subset)
+                final = p == SINGULAR or (p >= alpha and len(votes) == 0)
+                if final or (math.isnan(p) and not impossible):
+                    for i in range(size):
+                        given[i] = subset[i]
+                if math.isnan(p):
+                    impossible = True
+                else:
+                    best, tests = max(best, p), tests + 1
+                if final:
+                    break
+                if p >= alpha:
+                    votes[-1] += 1
+                    for i in range(size):
+                        votes[chosen[i]] += 1
+            moved = size - 1
+            while moved >= 0 and chosen[moved] == spare + moved:
+                moved -= 1
+            if moved >= 0:
+                place = chosen[moved] + 1
+        return best, tests, impossible
+
+    return scan

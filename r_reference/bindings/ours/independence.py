@@ -1,0 +1,325 @@
+"""Conditional independence tests, called by themselves or handed to a search."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...errors import Unsupported
+from ...expression import Expression
+from ...fixture import Answer, Case, Fixture
+from ...port import OUTCOME, Arguments, KnownDifference
+from ...values import Recorded, RFunction, vector
+from . import convert, cp, port
+
+_SEARCH_FIELDS = ("graph", "sepsets", "p_max", "n_edge_tests", "max_ord")
+_ANY_FIELD = ("value", *_SEARCH_FIELDS, "ambiguous_triples", "versions", "next_draw")
+
+
+@dataclass(frozen=True, eq=False)
+class RecordedTest:
+    """A user's R test, asked by label."""
+
+    recorded: Recorded
+    labels: Sequence[Any]
+
+    def __call__(self, x: Any, y: Any, given: Sequence[Any]) -> Any:
+        first, second, *others = convert.indices([x, y, *given], self.labels)
+        answer = vector(self.recorded(first, second, np.array(others, int)))
+        return np.ma.filled(answer.astype(float), math.nan).item()
+
+
+def search_input(
+    arguments: Arguments, labels: Sequence[Any] | None = None
+) -> tuple[Any, dict[str, Any], list[Any]]:
+    """A search's first argument, the keywords that go with it, and the variables' labels."""
+    test, statistics = arguments["indepTest"], arguments.get("suffStat")
+    labels = _search_labels(arguments) if labels is None else list(labels)
+    if isinstance(test, Recorded):
+        return RecordedTest(test, labels), {"labels": labels}, labels
+    if not isinstance(test, RFunction):
+        raise Unsupported("a test whose answers were not recorded")
+    discrete = test.name in ("binCItest", "disCItest")
+    return (
+        _built_in_test(test.name, statistics, labels),
+        {"like_r": True} if discrete else {},
+        labels,
+    )
+
+
+def search_options(arguments: Arguments, labels: Sequence[Any]) -> dict[str, Any]:
+    """The options that every search with a skeleton has."""
+    options = arguments.keywords("m.max", na_delete="NAdelete")
+    if options.get("m_max") == math.inf:
+        del options["m_max"]
+    for keyword, name in ("fixed_gaps", "fixedGaps"), ("fixed_edges", "fixedEdges"):
+        if (matrix := arguments.get(name)) is not None:
+            options[keyword] = convert.square(matrix, labels)
+    return options | ({"like_r": True} if "fixed_gaps" in options else {})
+
+
+def _search_labels(arguments: Arguments) -> list[Any]:
+    count = arguments.get("p")
+    if "labels" not in arguments:
+        return [str(number) for number in range(1, int(count or 0) + 1)]
+    return vector(arguments["labels"]).tolist()
+
+
+def _built_in_test(name: str, statistics: Any, labels: list[Any]) -> Expression:
+    if not isinstance(statistics, dict):
+        raise Unsupported("a suffStat that is not a named list")
+    if name in ("dsepTest", "dsepAMTest"):
+        return _oracle(name, statistics["g"], labels)
+    if name == "gaussCItest":
+        corr, misfit = convert.square(statistics["C"], labels), _misfit(statistics["C"], labels)
+        return cp.GaussCITest(corr, vector(statistics["n"]).item(), **misfit)
+    data, options = _relabelled(statistics["dm"], labels), _misfit(statistics["dm"], labels)
+    return _discrete_test(name, data, statistics, **options)
+
+
+def _discrete_test(name: str, data: Any, statistics: dict[str, Any], **options: Any) -> Expression:
+    if statistics.get("adaptDF"):
+        options["adapt_df"] = True
+    if name == "binCItest":
+        return cp.BinCITest(data, **options)
+    return cp.DisCITest(data, **_levels(statistics.get("nlev")), **options)
+
+
+def _oracle(name: str, graph: Any, labels: list[Any]) -> Expression:
+    if name == "dsepAMTest":
+        return cp.DSepAMTest(cp.Graph.from_matrix(convert.square(graph, labels), "amat.pag"))
+    return cp.DSepTest(cp.Graph.from_matrix(convert.square(graph["from_to"], labels), "from_to"))
+
+
+def _misfit(matrix: Any, labels: list[Any]) -> dict[str, Any]:
+    """Labels that do not fit the matrix go along by themselves, to be refused."""
+    return {} if len(convert.labels_of(matrix)) == len(labels) else {"labels": labels}
+
+
+def _relabelled(data: Any, labels: list[Any]) -> Any:
+    table = pd.DataFrame(convert.table(data))
+    return table.set_axis(labels, axis="columns") if table.shape[1] == len(labels) else table
+
+
+def _levels(nlev: Any) -> dict[str, Any]:
+    return {} if nlev is None else {"nlev": vector(nlev).tolist()}
+
+
+def _question(arguments: Arguments, table: Any, names: str = "xyS") -> tuple[Any, Any, list[Any]]:
+    labels = convert.labels_of(table)
+    x, y, given = (arguments[name] for name in names)
+    return (
+        convert.variable(x, labels),
+        convert.variable(y, labels),
+        convert.variables(given, labels),
+    )
+
+
+def _statistic(case: Case, name: str) -> Any:
+    """An argument that a test takes by itself, or as part of suffStat."""
+    statistics = case.arguments.get("suffStat", case.arguments)
+    return statistics.get(name) if isinstance(statistics, dict) else None
+
+
+def _uses(case: Case, *tests: str) -> bool:
+    return getattr(case.arguments.get("indepTest"), "name", case.function) in tests
+
+
+def _numbers(case: Case, name: str) -> np.ndarray:
+    return np.asarray(convert.table(_statistic(case, name)), dtype=float)
+
+
+def refusal(
+    name: str, reference_does: str, port_does: str, says: str, holds: Callable[[Case], Any]
+) -> KnownDifference:
+    """R answers, where the input has a fault (`holds`) and our error names it (`says`)."""
+    return KnownDifference(
+        name,
+        reference_does,
+        port_does,
+        [OUTCOME],
+        lambda fixture, answer: says in (answer.error or "") and holds(fixture.case),
+    )
+
+
+def _too_few_rows(fixture: Fixture, answer: Answer) -> bool:
+    case = fixture.case
+    if not _uses(case, "gaussCItest", "zStat", "condIndFisherZ"):
+        return False
+    if "S" in case.arguments:
+        return _statistic(case, "n") <= vector(case.arguments["S"]).size + 3
+    orders = answer.fields.get("impossible_orders", ())
+    return bool(orders) and math.floor(_statistic(case, "n")) <= min(orders) + 3
+
+
+def _conditioning(fixture: Fixture) -> tuple[np.ndarray, int]:
+    """The levels of the columns that a call may condition on, and the most that it takes."""
+    case, fields = fixture.case, fixture.answer.fields
+    nlev = _statistic(case, "nlev")
+    if nlev is None:
+        nlev = pd.DataFrame(convert.table(_statistic(case, "dm"))).nunique().to_numpy()
+    levels = vector(nlev)
+    if "S" in case.arguments:
+        given = vector(case.arguments["S"]).astype(int) - 1
+        return levels[given], len(given)
+    voting = case.arguments.get("conservative") or case.arguments.get("maj.rule")
+    if case.function in ("skeleton", "pc") and not voting:
+        return levels, len(vector(fields["n_edge_tests"])) - 1
+    return levels, len(levels) - 2
+
+
+def _is_multilevel(fixture: Fixture) -> bool:
+    return fixture.answer.error is None and _uses(fixture.case, "disCItest", "gSquareDis")
+
+
+def _five_conditioners(fixture: Fixture, answer: Answer) -> bool:
+    if not _is_multilevel(fixture):
+        return False
+    levels, most = _conditioning(fixture)
+    least_rows = fixture.case.arguments.get("n.min", 10 * np.sort(levels)[:5].prod())
+    return most >= 5 and len(convert.table(_statistic(fixture.case, "dm"))) >= least_rows
+
+
+def _adapts_to_many_levels(fixture: Fixture, answer: Answer) -> bool:
+    if not (_is_multilevel(fixture) and _statistic(fixture.case, "adaptDF")):
+        return False
+    levels, most = _conditioning(fixture)
+    return most > 0 and bool((levels > 2).any())
+
+
+def _codes_skip_levels(fixture: Fixture, answer: Answer) -> bool:
+    if not _uses(fixture.case, "disCItest", "gSquareDis", "binCItest", "gSquareBin"):
+        return False
+    data = pd.DataFrame(convert.table(_statistic(fixture.case, "dm")))
+    if any(dtype.kind not in "fiub" for dtype in data.dtypes):
+        return True
+    nlev = _statistic(fixture.case, "nlev")
+    limit = data.nunique().to_numpy() if nlev is None else vector(nlev)
+    return bool(((data.max() >= limit) | (data.min() < 0)).any())
+
+
+def _is_singular(case: Case) -> bool:
+    return bool(np.abs(np.linalg.eigvalsh(_numbers(case, "C"))).min() < 1e-11)
+
+
+TEST_DIFFERENCES = [
+    refusal(
+        "missing-correlation",
+        "R takes a missing correlation, as from a missing value or a constant column, for "
+        "independence, and silently isolates the variable.",
+        "We refuse it and name the column.",
+        "missing",
+        lambda case: _statistic(case, "C") is not None and np.isnan(_numbers(case, "C")).any(),
+    ),
+    refusal(
+        "proportional-columns",
+        "R runs with a duplicated column, and removes every other edge of both copies.",
+        "We refuse it and name both columns.",
+        "exact proportion",
+        lambda case: (np.abs(np.triu(_numbers(case, "C"), 1)) > 1 - 1e-12).any(),
+    ),
+    refusal(
+        "singular-block",
+        "R's pseudoinverse gives an arbitrary partial correlation for linearly dependent columns.",
+        "We refuse the test and name those columns.",
+        "linearly dependent",
+        _is_singular,
+    ),
+    refusal(
+        "covariance-for-correlation",
+        "R takes a covariance matrix for a correlation matrix, and returns a wrong answer.",
+        "We refuse a matrix whose diagonal is not 1.",
+        "covariance",
+        lambda case: not np.allclose(_numbers(case, "C").diagonal(), 1, rtol=0, atol=1e-6),
+    ),
+    refusal(
+        "constant-category",
+        "R's G² tests accept a constant column, and find it independent of everything.",
+        "We refuse it and name the column.",
+        "is constant",
+        lambda case: (pd.DataFrame(convert.table(_statistic(case, "dm"))).nunique() < 2).any(),
+    ),
+    KnownDifference(
+        "gaussian-too-few-rows",
+        "R's Gaussian test finds independence when n is at most 3 more than the number of given "
+        "variables, and stable.fast may stop with an error.",
+        "We give NaN, and a search keeps the edge and lists the test as impossible.",
+        (*_ANY_FIELD, OUTCOME),
+        _too_few_rows,
+    ),
+    KnownDifference(
+        "g2-five-conditioners",
+        "R's disCItest, given five variables or more, conditions on x itself and returns 1.",
+        "We condition on the given variables.",
+        _ANY_FIELD,
+        _five_conditioners,
+    ),
+    KnownDifference(
+        "g2-level-codes",
+        "R's G² tests drop the rows whose code is not among 0 to k - 1, or stop.",
+        "We recode the levels.",
+        (*_ANY_FIELD, OUTCOME),
+        lambda fixture, answer: answer.error is None and _codes_skip_levels(fixture, answer),
+    ),
+    KnownDifference(
+        "g2-adapted-df",
+        "R's adaptDF counts strata as if all given variables were binary, so with more levels it "
+        "can raise the degrees of freedom.",
+        "We take one off for each empty cell, and nothing else.",
+        _ANY_FIELD,
+        _adapts_to_many_levels,
+    ),
+]
+_FOR_ONE_TEST = [
+    replace(rule, fields={"value", OUTCOME} & set(rule.fields)) for rule in TEST_DIFFERENCES
+]
+
+
+@port.binds("gaussCItest", known=_FOR_ONE_TEST)
+def gauss_ci_test(arguments: Arguments) -> Expression:
+    statistics = arguments["suffStat"]
+    test = _built_in_test("gaussCItest", statistics, convert.labels_of(statistics["C"]))
+    return test(*_question(arguments, statistics["C"]))
+
+
+@port.binds("binCItest", known=_FOR_ONE_TEST)
+@port.binds("disCItest", known=_FOR_ONE_TEST)
+def discrete_ci_test(arguments: Arguments) -> Expression:
+    statistics = arguments["suffStat"]
+    data = statistics["dm"]
+    test = _discrete_test(arguments.case.function, convert.table(data), statistics, like_r=True)
+    return test(*_question(arguments, data))
+
+
+@port.binds("gSquareBin", known=_FOR_ONE_TEST)
+def g_square_bin(arguments: Arguments) -> Expression:
+    data, options = arguments["dm"], arguments.keywords("adaptDF", "n.min")
+    return cp.g_square_bin(*_question(arguments, data), convert.table(data), **options, like_r=True)
+
+
+@port.binds("gSquareDis", known=_FOR_ONE_TEST)
+def g_square_dis(arguments: Arguments) -> Expression:
+    data = arguments["dm"]
+    options = _levels(arguments.get("nlev")) | arguments.keywords("adaptDF", "n.min")
+    return cp.g_square_dis(*_question(arguments, data), convert.table(data), **options, like_r=True)
+
+
+@port.binds("pcorOrder", known=_FOR_ONE_TEST)
+def pcor_order(arguments: Arguments) -> Expression:
+    corr, options = arguments["C"], arguments.keywords("cut.at")
+    return cp.pcor_order(*_question(arguments, corr, "ijk"), convert.square(corr), **options)
+
+
+@port.binds("zStat", known=_FOR_ONE_TEST)
+def z_stat(arguments: Arguments) -> Expression:
+    corr = arguments["C"]
+    return cp.z_stat(*_question(arguments, corr), convert.square(corr), arguments["n"])
+
+
+@port.binds("condIndFisherZ", known=_FOR_ONE_TEST)
+def cond_ind_fisher_z(arguments: Arguments) -> Expression:
+    corr, options = arguments["C"], arguments.keywords("n", "cutoff")
+    return cp.cond_ind_fisher_z(*_question(arguments, corr), convert.square(corr), **options)

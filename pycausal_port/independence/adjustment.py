@@ -36,10 +36,6 @@ class Adjustment:
         leverage = 1 / rows + np.einsum("ij,ij->j", self._basis, self._basis)
         self.room = np.maximum(1 - leverage, REDUNDANT)
 
-    def determines_linearly(self, column: Column) -> bool:
-        explained = np.sum((column.linear @ self._linear.T) ** 2) / column.linear.size
-        return bool(explained > 1 - REDUNDANT)
-
     def bends(self, column: Column) -> np.ndarray:
         """An orthonormal basis of what curves in the column's linear prediction add."""
         if len(self._linear) < 2 or _BENDS * len(column.linear) > self._budget:

@@ -1,18 +1,8 @@
 """Columns as the regression terms that the residual tests build on. Terms are rows of an array."""
 
-from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
 
 import numpy as np
-
-from ..data import Table, numeric_table
-from ..errors import InputError, listing
-from ..labels import Label, Labels
-from .gaussian import MISSING_ADVICE, check_width
-
-# More categories than this are names or identifiers, and would cost their square in every test.
-MOST_LEVELS = 100
 
 
 class Column:
@@ -73,33 +63,3 @@ def _spline_terms(values: np.ndarray, count: int) -> np.ndarray:
 
     knots = np.unique(np.quantile(values, np.linspace(0, 1, count - 1)))
     return BSpline.design_matrix(values, np.pad(knots, 3, "edge"), 3).toarray().T[1:].copy()
-
-
-def checked_numbers(data: Any) -> Table:
-    table = numeric_table(data, least_rows=3, missing_advice=MISSING_ADVICE)
-    check_width(len(table.labels))
-    return table
-
-
-def coded(data: Any, categories: Sequence[Label]) -> Any:
-    """A DataFrame in which these columns hold their categories' codes, and NaN where missing."""
-    if not categories:
-        return data
-    data = data.copy(deep=False)
-    for label in categories:
-        codes = data[label].astype("category").cat.codes.to_numpy()
-        data[label] = np.where(codes < 0, np.nan, codes)
-    return data
-
-
-def refuse_many_levels(columns: Sequence[Column], labels: Labels) -> None:
-    many = [
-        label
-        for label, column in zip(labels, columns, strict=True)
-        if column.categorical and column.n_levels > min(MOST_LEVELS, len(column.values) / 2)
-    ]
-    if many:
-        raise InputError(
-            f"data: column {listing(many)} has too many categories (over {MOST_LEVELS}, or over "
-            "half as many as there are rows); leave it out, merge categories or make it numeric"
-        )

@@ -7,11 +7,16 @@ for each sort of pair: a correlation, an analysis of variance, or Pearson's chi-
 
 from typing import Any
 
-from ..data import is_frame, text_columns
+import numpy as np
+
+from ..data import text_columns
 from ..errors import InputError, listing
-from ..labels import as_labels
-from .columns import Column, checked_numbers, coded, refuse_many_levels
+from ..labels import Label
+from .columns import Column
 from .residual_test import ResidualTest
+
+# More categories than this are names or identifiers, and would cost their square in every test.
+MOST_LEVELS = 100
 
 
 class MixedCITest(ResidualTest):
@@ -21,18 +26,18 @@ class MixedCITest(ResidualTest):
     have numeric codes read as categories, give their column the ``category`` type.
     """
 
-    def __init__(self, data: Any) -> None:
-        categories = []
-        if is_frame(data):
-            as_labels(data.columns.tolist(), data.shape[1], "data")
-            if dates := [label for label, dtype in data.dtypes.items() if dtype.kind in "mM"]:
-                raise InputError(
-                    f"data: column {listing(dates)} holds times; make it numeric or leave it out"
-                )
-            categories = text_columns(data)
-        values, labels = checked_numbers(coded(data, categories))
-        columns = [
-            Column(one, label in categories) for label, one in zip(labels, values.T, strict=True)
-        ]
-        refuse_many_levels(columns, labels)
-        super().__init__(columns, labels)
+    def _text_columns(self, data: Any) -> list[Label]:
+        if times := [label for label, dtype in data.dtypes.items() if dtype.kind in "mM"]:
+            raise InputError(
+                f"data: column {listing(times)} holds times; make it numeric or leave it out"
+            )
+        text, most = text_columns(data), min(MOST_LEVELS, max(len(data) // 2, 2))
+        if many := [label for label in text if data[label].nunique() > most]:
+            raise InputError(
+                f"data: column {listing(many)} has more than {most} categories; leave it out, "
+                "merge some, or make it numeric"
+            )
+        return text
+
+    def _column(self, values: np.ndarray, label: Label) -> Column:
+        return Column(values, categorical=label in self._categories)

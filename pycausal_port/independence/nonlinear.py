@@ -7,12 +7,10 @@ move together. Waves are never paired with waves: such a product would be unbias
 conditional distribution were modelled well, and not just a mean.
 """
 
-from typing import Any
-
 import numpy as np
 
 from .adjustment import REDUNDANT, Adjustment
-from .columns import Column, checked_numbers
+from .columns import Column
 from .residual_test import ResidualTest, product_statistic
 
 
@@ -24,10 +22,6 @@ class NonlinearCITest(ResidualTest):
     """
 
     degree = 6
-
-    def __init__(self, data: Any) -> None:
-        values, labels = checked_numbers(data)
-        super().__init__([Column(column) for column in values.T], labels)
 
     def _residual_features(self, column: Column, adjustment: Adjustment) -> np.ndarray:
         bends = adjustment.bends(column)

@@ -2,8 +2,8 @@
 
 An item's normal score is a step function of its latent variable, which expands in the orthonormal
 Hermite polynomials h_m with coefficients a_m. By Mehler's formula, two items' scores have the
-covariance sum(a_m b_m rho^m), and we solve that for rho. The same series gives the mean of one score
-at each threshold of the other item, and with it what estimating the thresholds adds to the error.
+covariance sum(a_m b_m rho^m), and we solve that for rho. The same series gives the mean of one
+score at each threshold of the other item, and so what estimating the thresholds adds to the error.
 """
 
 from typing import NamedTuple

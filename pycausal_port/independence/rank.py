@@ -18,10 +18,10 @@ from typing import Any
 import numpy as np
 from scipy.special import ndtri, stdtr
 
-from ..data import is_frame, text_columns
+from ..data import text_columns
 from ..errors import InputError, listing
-from ..labels import as_labels
-from .columns import Column, checked_numbers, coded
+from ..labels import Label
+from .columns import Column
 from .polychoric import Item, Polychoric, polychoric
 from .residual_test import ResidualTest
 
@@ -34,14 +34,27 @@ class RankCITest(ResidualTest):
     Columns hold numbers, ordered categories, or any two answers such as "no" and "yes".
     """
 
-    def __init__(self, data: Any) -> None:
-        values, labels = checked_numbers(coded(data, _ordered_categories(data)))
-        super().__init__([Column(ndtri(Column(one).ranks)) for one in values.T], labels)
+    def _text_columns(self, data: Any) -> list[Label]:
+        text = text_columns(data)
+        unordered = [
+            label
+            for label in text
+            if not getattr(data[label].dtype, "ordered", False) and data[label].nunique() > 2
+        ]
+        if unordered:
+            raise InputError(
+                f"data: the answers in column {listing(unordered)} have no order; make it an "
+                "ordered pandas Categorical or numbers, or use the mixed test"
+            )
+        return text
 
-    def measure(self, x: int, y: int, given: Sequence[int]) -> tuple[float, float]:
-        strength, p_value = super().measure(x, y, given)
-        if len(given) and not math.isnan(p_value):
-            p_value = max(p_value, self._latent_p_value(sorted((x, y)) + sorted(given)))
+    def _column(self, values: np.ndarray, label: Label) -> Column:
+        return Column(np.where(np.isnan(values), np.nan, ndtri(Column(values).ranks)))
+
+    def _measure(self, x: int, y: int, given: tuple[int, ...]) -> tuple[float, float]:
+        strength, p_value = super()._measure(x, y, given)
+        if given and not math.isnan(p_value):
+            p_value = max(p_value, self._latent_p_value([x, y, *given]))
         return strength, p_value
 
     def _latent_p_value(self, variables: Sequence[int]) -> float:
@@ -67,21 +80,3 @@ class RankCITest(ResidualTest):
             return polychoric(item(first), item(second))
 
         self._pair = lru_cache(max(_CACHED_INFLUENCES // self.n, 1))(pair)
-
-
-def _ordered_categories(data: Any) -> list[Any]:
-    if not is_frame(data):
-        return []
-    as_labels(data.columns.tolist(), data.shape[1], "data")
-    text = text_columns(data)
-    unordered = [
-        label
-        for label in text
-        if not getattr(data[label].dtype, "ordered", False) and data[label].nunique() > 2
-    ]
-    if unordered:
-        raise InputError(
-            f"data: the answers in column {listing(unordered)} have no order; make it an ordered "
-            "pandas Categorical or numbers, or use MixedCITest"
-        )
-    return text

@@ -10,6 +10,7 @@ residuals moves with Z, and the products' own, which is too small if a rare cell
 empty. The smaller of the two statistics counts.
 """
 
+import copy
 import math
 from collections.abc import Sequence
 from functools import lru_cache
@@ -18,11 +19,16 @@ from typing import Any
 import numpy as np
 from scipy.special import chdtrc
 
-from ..labels import Labels
+from ..data import is_frame, numeric_table
+from ..errors import InputError
+from ..labels import Label, Labels, as_labels
 from .adjustment import REDUNDANT, Adjustment, orthonormal
-from .base import CITest
+from .base import CITest, check_width
 from .columns import Column
+from .gaussian import GaussCITest, correlation_of
+from .missing import Missing, rows_to_use
 
+_IMPOSSIBLE = math.nan, math.nan
 # A test needs this many rows beyond the terms of its regression.
 _LEAST_DOF = 5
 # With more products than this, their covariance matrix is too noisy, and only its trace is used.
@@ -32,28 +38,72 @@ _CACHED_ROWS = 200_000
 
 
 class ResidualTest(CITest):
-    """Subclasses choose the features of a column, and which of their products count."""
+    """Subclasses say which columns are categories, what their features are, and which pairs count.
+
+    `missing` is "error", "drop" for the complete rows, or "testwise" for each test's complete rows.
+    """
 
     n: int
     # The highest degree of the products among the conditions.
     degree = 3
 
-    def __init__(self, columns: Sequence[Column], labels: Labels) -> None:
-        self.columns, self.labels, self.n = columns, labels, len(columns[0].values)
-        self._start_caches()
+    def __init__(self, data: Any, *, missing: Missing = "error") -> None:
+        text = []
+        if is_frame(data):
+            as_labels(data.columns.tolist(), data.shape[1], "data")
+            text = self._text_columns(data)
+        values, labels = numeric_table(_coded(data, text), least_rows=3, allow_missing=True)
+        check_width(len(labels))
+        rows = rows_to_use(np.isnan(values), labels, missing)
+        self._categories = set(text)
+        self._read(values if rows is None else values[rows], labels)
 
     def p_value(self, x: int, y: int, given: Sequence[int]) -> float:
         return self.measure(x, y, given)[1]
 
     def measure(self, x: int, y: int, given: Sequence[int]) -> tuple[float, float]:
         """A strength without a sign, on the scale of a correlation, and the p-value."""
-        conditions = tuple(sorted(given))
-        adjustment = self._adjustment(conditions)
+        asked = [*sorted((x, y)), *sorted(given)]
+        if self._gaps.isdisjoint(asked):
+            return self._measure(asked[0], asked[1], tuple(asked[2:]))
+        block, part = self._values[:, asked], copy.copy(self)
+        try:
+            part._read(block[~np.isnan(block).any(axis=1)], tuple(self.labels[i] for i in asked))
+            return part._measure(0, 1, tuple(range(2, len(asked))))
+        except InputError:  # The table as a whole has passed, so too few rows are left.
+            return _IMPOSSIBLE
+
+    def _text_columns(self, data: Any) -> list[Label]:
+        """The columns of a DataFrame to read although they do not hold numbers."""
+        return []
+
+    def _column(self, values: np.ndarray, label: Label) -> Column:
+        return Column(values)
+
+    def _read(self, values: np.ndarray, labels: Labels) -> None:
+        if len(values) < 3:
+            raise InputError(f"data has {len(values)} complete rows; at least 3 are needed")
+        if (flat := values.min(axis=0) == values.max(axis=0)).any():
+            raise InputError(f"data: column {labels[flat.argmax()]!r} is constant; leave it out")
+        self._values, self.labels, self.n = np.array(values, order="F"), labels, len(values)
+        self._gaps = set(np.flatnonzero(np.isnan(values).any(axis=0)).tolist())
+        self.columns = list(map(self._column, self._values.T, labels))
+        corr = np.nan_to_num(correlation_of(np.array([one.values for one in self.columns]).T))
+        np.fill_diagonal(corr, 1)
+        # Only there to refuse linear dependence, in the same words as for Gaussian data.
+        self._gaussian = GaussCITest(corr, self.n, labels)
+        self._start_caches()
+
+    def _measure(self, x: int, y: int, given: tuple[int, ...]) -> tuple[float, float]:
+        adjustment = self._adjustment(given)
         if adjustment.dof < _LEAST_DOF:
-            return math.nan, math.nan
-        first, second = (self._features(one, conditions) for one in sorted((x, y)))
+            return _IMPOSSIBLE
+        numbers = [i for i in (x, y, *given) if not self.columns[i].categorical]
+        if len(numbers) > 2:
+            self._gaussian.partial_correlation(numbers[0], numbers[1], numbers[2:])
+        first, second = self._features(x, given), self._features(y, given)
         if not (len(first) and len(second)):
-            return math.nan, math.nan
+            return _IMPOSSIBLE
         statistic, dof = self._statistic(first, second, adjustment)
         return math.sqrt(min(statistic / adjustment.dof, 1)), float(chdtrc(dof, statistic))
 
@@ -75,20 +125,7 @@ class ResidualTest(CITest):
         return Adjustment([self.columns[i] for i in conditions], self.n, self.degree)
 
     def _find_features(self, variable: int, conditions: tuple[int, ...]) -> np.ndarray:
-        column, adjustment = self.columns[variable], self._adjustment(conditions)
-        features = self._residual_features(column, adjustment)
-        if not (len(features) or column.categorical) and adjustment.determines_linearly(column):
-            raise self.singular([variable, *self._needed(column, conditions)])
-        return features
-
-    def _needed(self, column: Column, conditions: tuple[int, ...]) -> list[int]:
-        """The conditions that take part in determining a column."""
-        needed = list(conditions)
-        for one in conditions:
-            others = [i for i in needed if i != one]
-            if self._adjustment(tuple(others)).determines_linearly(column):
-                needed = others
-        return needed
+        return self._residual_features(self.columns[variable], self._adjustment(conditions))
 
     def _start_caches(self) -> None:
         size = max(_CACHED_ROWS // self.n, 1)
@@ -96,7 +133,7 @@ class ResidualTest(CITest):
         self._features = lru_cache(16 * size)(self._find_features)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if not callable(value)}
+        return {name: one for name, one in vars(self).items() if not hasattr(one, "cache_info")}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
@@ -110,3 +147,13 @@ def product_statistic(products: np.ndarray, adjustment: Adjustment) -> tuple[flo
     pooled = sums @ sums * adjustment.dof
     robust = np.sum(sums**2 / np.maximum(variances, REDUNDANT / adjustment.dof))
     return float(min(pooled, robust)), len(products)
+
+
+def _coded(data: Any, text: Sequence[Label]) -> Any:
+    """The table with these columns as the codes of their categories, and NaN where missing."""
+    if text:
+        data = data.copy(deep=False)
+    for label in text:
+        codes = data[label].astype("category").cat.codes.to_numpy()
+        data[label] = np.where(codes < 0, np.nan, codes)
+    return data

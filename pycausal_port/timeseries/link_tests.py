@@ -3,22 +3,24 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from functools import partial
+from typing import Any, TypeAlias, get_args
 
 import numpy as np
 from scipy.special import ndtri, stdtr
 
 from ..compiled import kernel
 from ..data import PROPORTIONAL
-from ..errors import InputError
+from ..errors import InputError, check_choice
 from ..independence.base import CITest
-from ..independence.gaussian import correlation_of
+from ..independence.choose import TestName, as_test
+from ..independence.gaussian import GaussCITest, correlation_of
 from ..independence.partial_correlation import partial_correlation
 from ..independence.residual_test import ResidualTest
 from .window import LEAST_ROWS, Lagged, Window
 
 ArrayTest: TypeAlias = Callable[[np.ndarray, np.ndarray, np.ndarray], tuple[float, float]]
-TestChoice: TypeAlias = type[CITest] | ArrayTest | None
+TestChoice: TypeAlias = TestName | type[CITest] | ArrayTest | None
 
 NO_COLUMN = -1
 # Compiled work returns to Python, where Ctrl-C is noticed, after about this many operations.
@@ -119,9 +121,9 @@ class FunctionOfArrays(LinkTest):
 class TableTest(LinkTest):
     """One of the tests that PC takes, built on the lagged table."""
 
-    def __init__(self, window: Window, kind: type[CITest]) -> None:
+    def __init__(self, window: Window, build: Callable[[Any], CITest]) -> None:
         super().__init__(window)
-        self._build = getattr(kind, "from_data", kind)
+        self._build = build
         if not window.has_gaps:
             self._test = self._on(window.usable(), np.arange(window.table.shape[1]))
 
@@ -133,9 +135,11 @@ class TableTest(LinkTest):
         if not self.window.has_gaps:
             return _measure(self._test, columns.tolist(), len(self.window.rows))
         block = self.window.complete(columns)
-        if len(block) < LEAST_ROWS or not np.ptp(block, axis=0).all():
+        try:
+            test = self._on(block, columns)
+        except InputError:  # Too few rows are left, or a series is flat in them.
             return math.nan, math.nan
-        return _measure(self._on(block, columns), list(range(len(columns))), len(block))
+        return _measure(test, list(range(len(columns))), len(block))
 
     def _on(self, block: np.ndarray, columns: np.ndarray) -> CITest:
         import pandas as pd
@@ -145,14 +149,17 @@ class TableTest(LinkTest):
 
 
 def link_test(window: Window, test: TestChoice) -> LinkTest:
-    if test is None:
+    if test in (None, "gaussian", GaussCITest):
         return PartialCorrelation(window)
+    if isinstance(test, str):
+        check_choice("test", test, get_args(TestName))
+        return TableTest(window, partial(as_test, test=test))
     if isinstance(test, type) and issubclass(test, CITest):
         return TableTest(window, test)
     if isinstance(test, CITest) or not callable(test):
         raise InputError(
-            "test must be None, a test class such as NonlinearCITest (not an instance, since it is "
-            f"built on the lagged series) or a function of the arrays x, y and z, not {test!r}"
+            "test must be a test's name, its class (not an instance, since it is built on the "
+            f"lagged series) or a function of the arrays x, y and z, not {test!r}"
         )
     return FunctionOfArrays(window, test)
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import InputError, check_choice, check_count, check_level, check_number
+from ..independence.missing import Missing
 from ..labels import Label, position
 from .link_tests import NO_COLUMN, LinkTest, PartialCorrelation, TestChoice, link_test
 from .results import LaggedLinks, Parents
@@ -24,7 +25,7 @@ def pcmci(
     alpha_level: float = 0.05,
     fdr_method: str = "none",
     test: TestChoice = None,
-    missing: str = "error",
+    missing: Missing = "error",
     max_conds_dim: int | None = None,
     max_conds_py: int | None = None,
     max_conds_px: int | None = None,
@@ -48,16 +49,16 @@ def lagged_parents(
     tau_min: int = 1,
     pc_alpha: float | Sequence[float] | None = 0.2,
     test: TestChoice = None,
-    missing: str = "error",
+    missing: Missing = "error",
     max_conds_dim: int | None = None,
 ) -> Parents:
     """PCMCI's first stage: each series' candidate parents as (series, lag), strongest first.
 
     A candidate goes once its p-value exceeds `pc_alpha`, given at most `max_conds_dim` others.
-    From a list of levels, or from 0.05 to 0.5 for None, each series takes the one with the best AIC.
+    From a list of levels, or from 0.05 to 0.5 for None, each series takes the best by AIC.
 
-    `test` is None for partial correlation, a test class such as `NonlinearCITest`, or a function
-    of the arrays x, y and z (a column per condition) that returns a strength and a p-value.
+    `test` is None for partial correlation, a test's name as in `pc` ("nonlinear") or its class, or
+    a function of the arrays x, y and z (a column per condition) that gives a strength and p-value.
     `missing` is "error", "drop" (leave out every time with a gap in the 2 * tau_max steps up to it)
     or "testwise" (leave out only the times at which a test's own variables are missing).
     """
@@ -74,7 +75,7 @@ def mci(
     alpha_level: float = 0.05,
     fdr_method: str = "none",
     test: TestChoice = None,
-    missing: str = "error",
+    missing: Missing = "error",
     max_conds_py: int | None = None,
     max_conds_px: int | None = None,
 ) -> LaggedLinks:
@@ -100,7 +101,7 @@ def lagged_correlation(
     alpha_level: float = 0.05,
     fdr_method: str = "none",
     test: TestChoice = None,
-    missing: str = "error",
+    missing: Missing = "error",
 ) -> LaggedLinks:
     """Test every lagged pair with no conditions: a baseline, which also links indirect causes."""
     _check_decision(alpha_level, fdr_method)

@@ -4,13 +4,14 @@ With N series, column ``lag * N + series`` holds that series `lag` steps earlier
 back 2 * tau_max steps, as far as a parent of a cause can lie, and every test uses the same rows.
 """
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from ..data import numeric_table
 from ..errors import InputError, check_choice, check_count, listing
+from ..independence.missing import Missing
 from ..labels import Label
 
 # The correlation matrix of this many columns takes 3.2 GB.
@@ -32,8 +33,8 @@ class Lagged(NamedTuple):
 class Window:
     """`table` is a view that takes no memory; `rows` are those of its rows that tests may use."""
 
-    def __init__(self, data: Any, tau_min: int, tau_max: int, missing: str) -> None:
-        check_choice("missing", missing, ("error", "drop", "testwise"))
+    def __init__(self, data: Any, tau_min: int, tau_max: int, missing: Missing) -> None:
+        check_choice("missing", missing, get_args(Missing))
         self.tau_min, self.tau_max = (
             check_count("tau_min", tau_min),
             check_count("tau_max", tau_max),

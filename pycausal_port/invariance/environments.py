@@ -1,0 +1,131 @@
+"""Which rows belong to which environment."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..errors import InputError, listing
+from ..labels import Label, Labels
+
+LEAST_ROWS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Environments:
+    """Groups of rows, out of `size` in all. Groups may overlap, and may leave rows out."""
+
+    names: Labels
+    rows: tuple[np.ndarray, ...]
+    size: int
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @cached_property
+    def are_halves(self) -> bool:
+        """Whether there are two groups, and each holds just the rows that the other lacks."""
+        return len(self) == 2 and np.array_equal(self.mask(0), ~self.mask(1))
+
+    @property
+    def contrasts(self) -> range:
+        """The groups that a symmetric test must compare with all other rows."""
+        return range(1 if self.are_halves else len(self))
+
+    def mask(self, group: int) -> np.ndarray:
+        inside = np.zeros(self.size, bool)
+        inside[self.rows[group]] = True
+        return inside
+
+    def index(self, name: Label, argument: str) -> int:
+        if name not in self.names:
+            raise InputError(
+                f"{argument}: there is no environment {name!r}; they are {listing(self.names)}"
+            )
+        return self.names.index(name)
+
+    def select(self, chosen: list[int]) -> tuple[np.ndarray, "Environments"]:
+        """The rows that are in any of these groups, and the groups among those rows alone."""
+        kept = np.unique(np.concatenate([self.rows[group] for group in chosen]))
+        rows = [np.searchsorted(kept, self.rows[group]) for group in chosen]
+        groups = {self.names[group]: part for group, part in zip(chosen, rows, strict=True)}
+        return kept, _checked(groups, len(kept))
+
+    def disjoint_rows(self) -> list[np.ndarray]:
+        """Rows grouped by the environments that they are in, without groups too small to use."""
+        if self.are_halves:
+            return list(self.rows)
+        cell = np.zeros(self.size, int)
+        for rows in self.rows:
+            cell[rows] = cell.max() + 1 + np.unique(cell[rows], return_inverse=True)[1]
+        return [rows for rows in _rows_by_code(cell) if len(rows) >= LEAST_ROWS]
+
+
+def as_environments(given: Any, size: int) -> Environments:
+    """From a label per row, or from a list or dict of each environment's row positions."""
+    if isinstance(given, list | tuple) and given and _is_collection(given[0]):
+        given = dict(enumerate(given))
+    if isinstance(given, Mapping):
+        groups = {name: _listed_rows(name, rows, size) for name, rows in given.items()}
+    else:
+        groups = _labelled_rows(given, size)
+    return _checked(groups, size)
+
+
+def _checked(groups: dict[Label, np.ndarray], size: int) -> Environments:
+    if len(groups) < 2:
+        raise InputError("environments: there is only one environment; at least two are needed")
+    for name, rows in groups.items():
+        if len(rows) < LEAST_ROWS:
+            raise InputError(
+                f"environments: {name!r} has {len(rows)} rows; at least {LEAST_ROWS} are needed"
+            )
+    for name, rows in groups.items():
+        if size - len(rows) < 2:
+            raise InputError(f"environments: {name!r} leaves too few other rows to compare with")
+    return Environments(tuple(groups), tuple(groups.values()), size)
+
+
+def _is_collection(value: object) -> bool:
+    return isinstance(value, Collection) and not isinstance(value, str | bytes)
+
+
+def _listed_rows(name: Label, given: Any, size: int) -> np.ndarray:
+    rows = np.asarray(given)
+    if rows.dtype == bool and rows.shape == (size,):
+        return np.flatnonzero(rows)
+    if rows.ndim != 1 or rows.dtype.kind not in "iuf" or not np.isin(rows, np.arange(size)).all():
+        raise InputError(f"environments: {name!r} must list row positions from 0 to {size - 1}")
+    rows = rows.astype(np.intp)
+    if np.bincount(rows).max(initial=0) > 1:
+        raise InputError(f"environments: {name!r} lists a row more than once")
+    return rows
+
+
+def _labelled_rows(given: Any, size: int) -> dict[Label, np.ndarray]:
+    """The groups in order of first appearance."""
+    labels = np.asarray(given, dtype=object if isinstance(given, list | tuple) else None)
+    if labels.shape != (size,):
+        raise InputError(
+            f"environments must have one label for each of the {size} rows, "
+            f"but its shape is {labels.shape}"
+        )
+    if labels.dtype.kind in "iufb":
+        codes, missing = labels, np.isnan(labels)
+    else:
+        import pandas as pd
+
+        codes = pd.factorize(labels)[0]
+        missing = codes < 0
+    if missing.any():
+        raise InputError(f"environments: the label of row {missing.argmax()} is missing")
+    groups = sorted(_rows_by_code(codes), key=lambda rows: rows[0])
+    return dict(zip(labels[[rows[0] for rows in groups]].tolist(), groups, strict=True))
+
+
+def _rows_by_code(codes: np.ndarray) -> list[np.ndarray]:
+    order = np.argsort(codes, kind="stable")
+    ordered = codes[order]
+    return np.split(order, np.flatnonzero(ordered[1:] != ordered[:-1]) + 1)

@@ -1,0 +1,78 @@
+"""ICP with hidden confounders, for environments that add to the noise of the predictors."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import compress
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ..errors import check_level
+from .effects import CausalEffects
+from .hidden_estimators import estimate_by_moments, estimate_like_r
+from .problem import as_problem
+from .regression import refuse_dependent_columns
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class HiddenICPResult(CausalEffects):
+    """Causal coefficients under hidden confounding, with their intervals and p-values.
+
+    `parents` have a p-value under `alpha`; there are none if the model is rejected. That happens
+    when `model_pvalue`, the test that one set of coefficients fits all environments, is under 0.01.
+    R's estimator has no such test: it is rejected when two environments' intervals are disjoint.
+    """
+
+    model_pvalue: float | None
+    _coefficients: np.ndarray
+
+    @cached_property
+    def coefficients(self) -> pd.Series:
+        return self._series(self._coefficients, "coefficient")
+
+    def __repr__(self) -> str:
+        notes = [] if self.model_pvalue is None else [f"Model fit: p-value {self.model_pvalue:.3g}"]
+        if self.model_rejected:
+            notes.append("The model is rejected: no coefficients fit all the environments.")
+        return self._summary("Invariant causal regression with hidden variables", *notes)
+
+
+def hidden_icp(
+    X: Any,
+    y: Any,
+    environments: Any,
+    alpha: float = 0.1,
+    *,
+    intercept: bool = False,
+    like_r: bool = False,
+) -> HiddenICPResult:
+    """Estimate the causal effects of the columns of `X` on `y`, allowing for hidden confounders.
+
+    The environments, given as for `icp`, must shift or rescale every predictor and leave the
+    equation of `y` alone. The default estimator always has an intercept, so it does not depend on
+    where a column's zero lies. `like_r` gives R's, which does, and which has an intercept only if
+    `intercept` is set.
+    """
+    alpha = check_level("alpha", alpha)
+    problem = as_problem(X, y, environments, classify=False)
+    if like_r:
+        refuse_dependent_columns(problem)
+        estimate = estimate_like_r(problem, alpha, intercept)
+    else:
+        estimate = estimate_by_moments(problem, alpha)
+    return HiddenICPResult(
+        problem.labels,
+        problem.target,
+        alpha,
+        tuple(compress(problem.labels, estimate.found)),
+        estimate.rejected,
+        estimate.pvalues,
+        estimate.bounds,
+        estimate.model_pvalue,
+        estimate.coefficients,
+    )

@@ -1,0 +1,193 @@
+"""Two estimators of causal effects under hidden confounding.
+
+Confounding makes the residual y - X b correlate with the predictors, but by the same amount in
+every environment if these only add to the predictors' noise.
+
+R equates the uncentred products of predictors and residual, so its answer depends on where each
+column's zero lies. The moment estimator instead asks for the same mean residual, and the same
+covariance with each predictor, in all environments. That is more equations than unknowns: the
+generalised method of moments weighs them, and the spare ones test the model. Each row's product
+with itself is left out of the normal equations (as in the jackknife estimator of Newey and
+Windmeijer 2009), or noise would pass for evidence on a predictor that no environment moves.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy import special
+
+from ..errors import InputError, listing
+from .effects import with_maximin
+from .moment_tests import two_sided_t
+from .moments import centred
+from .problem import Problem
+from .regression import DEPENDENT, refuse_dependent_columns
+
+# The level of the test of the spare equations.
+MODEL_LEVEL = 0.01
+_REWEIGHTINGS = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    """`bounds` are the lower bounds, the upper bounds and the maximin effects."""
+
+    alpha: float
+    coefficients: np.ndarray
+    pvalues: np.ndarray
+    bounds: np.ndarray | None
+    rejected: bool
+    model_pvalue: float | None = None
+
+    @property
+    def found(self) -> np.ndarray:
+        return (self.pvalues < self.alpha) & (not self.rejected)
+
+
+def estimate_like_r(problem: Problem, alpha: float, intercept: bool = False) -> Estimate:
+    """One estimate per environment against all other rows; their intervals are intersected."""
+    count, first = len(problem.environments), int(intercept)
+    x, y = problem.columns[:-1], problem.columns[-1]
+    labels = ("(intercept)",) * first + problem.labels
+    if intercept:
+        x = np.vstack([np.ones(problem.size), x])
+    scale = np.sqrt(np.vecdot(x, x) / problem.size)
+    estimates = []
+    for group in range(count if count > 2 else 1):
+        inside = problem.environments.mask(group)
+        sides = [(x.compress(side, axis=1), y[side]) for side in (inside, ~inside)]
+        here, there = (np.column_stack([a @ a.T, a @ b]) / len(b) for a, b in sides)
+        inverse = _inverse((here - there)[:, :-1], scale, labels)
+        beta = inverse @ (here - there)[:, -1]
+        variance = sum(_variance_of_mean((inverse @ a) * (b - beta @ a)) for a, b in sides)
+        estimates.append((beta[first:], np.sqrt(variance)[first:]))
+    betas, errors = np.swapaxes(estimates, 0, 1)
+    margins = -special.ndtri(alpha / (2 * count)) * errors
+    lower, upper = (betas - margins).max(axis=0), (betas + margins).min(axis=0)
+    if (lower > upper).any():
+        return Estimate(alpha, betas.mean(axis=0), np.ones(problem.width), None, True)
+    with np.errstate(divide="ignore"):
+        pvalues = count * two_sided_t(betas / errors, problem.size - 1).min(axis=0)
+    bounds = with_maximin(lower, upper)
+    return Estimate(alpha, betas.mean(axis=0), np.minimum(pvalues, 1), bounds, False)
+
+
+def solve_moment_differences(difference: np.ndarray, right_side: np.ndarray) -> np.ndarray:
+    """R's coefficients from the differences of the second moments."""
+    width = len(difference)
+    return _inverse(difference, np.ones(width), tuple(range(width))) @ right_side
+
+
+class _Group(NamedTuple):
+    """One environment's whitened data, centred, and its equations: `terms` @ (-b, 1)."""
+
+    data: np.ndarray
+    instruments: np.ndarray
+    terms: np.ndarray
+
+
+def estimate_by_moments(problem: Problem, alpha: float) -> Estimate:
+    refuse_dependent_columns(problem)
+    width = problem.width
+    # Whitening keeps the equations well conditioned, and the answer free of the columns' units.
+    root = np.linalg.cholesky(problem.pooled.scatter / problem.size)
+    white = np.linalg.inv(root) @ problem.centred
+    groups = [_group(white, rows) for rows in problem.environments.disjoint_rows()]
+    if len(groups) < 2:
+        raise InputError("environments: they all hold nearly the same rows")
+    terms = np.array([group.terms for group in groups])
+    to_columns = np.linalg.inv(root[:-1, :-1]).T
+    beta = None
+    for _ in range(_REWEIGHTINGS + 1):
+        noises = np.array([_noise(group, beta) for group in groups])
+        weights = _weights(noises, groups)
+        shares = np.linalg.solve(weights.sum(axis=0), weights)
+        gaps = terms - (shares @ terms).sum(axis=0)
+        pulls = weights @ gaps
+        normal = (gaps.mT @ pulls).sum(axis=0)
+        _refuse_singular(normal[:-1, :-1], problem.labels, root[:-1, :-1])
+        own = sum(map(_own_products, groups, weights - weights @ shares))
+        inverse = np.linalg.inv((normal - own)[:-1, :-1])
+        beta = inverse @ (normal - own)[:-1, -1]
+    noises = np.array([_noise(group, beta) for group in groups])
+    bread = root[-1, -1] * to_columns @ inverse
+    covariance = bread @ (pulls.mT @ noises @ pulls).sum(axis=0)[:-1, :-1] @ bread.T
+    coefficients = to_columns @ (root[-1, -1] * beta + root[-1, :-1])
+    errors = np.sqrt(covariance.diagonal())
+    margins = -special.ndtri(alpha / 2) * errors
+    spare = (len(groups) - 1) * (width + 1) - width
+    misfit = _misfit(terms @ np.append(-beta, 1), _weights(noises, groups))
+    model_pvalue = float(special.chdtrc(spare, misfit))
+    return Estimate(
+        alpha,
+        coefficients,
+        2 * special.ndtr(-np.abs(coefficients) / errors),
+        with_maximin(coefficients - margins, coefficients + margins),
+        model_pvalue < MODEL_LEVEL,
+        model_pvalue,
+    )
+
+
+def _group(white: np.ndarray, rows: np.ndarray) -> _Group:
+    data, mean = centred(white, rows)
+    instruments = np.vstack([np.ones(len(rows)), data[:-1]])
+    return _Group(data, instruments, np.vstack([mean, data[:-1] @ data.T / (len(rows) - 1)]))
+
+
+def _noise(group: _Group, beta: np.ndarray | None) -> np.ndarray:
+    """The covariance of a group's equations; without `beta`, as if all residuals had one size."""
+    parts = group.instruments
+    if beta is not None:
+        parts = parts * (np.append(-beta, 1) @ group.data)
+        parts -= parts.mean(axis=1, keepdims=True)
+    size = parts.shape[1]
+    return parts @ parts.T / (size * (size - 1))
+
+
+def _weights(noises: np.ndarray, groups: list[_Group]) -> np.ndarray:
+    """Inverse covariances, with a few rows' worth of the common one, as a group may be small."""
+    sizes = np.array([group.data.shape[1] for group in groups])[:, None, None]
+    common = (noises * sizes**2).sum(axis=0) / sizes.sum()
+    common += DEPENDENT * np.trace(common) * np.eye(len(common))
+    borrowed = len(common) * (len(groups) - 1)
+    return np.linalg.inv((noises * sizes + common * borrowed / sizes) / (sizes + borrowed))
+
+
+def _own_products(group: _Group, weight: np.ndarray) -> np.ndarray:
+    """What the rows of a group add to the normal equations by meeting themselves."""
+    size = group.data.shape[1]
+    leverage = (group.instruments * (weight @ group.instruments)).sum(axis=0)
+    mean = group.instruments @ group.data.T / size
+    return ((group.data * leverage) @ group.data.T / size - mean.T @ weight @ mean) / (size - 1)
+
+
+def _misfit(values: np.ndarray, weights: np.ndarray) -> float:
+    """Hansen's statistic: how far the groups' values are from their weighted mean."""
+    gaps = values - np.linalg.solve(weights.sum(axis=0), np.einsum("eij,ej->i", weights, values))
+    return float(np.einsum("ei,eij,ej->", gaps, weights, gaps))
+
+
+def _variance_of_mean(rows: np.ndarray) -> np.ndarray:
+    rows -= rows.mean(axis=1, keepdims=True)
+    return np.vecdot(rows, rows) / (rows.shape[1] * (rows.shape[1] - 1))
+
+
+def _inverse(difference: np.ndarray, scale: np.ndarray, labels: tuple) -> np.ndarray:
+    scales = np.outer(scale, scale)
+    _refuse_singular(difference / scales, labels, np.eye(len(labels)))
+    return np.linalg.inv(difference / scales) / scales
+
+
+def _refuse_singular(matrix: np.ndarray, labels: tuple, root: np.ndarray) -> None:
+    """`matrix` is symmetric and free of units; `root` takes its coordinates to the columns."""
+    values, vectors = np.linalg.eigh(matrix)
+    flat = np.abs(values) <= 1e-14 * max(1, np.abs(values).max())
+    if flat.any():
+        directions = np.linalg.solve(root.T, vectors[:, flat])
+        loadings = np.linalg.norm(directions, axis=1) * np.linalg.norm(root, axis=1)
+        names = listing(labels[j] for j in np.flatnonzero(loadings > 1e-5 * loadings.max()))
+        raise InputError(
+            f"the effects of {names} are not identified: the moments of these columns, or of a "
+            "combination of them, do not differ between the environments"
+        )

@@ -1,0 +1,175 @@
+"""Invariant causal prediction (Peters, Bühlmann and Meinshausen 2016).
+
+Regressed on its direct causes, a target has the same residual distribution in every environment
+that does not intervene on it. So test each set of predictors for that: with probability 1 - alpha,
+the variables that are in every accepted set are causes.
+"""
+
+from __future__ import annotations
+
+import warnings
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import compress
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ..data import is_frame
+from ..labels import Labels, positions
+from .effects import CausalEffects, with_maximin
+from .problem import as_problem
+from .regression import Fits, residuals_of
+from .residual_tests import TwoSampleTest
+from .search import Options, Search, TestName, fit, batch_size, search
+from .selection import Selection
+from .subsets import members_of, membership
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from ..simulate.random import Seed
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ICPResult(CausalEffects):
+    """The causes that ICP found, with an interval and a p-value for each predictor.
+
+    `parents` are in every accepted set. `best_model` is the largest p-value of any set; if it does
+    not exceed `gof`, the model is rejected and there are no intervals. Predictors outside
+    `used_variables` were not selected: they get a p-value of 1 and the interval [0, 0].
+    """
+
+    best_model: float
+    gof: float
+    used_variables: Labels
+    binary: bool
+    _search: Search
+
+    @cached_property
+    def accepted_sets(self) -> tuple[Labels, ...]:
+        """In order of size. As in R, the empty set is listed only under ``selection="all"``."""
+        return tuple(members_of(mask, self.used_variables) for mask in self._masks.tolist())
+
+    @cached_property
+    def accepted_pvalues(self) -> np.ndarray:
+        return np.concatenate([np.empty(0), *self._search.tally.accepted_pvalues])
+
+    @cached_property
+    def accepted_coefficients(self) -> pd.DataFrame:
+        """A row per accepted set, with NaN for the predictors that it lacks."""
+        return self._per_set(self._fits.coefficients)
+
+    @cached_property
+    def accepted_standard_errors(self) -> pd.DataFrame:
+        return self._per_set(np.sqrt(self._fits.variances))
+
+    def residuals(self, subset: Any = None) -> pd.DataFrame:
+        """The `environment`, `fitted` value and `residual` of each row, given these predictors.
+
+        The default is the set with the largest p-value.
+        """
+        import pandas as pd
+
+        if subset is None:
+            subset = members_of(self._search.tally.best_mask, self.used_variables)
+        problem = self._search.problem.select(positions(self.labels, subset, "subset"))
+        residuals = residuals_of(problem, fit(problem, np.array([2**problem.width - 1])))[0]
+        groups = problem.environments
+        rows = np.concatenate(groups.rows)
+        columns = {
+            "environment": pd.Index(groups.names).repeat([len(part) for part in groups.rows]),
+            "fitted": (problem.columns[-1] - residuals)[rows],
+            "residual": residuals[rows],
+        }
+        return pd.DataFrame(columns, rows).sort_index(kind="stable")
+
+    @cached_property
+    def _masks(self) -> np.ndarray:
+        return np.concatenate([np.empty(0, np.int64), *self._search.tally.accepted])
+
+    @cached_property
+    def _fits(self) -> Fits:
+        problem, masks = self._search.tally.problem, self._masks
+        parts = np.array_split(masks, len(masks) // batch_size(problem.size) + 1)
+        fitted = (fit(problem, part)[:3] for part in parts)
+        return Fits(*map(np.concatenate, zip(*fitted, strict=True)))
+
+    def _per_set(self, values: np.ndarray) -> pd.DataFrame:
+        import pandas as pd
+
+        table = np.full((len(values), len(self.labels)), np.nan)
+        present = membership(self._masks, len(self.used_variables))
+        table[:, self._search.used] = np.where(present, values, np.nan)
+        return pd.DataFrame(table, columns=list(self.labels))
+
+    def __repr__(self) -> str:
+        title = f"Invariant causal {'classification' if self.binary else 'regression'}"
+        best = f"best p-value {self.best_model:.3g}"
+        if self.model_rejected:
+            return self._summary(
+                title,
+                f"The model is rejected at level {self.gof:g}: no set is invariant ({best}).",
+                "Effects may be nonlinear, a variable may be hidden (see hidden_icp), or an",
+                "environment may act on the target (see icp_graph's pairs).",
+            )
+        if self._search.has_intervals and not len(self._masks):
+            return self._summary(title, f"The empty set is accepted ({best})")
+        return self._summary(title, f"Accepted sets: {len(self._masks)} ({best})")
+
+
+def icp(
+    X: Any,
+    y: Any,
+    environments: Any,
+    alpha: float = 0.01,
+    test: TestName | TwoSampleTest = "normal",
+    selection: Selection | None = None,
+    *,
+    max_no_variables: int = 8,
+    max_no_variables_simult: int = 8,
+    max_no_obs: int = 200,
+    stop_if_empty: bool = False,
+    gof: float | None = None,
+    rng: Seed = None,
+) -> ICPResult:
+    """Find the direct causes of `y` among the columns of `X` by invariant causal prediction.
+
+    `environments` is a label per row, or a list or dict of each environment's row positions. None
+    may act on `y` directly. Categorical columns become indicators, and a `y` with two values is
+    fitted by logistic regression.
+
+    `test` is "normal", "correlation", "ranks", "ks", "exact" (which samples `max_no_obs` rows of
+    larger environments), or a function from two samples of residuals to a p-value.
+
+    `selection` is "all", the default up to 8 columns, or else picks at most `max_no_variables`
+    predictors by "boosting" (the default above 8), "lasso" or "stability", and tests their subsets
+    of up to `max_no_variables_simult`.
+
+    `stop_if_empty` skips the search if the empty set is accepted. The model is rejected if no set's
+    p-value exceeds `gof`, by default the larger of 0.01 and `alpha`. `rng` is a seed or an
+    `RRandom`, for the options that draw.
+    """
+    limits = max_no_variables, max_no_variables_simult, max_no_obs
+    options = Options(alpha, test, selection, *limits, stop_if_empty, gof, rng)
+    problem = as_problem(X, y, environments, classify=True)
+    if problem.binary and getattr(y, "dtype", np.asarray(y).dtype).kind in "fiu":
+        warnings.warn("y has only two values, so it is fitted by logistic regression", stacklevel=2)
+    found = search(problem, options, X.shape[1] if is_frame(X) else None)
+    tally, bounds = found.tally, None
+    if found.has_intervals:
+        bounds = with_maximin(found.spread(tally.lower, 0.0), found.spread(tally.upper, 0.0))
+    return ICPResult(
+        problem.labels,
+        problem.target,
+        options.alpha,
+        tuple(compress(problem.labels, found.found)),
+        found.rejected,
+        found.pvalues,
+        bounds,
+        tally.best_pvalue,
+        options.model_level,
+        tally.problem.labels,
+        problem.binary,
+        found,
+    )

@@ -1,0 +1,129 @@
+"""Subset hidden ICP, as proposed by Kossakowski, Waldorp and van der Maas (2021).
+
+Each set of predictors gets its hidden-ICP coefficients, and is accepted if their residuals pass
+ICP's normal test. A set whose coefficients are not identified cannot be rejected.
+"""
+
+import numpy as np
+
+from ..compiled import kernel
+from .moment_tests import normal_test
+from .problem import Problem
+from .regression import DEPENDENT, Fits, extend_inverse_root, refuse_dependent_columns
+from .search import Search, Tally, planned_batches
+from .subsets import list_members
+
+
+def subset_hidden_causes(problem: Problem, alpha: float, like_r: bool = False) -> Search:
+    """Without `like_r`, the coefficients solve the moment equations with their first weights."""
+    width, count = problem.width, len(problem.environments)
+    sets = planned_batches(width, range(width + 1), count)
+    refuse_dependent_columns(problem)
+    solve = _like_r if like_r else _by_moments
+    tally, unidentified = Tally(problem, alpha), 0
+    for masks in sets:
+        coefficients = solve(problem, masks)
+        known = ~np.isnan(coefficients.sum(axis=1))
+        unidentified += len(masks) - int(known.sum())
+        coefficients[~known] = 0
+        pvalues = np.ones(len(masks))
+        zeros = np.zeros(coefficients.shape)
+        pvalues[known] = normal_test(problem, Fits(masks[known], coefficients[known], zeros), alpha)
+        tally.add(Fits(masks, coefficients, zeros), pvalues)
+    return Search(problem, list(range(width)), tally, max(0.01, alpha), unidentified)
+
+
+def _like_r(problem: Problem, masks: np.ndarray) -> np.ndarray:
+    count = len(problem.environments)
+    differences = (problem.inside.about_zero() - problem.outside.about_zero())[
+        : count if count > 2 else 1
+    ]
+    scale = np.sqrt(problem.pooled.about_zero().diagonal())
+    return _solve_differences(differences / np.outer(scale, scale), masks) * scale[-1] / scale[:-1]
+
+
+def _by_moments(problem: Problem, masks: np.ndarray) -> np.ndarray:
+    (sizes, means, scatters), pooled = problem.inside, problem.pooled
+    scale = np.sqrt(pooled.scatter.diagonal() / problem.size)
+    scales, shares = np.outer(scale, scale), sizes / sizes.sum()
+    means, covariances = means / scale, scatters / (sizes - 1)[:, None, None] / scales
+    means, covariances = means - shares @ means, covariances - np.tensordot(shares, covariances, 1)
+    if len(sizes) == 2:  # The second environment's gaps are a multiple of the first's.
+        means, covariances = means[:1], covariances[:1]
+    correlation = pooled.scatter / problem.size / scales
+    return _solve_moments(correlation, shares, means, covariances, masks) * scale[-1] / scale[:-1]
+
+
+@kernel
+def _solve_differences(differences: np.ndarray, masks: np.ndarray) -> np.ndarray:
+    """The mean over the contrasts of each set's solution."""
+    width = differences.shape[1] - 1
+    coefficients = np.zeros((len(masks), width))
+    members, system = np.empty(width + 1, np.int64), np.empty((width, width + 1))
+    for s in range(len(masks)):
+        count = list_members(masks[s], width, members)
+        members[count] = width
+        for e in range(len(differences)):
+            for i in range(count):
+                for j in range(count + 1):
+                    system[i, j] = differences[e, members[i], members[j]]
+            _eliminate(system, count)
+            for i in range(count):
+                coefficients[s, members[i]] += system[i, count] / len(differences)
+    return coefficients
+
+
+@kernel
+def _solve_moments(
+    correlation: np.ndarray,
+    shares: np.ndarray,
+    means: np.ndarray,
+    covariances: np.ndarray,
+    masks: np.ndarray,
+) -> np.ndarray:
+    """Least squares on the gaps of the residual's mean and whitened covariances from the average."""
+    width = len(correlation) - 1
+    coefficients = np.zeros((len(masks), width))
+    members, system = np.empty(width + 1, np.int64), np.empty((width, width + 1))
+    root, equation = np.empty((width, width)), np.empty(width + 1)
+    for s in range(len(masks)):
+        count = list_members(masks[s], width, members)
+        members[count] = width
+        for i in range(count):
+            extend_inverse_root(correlation, members, i, root)
+            for j in range(count + 1):
+                system[i, j] = 0.0
+        for e in range(len(means)):
+            for row in range(count + 1):
+                for j in range(count + 1):
+                    value = means[e, members[j]] if row == count else 0.0
+                    for k in range(0 if row == count else row + 1):
+                        value += root[row, k] * covariances[e, members[j], members[k]]
+                    equation[j] = value
+                for i in range(count):
+                    for j in range(count + 1):
+                        system[i, j] += shares[e] * equation[i] * equation[j]
+        _eliminate(system, count)
+        for i in range(count):
+            coefficients[s, members[i]] = system[i, count]
+    return coefficients
+
+
+@kernel
+def _eliminate(system: np.ndarray, count: int) -> None:
+    """Solve `count` equations in place, into the column after them: NaN if they are singular."""
+    for k in range(count):
+        best = k
+        for i in range(k + 1, count):
+            if abs(system[i, k]) > abs(system[best, k]):
+                best = i
+        pivot = system[best, k]
+        scale = 1 / pivot if abs(pivot) > DEPENDENT else np.nan
+        for j in range(k, count + 1):
+            system[best, j], system[k, j] = system[k, j], system[best, j] * scale
+        for i in range(k + 1, count):
+            for j in range(k + 1, count + 1):
+                system[i, j] -= system[i, k] * system[k, j]
+    for k in range(count - 2, -1, -1):
+        for j in range(k + 1, count):
+            system[k, count] -= system[k, j] * system[j, count]

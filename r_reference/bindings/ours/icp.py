@@ -1,0 +1,312 @@
+"""ICP and hidden ICP."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...errors import Unsupported
+from ...expression import Expression
+from ...fixture import Answer, Fixture
+from ...port import OUTCOME, Arguments, KnownDifference
+from ...values import vector
+from . import convert, cp, port
+
+_INTERVALS = ("conf_int", "maximin")
+_FROM_THE_TESTS = (
+    *("accepted_sets", "best_model", "model_rejected", "pvalues"),
+    *("coefficients", "standard_errors", *_INTERVALS),
+)
+
+
+def _data(arguments: Arguments) -> tuple[Any, Any, Any]:
+    x = convert.table(arguments["X"])
+    if isinstance(x, pd.DataFrame) and not x.columns.is_unique:
+        x = x.set_axis(range(x.shape[1]), axis="columns")
+    return x, _column(arguments["Y"]), _environments(arguments["ExpInd"])
+
+
+def _column(value: Any) -> Any:
+    if isinstance(value, pd.Categorical):
+        return value
+    values = vector(value)
+    return np.array(values.tolist(), object) if np.ma.is_masked(values) else np.asarray(values)
+
+
+def _environments(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {name: vector(rows) - 1 for name, rows in value.items()}
+    if isinstance(value, list):
+        return [vector(rows) - 1 for rows in value]
+    return _column(value).ravel()
+
+
+def _effects(result: Any) -> dict[str, Any]:
+    if result.conf_int is None:
+        return {"pvalues": result.pvalues.to_numpy(), "conf_int": None, "maximin": None}
+    return {
+        "pvalues": result.pvalues.to_numpy(),
+        "conf_int": result.conf_int[["upper", "lower"]].to_numpy().T,
+        "maximin": result.maximin.to_numpy(),
+    }
+
+
+def _by_variable(table: pd.DataFrame) -> np.ndarray:
+    values = table.to_numpy().T.ravel()
+    return values[~np.isnan(values)]
+
+
+def _icp_fields(result: Any, arguments: Arguments) -> dict[str, Any]:
+    return {
+        "used_variables": convert.indices(result.used_variables, result.labels),
+        "accepted_sets": [convert.indices(one, result.labels) for one in result.accepted_sets],
+        "best_model": result.best_model,
+        "model_rejected": result.model_rejected,
+        "coefficients": _by_variable(result.accepted_coefficients),
+        "standard_errors": _by_variable(result.accepted_standard_errors),
+        "binary": result.binary,
+        **_effects(result),
+    }
+
+
+def _hidden_fields(result: Any, arguments: Arguments) -> dict[str, Any]:
+    return {"coefficients": result.coefficients.to_numpy(), **_effects(result)}
+
+
+def _refusal(
+    name: str, reference_does: str, port_does: str, holds: Callable[[Mapping[str, Any]], Any]
+) -> KnownDifference:
+    """R answers where we refuse. `holds` finds the fault in the arguments, without the port."""
+
+    def applies(fixture: Fixture, answer: Answer) -> Any:
+        return answer.error is not None and holds(fixture.case.arguments)
+
+    return KnownDifference(name, reference_does, port_does, [OUTCOME], applies)
+
+
+def _r_stops(
+    name: str, reference_does: str, port_does: str, holds: Callable[[Mapping[str, Any]], Any]
+) -> KnownDifference:
+    def applies(fixture: Fixture, answer: Answer) -> Any:
+        return fixture.answer.error is not None and holds(fixture.case.arguments)
+
+    return KnownDifference(name, reference_does, port_does, [OUTCOME], applies)
+
+
+def _frame(given: Mapping[str, Any]) -> pd.DataFrame:
+    return pd.DataFrame(convert.table(given["X"]))
+
+
+def _is_rank_deficient(given: Mapping[str, Any]) -> bool:
+    table = pd.get_dummies(_frame(given), drop_first=True).to_numpy(float)
+    table = np.column_stack([table, pd.Series(_column(given["Y"])).pipe(_as_numbers)])
+    table -= table.mean(axis=0)
+    lengths = np.linalg.norm(table, axis=0)
+    unit = table / np.where(lengths > 0, lengths, 1)
+    return np.isfinite(unit).all() and np.linalg.matrix_rank(unit, 1e-6) < unit.shape[1] < len(unit)
+
+
+def _as_numbers(column: pd.Series) -> np.ndarray:
+    return column.to_numpy(float) if column.dtype.kind in "fiub" else column.factorize()[0]
+
+
+def _groups(given: Mapping[str, Any]) -> list[np.ndarray]:
+    groups = _environments(given["ExpInd"])
+    if isinstance(groups, list | dict):
+        return list(groups.values() if isinstance(groups, dict) else groups)
+    codes = pd.factorize(groups)[0]
+    return [np.flatnonzero(codes == code) for code in range(codes.max() + 1)]
+
+
+def _has_unused_level(value: Any) -> bool:
+    return isinstance(value, pd.Categorical) and len(value.unique()) < len(value.categories)
+
+
+def _is_awkward_frame(given: Mapping[str, Any]) -> bool:
+    x = given["X"]
+    return isinstance(x, pd.DataFrame) and (x.shape[1] == 1 or "category" not in list(x.dtypes))
+
+
+def _uses_linear(test: str, fixture: Fixture) -> bool:
+    return fixture.case.arguments.get("test") == test and not fixture.answer.fields["binary"]
+
+
+def _samples_rows(fixture: Fixture, answer: Answer) -> bool:
+    given = fixture.case.arguments
+    largest = max(map(len, _groups(given)))
+    return _uses_linear("exact", fixture) and largest > given.get("maxNoObs", 200)
+
+
+def _lists_empty_set_without_zero(fixture: Fixture, answer: Answer) -> bool:
+    fields = fixture.answer.fields
+    listed = any(len(vector(one)) == 0 for one in fields["accepted_sets"])
+    return listed and fields["conf_int"] is not None and np.any(vector(fields["maximin"]) != 0)
+
+
+def _has_no_interval(fixture: Fixture, answer: Answer) -> bool:
+    bounds = fixture.answer.fields["conf_int"]
+    return bounds is not None and np.isnan(np.ma.filled(vector(bounds).astype(float), np.nan)).all()
+
+
+def _has_floored_error(fixture: Fixture, answer: Answer) -> bool:
+    """A standard error under 1e-10 makes an interval about this narrow."""
+    return (np.ptp(vector(fixture.answer.fields["conf_int"]), axis=0) < 1e-9).any()
+
+
+_SHARED = (
+    _refusal(
+        "icp-missing-values",
+        "R's ICP drops rows with missing values but not their environment labels, which then "
+        "belong to other rows; hiddenICP returns NA.",
+        "We name the column and refuse.",
+        lambda given: _frame(given).isna().any(axis=None) or pd.isna(_column(given["Y"])).any(),
+    ),
+    _refusal(
+        "icp-dependent-columns",
+        "R's ICP misaligns standard errors after a duplicate column, gives a constant column the "
+        "interval [0, 0], and tests rounding error when the target has no noise.",
+        "We name the columns and refuse.",
+        _is_rank_deficient,
+    ),
+    _refusal(
+        "icp-bad-environment-list",
+        "R runs on a list with a single environment, an environment of two rows, or a row that is "
+        "listed twice.",
+        "We refuse such a list.",
+        lambda given: (
+            len(groups := _groups(given)) < 2
+            or any(len(set(rows)) < max(3, len(rows)) for rows in groups)
+        ),
+    ),
+    _r_stops(
+        "icp-unused-environment-level",
+        "R takes an unused level of the environments' factor for an empty environment, and stops.",
+        "We ignore the level.",
+        lambda given: _has_unused_level(given["ExpInd"]),
+    ),
+)
+
+_ICP = (
+    KnownDifference(
+        "icp-ranks-test",
+        'R\'s test="ranks" runs the normal test, which rejects far too often under heavy tails.',
+        "We use Wilcoxon's test for location and Fligner and Killeen's for scale.",
+        _FROM_THE_TESTS,
+        lambda fixture, _: _uses_linear("ranks", fixture),
+    ),
+    KnownDifference(
+        "icp-exact-test-sample",
+        'When test="exact" samples an environment, R pairs the sampled rows with the residuals of '
+        "other rows, and counts the rows left out as training rows.",
+        "We draw the same sample, keep it aligned, and use the other environments' residual "
+        "degrees of freedom.",
+        _FROM_THE_TESTS,
+        _samples_rows,
+    ),
+    KnownDifference(
+        "icp-one-selected-variable",
+        "When selection keeps one variable, R's ICP gives it a p-value of 1, even beside an "
+        "interval that excludes zero.",
+        "We give it the p-value of the empty set.",
+        ["pvalues"],
+        lambda fixture, _: (
+            len(vector(fixture.answer.fields["used_variables"])) == 1
+            and (vector(fixture.answer.fields["pvalues"]) == 1).all()
+        ),
+    ),
+    KnownDifference(
+        "icp-no-accepted-set",
+        "When the best p-value lies between gof and a larger alpha, R's ICP returns NA intervals.",
+        "We report that no set is accepted, and give no intervals.",
+        _INTERVALS,
+        _has_no_interval,
+    ),
+    KnownDifference(
+        "icp-empty-set-tested-twice",
+        "R's ICP tests the empty set twice. If a random test accepts it only the second time, R "
+        "lists it as accepted but leaves zero out of the intervals.",
+        "Our intervals then hold zero.",
+        _INTERVALS,
+        _lists_empty_set_without_zero,
+    ),
+    _refusal(
+        "icp-three-classes",
+        "R's ICP fits a target with three levels as two classes, and subtracts that fit from the "
+        "codes 0, 1 and 2.",
+        "We refuse such a target.",
+        lambda given: isinstance(given["Y"], pd.Categorical) and len(given["Y"].unique()) > 2,
+    ),
+    _refusal(
+        "icp-misspelt-option",
+        "R's ICP takes an unknown test for the normal test, and an unknown selection for all.",
+        "We refuse both.",
+        lambda given: (
+            given.get("selection", "all") not in ("all", "lasso", "stability", "boosting")
+            or (
+                isinstance(test := given.get("test"), str)
+                and test not in ("normal", "correlation", "ranks", "ks", "exact")
+            )
+        ),
+    ),
+    _r_stops(
+        "icp-flat-column-correlation",
+        'R\'s test="correlation" stops if a column is constant within one environment.',
+        "We skip that correlation.",
+        lambda given: (
+            given.get("test") == "correlation"
+            and any(
+                (pd.get_dummies(_frame(given)).iloc[rows].nunique() == 1).any()
+                for rows in _groups(given)
+            )
+        ),
+    ),
+    _r_stops(
+        "icp-data-frame",
+        "R's ICP stops on a data frame that has no factor, or only one column.",
+        "We accept both.",
+        _is_awkward_frame,
+    ),
+)
+
+_HIDDEN = (
+    KnownDifference(
+        "hidden-icp-disjoint-intervals",
+        "When the intervals from two environments are disjoint, R's hiddenICP reports the gap "
+        "between them as the interval.",
+        "We reject the model.",
+        ["pvalues", *_INTERVALS],
+        lambda fixture, answer: (
+            len(_groups(fixture.case.arguments)) > 2 and answer.fields["conf_int"] is None
+        ),
+    ),
+    KnownDifference(
+        "hidden-icp-error-floor",
+        "R's hiddenICP raises standard errors to 1e-10, so its p-values depend on the units.",
+        "We have no floor.",
+        ["pvalues"],
+        _has_floored_error,
+    ),
+    _r_stops(
+        "hidden-icp-one-predictor-with-intercept",
+        "R's hiddenICP stops when it has one predictor and an intercept.",
+        "We give the estimate.",
+        lambda given: given.get("intercept") and _frame(given).shape[1] == 1,
+    ),
+)
+
+
+@port.binds("ICP", _icp_fields, known=_SHARED + _ICP)
+def icp(arguments: Arguments) -> Expression:
+    limits = arguments.keywords("maxNoVariables", "maxNoVariablesSimult", "maxNoObs")
+    if None in limits.values():
+        raise Unsupported("NULL as a limit")
+    options = arguments.keywords("alpha", "test", "selection", "stopIfEmpty", "gof")
+    options |= {name: int(min(limit, 10**9)) for name, limit in limits.items()}
+    return cp.icp(*_data(arguments), **options, **convert.stream(arguments))
+
+
+@port.binds("hiddenICP", _hidden_fields, known=_SHARED + _HIDDEN)
+def hidden_icp(arguments: Arguments) -> Expression:
+    arguments.get("mode")  # R never reads it.
+    return cp.hidden_icp(*_data(arguments), **arguments.keywords("alpha", "intercept"), like_r=True)

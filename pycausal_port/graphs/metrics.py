@@ -12,7 +12,8 @@ from typing import Any
 import numpy as np
 
 from ..data import is_frame, square_matrix
-from ..errors import InputError, listing
+from ..errors import InputError
+from .distance import in_one_order, shd
 from .graph import Graph
 from .marks import ARROW, arcs_from_marks
 
@@ -49,19 +50,13 @@ def score_graph(estimate: Graph, truth: Graph, scores: Any = None) -> GraphScore
     DataFrame, or an array in the order of the estimate's labels. Without it, the estimate's edges
     tie for first place and all other pairs for last.
     """
-    if not (isinstance(estimate, Graph) and isinstance(truth, Graph)):
-        raise InputError("estimate and truth must be Graphs; see Graph.from_matrix")
-    if estimate.labels != truth.labels:
-        if odd := sorted({*estimate.labels} ^ {*truth.labels}, key=str):
-            raise InputError(f"only one of estimate and truth has the variable {listing(odd)}")
-        truth = truth.subgraph(estimate.labels)
+    estimate, truth = in_one_order(estimate, truth, ("estimate", "truth"))
     count = len(truth.labels)
     pairs = count * (count - 1)
-    claimed, real = _claims(estimate), _claims(truth)
+    claimed, real = claimed_arcs(estimate), claimed_arcs(truth)
     hits, false, missed, rest = _confusion(claimed, real, pairs)
     ranks = claimed if scores is None else _aligned(scores, estimate)
     others = ~np.eye(count, dtype=bool)
-    differs = (estimate.marks != truth.marks) | (claimed != real)
     return GraphScores(
         mcc=_matthews(hits, false, missed, rest),
         skeleton_mcc=_matthews(*_confusion(estimate.marks != 0, truth.marks != 0, pairs)),
@@ -69,7 +64,7 @@ def score_graph(estimate: Graph, truth: Graph, scores: Any = None) -> GraphScore
         negative_predictive_value=_share(rest, rest + missed),
         false_positive_rate=_share(false, false + rest),
         false_negative_rate=_share(missed, missed + hits),
-        shd=int(np.count_nonzero(differs | differs.T)) // 2,
+        shd=shd(estimate, truth),
         average_precision=_average_precision(ranks[others], real[others]),
         true_positives=hits,
         false_positives=false,
@@ -77,7 +72,8 @@ def score_graph(estimate: Graph, truth: Graph, scores: Any = None) -> GraphScore
     )
 
 
-def _claims(graph: Graph) -> np.ndarray:
+def claimed_arcs(graph: Graph) -> np.ndarray:
+    """True at [a, b] where the marks leave a -> b open."""
     if graph.kind == "pag":
         return (graph.marks != 0) & (graph.marks.T != ARROW)
     return arcs_from_marks(graph.marks)

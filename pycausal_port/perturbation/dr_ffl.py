@@ -53,9 +53,10 @@ def dr_ffl(
     perturbs, or an array [experiment, replicate, variable]. Or pass all rows as one table, with
     `perturbed` as in `transwesd`.
 
-    A response is an effect if its z-score exceeds `beta`: a number, or by default
-    ``"likelihood"``, which fits the cut to the scores. With replicates, `fdr` tests each change
-    instead, and controls the false discovery rate at that level.
+    A response is an effect if its z-score exceeds `beta`: a number, or ``"likelihood"``, which fits
+    the cut to the scores. With replicates, `fdr` tests each change instead, and controls the false
+    discovery rate at that level. The default is ``fdr=0.05`` where the wild type and every
+    experiment are replicated, and ``beta="likelihood"`` otherwise.
     """
     if (knockouts is None) == (perturbed is None):
         raise InputError("give either wild_type and knockouts, or one table and perturbed")

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class PerturbationResult(Result):
-    """`graph` is what remains of `perturbation_graph`. `beta` is None if `fdr` was given."""
+    """`graph` is what remains of `perturbation_graph`. `beta` is None under `fdr`."""
 
     graph: Graph
     perturbation_graph: Graph

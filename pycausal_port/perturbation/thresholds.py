@@ -17,6 +17,7 @@ from ..compiled import kernel
 from ..errors import InputError, check_level, check_number
 from .responses import Responses
 
+DEFAULT_FDR = 0.05
 BINS = 2048
 MOST_ROUNDS = 500
 # Each fit starts by taking this share of the scores, the highest, for effects.
@@ -31,16 +32,19 @@ class Effects(NamedTuple):
 
 
 def find_effects(responses: Responses, beta: float | str | None, fdr: float | None) -> Effects:
+    if beta is None and fdr is None:
+        replicated = len(responses.wild_type) > 1 and responses.counts.min() > 1
+        beta, fdr = (None, DEFAULT_FDR) if replicated else ("likelihood", None)
     if fdr is not None:
         if beta is not None:
             raise InputError("give beta or fdr, not both")
         return Effects(_discoveries(responses, check_level("fdr", fdr)), None)
-    if isinstance(beta, str) and beta != "likelihood":
-        raise InputError(f"beta must be a number or 'likelihood', not {beta!r}")
-    if beta is None or isinstance(beta, str):
+    if not isinstance(beta, str):
+        cut = check_number("beta", beta, 0)
+    elif beta == "likelihood":
         cut = likelihood_threshold(responses.z_scores)
     else:
-        cut = check_number("beta", beta, 0)
+        raise InputError(f"beta must be a number or 'likelihood', not {beta!r}")
     return Effects(responses.z_scores > cut, cut)
 
 

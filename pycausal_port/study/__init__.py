@@ -1,1 +1,1 @@
-"""The simulation study that compares the methods."""
+"""The comparison study: methods scored on simulated experiments."""

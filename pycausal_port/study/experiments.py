@@ -127,7 +127,7 @@ def simulate_experiments(
         errors = rng.normal(0, measurement_error, blocks.shape)
         blocks, as_target = blocks + errors, as_target + errors[0]
     blocks.flags.writeable = False
-    return Experiments(graph.labels, blocks, perturbation, int(rng.integers(2**32)), as_target)
+    return Experiments(graph.labels, blocks, perturbation, int(rng.integers(2**31)), as_target)
 
 
 def check_size(variables: int, rows: int) -> None:

@@ -34,8 +34,10 @@ def test_the_fitted_cut_beats_a_fixed_one_across_network_sizes():
             cp.score_graph(cp.dr_ffl(blocks[0], blocks[1:], beta).graph, truth).mcc
         )
 
-    fitted, fixed = ([mcc(p, s, beta) for p in (10, 30) for s in range(10)] for beta in (None, 2))
-    assert np.mean(fitted) > max(0.8, np.mean(fixed))
+    fitted, fixed = (
+        [mcc(p, s, beta) for p in (10, 30) for s in range(10)] for beta in ("likelihood", 2)
+    )
+    assert np.mean(fitted) > np.mean(fixed) + 0.1
 
 
 @pytest.mark.parametrize(
@@ -53,6 +55,13 @@ def test_fdr_holds_its_level_when_nothing_has_an_effect(wild_rows, replicates, u
         fit = cp.dr_ffl(rng.normal(size=(wild_rows, 6)), knockouts, fdr=0.1)
         mistaken += fit.perturbation_graph.marks.any()
     assert 0 < mistaken <= stats.binom.ppf(0.99, runs, 0.1)
+
+
+def test_replicates_are_tested_by_default():
+    truth = cp.connected_graph(5, 0, seed=0)
+    blocks = cp.simulate_experiments(truth, 20, mean=5, seed=0).blocks
+    fit = cp.dr_ffl(blocks[0], blocks[1:])
+    assert fit.beta is None and fit.graph == truth
 
 
 def test_fdr_finds_effects_with_three_replicates():

@@ -1,0 +1,120 @@
+"""Pooled ICP: invariance tested on the whole regression, in all environments at once.
+
+ICP's normal test sees only the mean and variance of one pooled fit's residuals. A wrong set's fit
+lies between those of the environments, so both often come out nearly equal, and under weak
+perturbations some wrong set is nearly always accepted. Here each environment gets its own fit.
+Chow's test compares their coefficients and Bartlett's their residual variances. For an invariant
+set the two are independent, so Fisher's rule combines them. Bartlett's test trusts normal tails,
+and gets Box's correction when the best set's residuals have heavier ones.
+
+A set is accepted if its p-value exceeds alpha times the best set's. That accepts all that ICP's
+rule would, so the promise stands: with probability 1 - alpha, only true causes are named.
+"""
+
+import numpy as np
+from scipy import special
+
+from ..compiled import kernel
+from ..errors import InputError, check_count
+from .hidden_estimators import MODEL_LEVEL, Estimate
+from .moments import Moments, centred, moments_of, stacked
+from .problem import Problem, has_two_values
+from .regression import DEPENDENT, extend_inverse_root, fit_linear, refuse_dependent_columns
+from .search import planned_batches
+from .selection import by_boosting
+from .subsets import largest_omitting, list_members
+
+
+def pooled_causes(problem: Problem, alpha: float, max_no_variables: int = 14) -> Estimate:
+    """Test all subsets of the predictors, or of `max_no_variables` that boosting picks."""
+    if has_two_values(problem.columns[-1]):
+        raise InputError(f"pooled ICP needs continuous targets, and {problem.target!r} is binary")
+    most = check_count("max_no_variables", max_no_variables, 1)
+    used = list(range(problem.width)) if problem.width <= most else by_boosting(problem, most)
+    chosen = problem.select(used)
+    refuse_dependent_columns(chosen)
+    groups = chosen.environments.disjoint_rows()
+    if len(groups) < 2:
+        raise InputError("environments: they all hold nearly the same rows")
+    moments = stacked(
+        moments_of(chosen.columns, rows) for rows in [*groups, np.concatenate(groups)]
+    )
+
+    largest, best = _search(moments, 0.0)
+    slopes = fit_linear(chosen, np.array([best])).coefficients[0]
+    if kurtosis := _excess_kurtosis(np.append(-slopes, 1) @ chosen.columns, groups):
+        largest, _ = _search(moments, kurtosis)
+    coefficients, pvalues = np.zeros(problem.width), np.ones(problem.width)
+    coefficients[used] = slopes
+    if not (rejected := bool(largest[-1] <= min(alpha, MODEL_LEVEL))):
+        pvalues[used] = largest[:-1] / largest[-1]
+    return Estimate(alpha, coefficients, pvalues, None, rejected, float(largest[-1]))
+
+
+def _search(moments: Moments, kurtosis: float) -> tuple[np.ndarray, int]:
+    """The best p-value without each predictor, then the best of all; and the set that has it."""
+    width = moments.mean.shape[1] - 1
+    largest, best = np.zeros(width + 1), 0
+    for masks in planned_batches(width, range(width + 1), len(moments.size)):
+        pvalues = invariance_pvalues(moments, masks, kurtosis)
+        if pvalues.max() > largest[-1]:
+            best = int(masks[pvalues.argmax()])
+        largest = np.maximum(largest, largest_omitting(masks, pvalues, width))
+    return largest, best
+
+
+def invariance_pvalues(moments: Moments, masks: np.ndarray, kurtosis: float = 0.0) -> np.ndarray:
+    """One p-value per set. `moments` are those of each environment, and last of all together."""
+    squares, ranks = _residual_squares(moments.scatter, masks)
+    df = np.maximum(moments.size[:, None] - 1 - ranks, 0)
+    own, own_df = squares[:-1], df[:-1]
+    within, within_df = own.sum(axis=0), own_df.sum(axis=0)
+    # An environment that its own fit matches exactly says nothing about the variance.
+    informative = own_df > 0
+    contrasts = informative.sum(axis=0) - 1
+    with np.errstate(divide="ignore", invalid="ignore"):
+        chow = special.betainc(
+            within_df / 2, (df[-1] - within_df) / 2, np.minimum(within / squares[-1], 1)
+        )
+        logs = own_df * np.log(within / within_df * own_df / own)
+        small_sample = ((1 / own_df).sum(axis=0, where=informative) - 1 / within_df) / 3 / contrasts
+        statistic = logs.sum(axis=0, where=informative) / (1 + small_sample) / (1 + kurtosis / 2)
+        bartlett = special.chdtrc(contrasts, np.maximum(statistic, 0))
+    product = np.where(within_df > 0, chow, 1) * np.where(contrasts > 0, bartlett, 1)
+    product = np.nan_to_num(product)
+    return product - special.xlogy(product, product)
+
+
+def _excess_kurtosis(residuals: np.ndarray, groups: list[np.ndarray]) -> float:
+    """Within environments; 0 unless it is two standard errors above the normal distribution's."""
+    squares = [centred(residuals[None], rows)[0][0] ** 2 for rows in groups]
+    scaled = np.concatenate([part / (part.mean() or 1) for part in squares])
+    excess = float(scaled @ scaled) / len(scaled) - 3
+    return excess if excess > 2 * np.sqrt(24 / len(scaled)) else 0.0
+
+
+@kernel
+def _residual_squares(scatters: np.ndarray, masks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Residual sums of squares and ranks at [group, set]. An intervention may fix a predictor."""
+    width = scatters.shape[1] - 1
+    squares, ranks = np.empty((len(scatters), len(masks))), np.empty((len(scatters), len(masks)))
+    members, fitted = np.empty(width + 1, np.int64), np.empty(width + 1, np.int64)
+    root, left, rank = np.empty((width, width)), np.empty(width + 1), np.zeros(width + 1)
+    for group in range(len(scatters)):
+        scatter = scatters[group]
+        left[0], count = scatter[width, width], 0
+        for s in range(len(masks)):
+            previous, count = count, list_members(masks[s], width, members)
+            shared = 0
+            while shared < min(previous, count) and members[shared] == fitted[shared]:
+                shared += 1
+            for d in range(shared, count):
+                is_new = extend_inverse_root(scatter, members, d, root)
+                fitted[d], along = members[d], 0.0
+                for j in range(d + 1):
+                    root[d, j] = root[d, j] if is_new else 0.0
+                    along += root[d, j] * scatter[width, members[j]]
+                left[d + 1], rank[d + 1] = left[d] - along * along, rank[d] + is_new
+            squares[group, s] = max(left[count], DEPENDENT * left[0])
+            ranks[group, s] = rank[count]
+    return squares, ranks

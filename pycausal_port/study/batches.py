@@ -1,0 +1,78 @@
+"""A study's unit of work: a few repeats of one setting, with every method run and scored."""
+
+import csv
+import io
+from collections.abc import Iterable
+from dataclasses import fields
+from typing import Any, NamedTuple
+
+from ..graphs.graph import Graph
+from ..graphs.metrics import GraphScores, score_graph
+from .built_in import Trial
+from .design import Design, Setting
+from .edge_text import edge_text
+from .methods import Method
+
+SCORES = tuple(field.name for field in fields(GraphScores))
+COUNTS = ("edges", "undirected_edges")
+COLUMNS = {
+    "results": ("data_set", *Setting._fields, "repeat", "method", *SCORES, *COUNTS, "error"),
+    "edges": ("data_set", "method", "kind", "edges"),
+}
+# The `method` of a true graph in edges.csv. No method's name can begin like this.
+TRUTH = "(truth)"
+
+
+class Batch(NamedTuple):
+    setting: Setting
+    repeats: range
+    first_data_set: int
+
+
+def batches_of(design: Design) -> list[Batch]:
+    """Batches that are long enough to hide their overhead, and short enough to lose little."""
+    batches = []
+    for number, setting in enumerate(design.settings):
+        size = max(1, min(200 // setting.variables, design.data_sets // 100))
+        for first in range(0, design.repeats, size):
+            repeats = range(first, min(first + size, design.repeats))
+            batches.append(Batch(setting, repeats, number * design.repeats + first))
+    return batches
+
+
+def run_batch(design: Design, batch: Batch) -> dict[str, str]:
+    """The batch's lines of each table."""
+    results: list[tuple[Any, ...]] = []
+    edges: list[tuple[Any, ...]] = []
+    for data_set, repeat in enumerate(batch.repeats, batch.first_data_set):
+        truth, data = design.simulate(batch.setting, repeat)
+        trial = Trial(data, design.alpha)
+        edges.append((data_set, TRUTH, truth.kind, edge_text(truth)))
+        for method in design.methods:
+            graph, outcome = _attempt(method, trial, truth)
+            results.append((data_set, *batch.setting, repeat, method.name, *outcome))
+            if graph is not None:
+                edges.append((data_set, method.name, graph.kind, edge_text(graph)))
+    return {"results": csv_lines(results), "edges": csv_lines(edges)}
+
+
+def csv_lines(rows: Iterable[Iterable[Any]]) -> str:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(rows)
+    return text.getvalue()
+
+
+def _attempt(method: Method, trial: Trial, truth: Graph) -> tuple[Graph | None, list[Any]]:
+    try:
+        graph, ranks = method.run(trial)
+        scores = score_graph(graph, truth, ranks)
+    except Exception as error:
+        # The type's name comes first, so that no message can begin a spreadsheet formula.
+        message = " ".join(f"{type(error).__name__}: {error}".split())
+        return None, [""] * len(SCORES + COUNTS) + [message[:300]]
+    if graph.labels != truth.labels:
+        graph = graph.subgraph(truth.labels)
+    directed = int(graph.directed.sum())
+    undirected = int(((graph.marks != 0) & ~(graph.directed | graph.directed.T)).sum()) // 2
+    shown = ["" if value != value else round(value, 6) for value in vars(scores).values()]
+    return graph, [*shown, directed + undirected, undirected, ""]

@@ -1,0 +1,223 @@
+"""What a study simulates and compares: a grid of settings, repeats of each, and the methods."""
+
+import hashlib
+import math
+import os
+import tomllib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, fields, replace
+from functools import cached_property, lru_cache
+from itertools import product
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..errors import InputError, check_choice, check_count, check_level, check_number, listing
+from ..graphs.graph import Graph
+from .experiments import PERTURBATIONS, Experiments, check_size, simulate_experiments
+from .methods import Method, as_methods
+from .models import WEIGHTS, connected_graph, model_weights
+
+MOST_RUNS = 20_000_000
+
+
+class Setting(NamedTuple):
+    """One cell of the grid."""
+
+    variables: int
+    density: float
+    reciprocal: float
+    rows: int
+    mean: float
+    spread: float
+    hidden: float
+    measurement_error: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Design:
+    """A study's grid and methods. Each field from `variables` to `measurement_error` is an axis.
+
+    An axis is one value or several. Graphs come from `connected_graph`, with 10 variables, density
+    0.25 and random weights unless you say otherwise: one per repeat, or without `new_graphs` one
+    for all repeats. Or give your own `graph`. Data comes from `simulate_experiments`.
+
+    A method is a built-in name, a dict such as ``{"method": "dr_ffl", "beta": [1, 2]}``, or a
+    function that takes `Experiments` and returns a `Graph` or a result that has one. `methods` is
+    a list of these, or a dict of them by the name that the results should show.
+    """
+
+    variables: Any = None
+    density: Any = None
+    reciprocal: Any = None
+    rows: Any = (100, 1000)
+    mean: Any = 1.0
+    spread: Any = 0.5
+    hidden: Any = 0.0
+    measurement_error: Any = 0.0
+    graph: Graph | None = None
+    weights: str | None = None
+    new_graphs: bool = True
+    perturbation: str = "shift"
+    fresh_rows: bool = True
+    methods: Any = ("pc", "icp", "hidden_icp", "dr_ffl", "transwesd")
+    alpha: float = 0.05
+    repeats: int = 20
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        check_choice("perturbation", self.perturbation, PERTURBATIONS)
+        if self.weights is not None:
+            check_choice("weights", self.weights, WEIGHTS)
+        for name in ("new_graphs", "fresh_rows"):
+            if not isinstance(getattr(self, name), bool):
+                raise InputError(f"{name} must be true or false, not {getattr(self, name)!r}")
+        vars(self).update(
+            alpha=check_level("alpha", self.alpha),
+            repeats=check_count("repeats", self.repeats, 1),
+            seed=check_count("seed", self.seed),
+            methods=as_methods(self.methods),
+        )
+        check_size(max(self.axes["variables"]), max(self.axes["rows"]))
+        if (runs := self.data_sets * len(self.methods)) > MOST_RUNS:
+            raise InputError(
+                f"the design has {runs:,} runs, and the limit is {MOST_RUNS:,}; lower repeats"
+            )
+
+    @cached_property
+    def axes(self) -> dict[str, tuple[Any, ...]]:
+        """The checked values of each field of a `Setting`."""
+        return self._graph_axes() | {
+            "rows": _axis("rows", self.rows, check_count, 2),
+            "mean": _axis("mean", self.mean, check_number),
+            "spread": _axis("spread", self.spread, check_number, 0),
+            "hidden": _axis("hidden", self.hidden, check_number, 0),
+            "measurement_error": _axis(
+                "measurement_error", self.measurement_error, check_number, 0
+            ),
+        }
+
+    @property
+    def settings(self) -> list[Setting]:
+        return [Setting(*values) for values in product(*self.axes.values())]
+
+    @property
+    def data_sets(self) -> int:
+        return self.repeats * math.prod(map(len, self.axes.values()))
+
+    def simulate(self, setting: Setting, repeat: int) -> tuple[Graph, Experiments]:
+        """A true graph and its data. They depend on the seed, not on the rest of the grid."""
+        truth = self.graph or _drawn_graph(
+            *setting[:3], self.weights or "random", self.seed, repeat if self.new_graphs else 0
+        )
+        return truth, simulate_experiments(
+            truth,
+            setting.rows,
+            self.perturbation,
+            mean=setting.mean,
+            spread=setting.spread,
+            hidden=setting.hidden,
+            measurement_error=setting.measurement_error,
+            fresh_rows=self.fresh_rows,
+            seed=_seed(self.seed, *setting, repeat),
+        )
+
+    def describe(self) -> dict[str, Any]:
+        """Everything that the results depend on, as plain data."""
+        plain = {field.name: getattr(self, field.name) for field in fields(self)} | self.axes
+        methods: Sequence[Method] = self.methods
+        plain["methods"] = {method.name: method.fingerprint for method in methods}
+        if self.graph is not None:
+            plain["graph"] = {
+                "labels": self.graph.labels,
+                "weights": model_weights(self.graph).tolist(),
+            }
+        return plain
+
+    def _graph_axes(self) -> dict[str, tuple[Any, ...]]:
+        if self.graph is None:
+            return {
+                "variables": _axis("variables", self.variables, check_count, 2, default=10),
+                "density": _axis("density", self.density, check_number, 0, 0.5, default=0.25),
+                "reciprocal": _axis("reciprocal", self.reciprocal, check_number, 0, 1, default=0),
+            }
+        drawn = ("variables", "density", "reciprocal", "weights")
+        if given := [name for name in drawn if getattr(self, name) is not None]:
+            raise InputError(f"{listing(given)} describes random graphs; leave it out with a graph")
+        arcs = model_weights(self.graph) != 0
+        count, joined = len(arcs), int((arcs | arcs.T).sum()) // 2
+        return {
+            "variables": (count,),
+            "density": (joined / (count * (count - 1)),),
+            "reciprocal": ((int(arcs.sum()) - joined) / max(joined, 1),),
+        }
+
+
+def _axis(
+    name: str, given: Any, check: Any, *bounds: float, default: Any = None
+) -> tuple[Any, ...]:
+    given = default if given is None else given
+    listed = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    values = tuple(check(name, value, *bounds) for value in listed)
+    if not values or len(set(values)) < len(values):
+        raise InputError(f"{name} needs at least one value, and each only once")
+    return values
+
+
+def _seed(seed: int, *numbers: float) -> list[int]:
+    digest = hashlib.sha256(np.array(numbers, "<f8").tobytes()).digest()
+    return [seed, int.from_bytes(digest)]
+
+
+@lru_cache(maxsize=1)
+def _drawn_graph(
+    variables: int, density: float, reciprocal: float, weights: str, seed: int, repeat: int
+) -> Graph:
+    entropy = _seed(seed, variables, density, reciprocal, repeat)
+    return connected_graph(variables, density, weights=weights, reciprocal=reciprocal, seed=entropy)
+
+
+def load_design(source: Design | str | os.PathLike[str], **changes: Any) -> Design:
+    """The design ``"paper"`` or ``"shift"``, or one in a TOML file, with some fields changed."""
+    _check_fields(changes)
+    if isinstance(source, Design):
+        return replace(source, **changes)
+    built_in = {path.stem: path for path in Path(__file__).with_name("designs").glob("*.toml")}
+    path = built_in.get(str(source), Path(source))
+    if not path.is_file():
+        raise InputError(f"design must be {listing(sorted(built_in))} or a TOML file, not '{path}'")
+    try:
+        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        _check_fields(table)
+        if "graph" in table:
+            table["graph"] = _read_graph(table["graph"])
+        return Design(**table | changes)
+    except (InputError, tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise InputError(f"{source}: {error}") from None
+
+
+def _check_fields(table: dict[str, Any]) -> None:
+    names = [field.name for field in fields(Design)]
+    if unknown := [name for name in table if name not in names]:
+        raise InputError(f"a design has no {listing(unknown)}; it has {listing(names, 20)}")
+
+
+def _read_graph(entries: Any) -> Graph:
+    """From ``[source, target]``, ``[source, target, weight]``, and ``[variable]`` if isolated."""
+    if not isinstance(entries, list) or not all(
+        isinstance(entry, list)
+        and 1 <= len(entry) <= 3
+        and all(isinstance(end, str | int) for end in entry[:2])
+        for entry in entries
+    ):
+        raise InputError("graph must list edges as [source, target] or [source, target, weight]")
+    edges = [entry for entry in entries if len(entry) > 1]
+    if len({tuple(edge[:2]) for edge in edges}) < len(edges):
+        raise InputError("graph lists an edge twice")
+    return Graph.from_edges(
+        [edge[:2] for edge in edges],
+        dict.fromkeys(end for entry in entries for end in entry[:2]),
+        "digraph",
+        [check_number("an edge's weight", (*edge, 1)[2]) for edge in edges],
+    )

@@ -1,0 +1,73 @@
+"""A study on disk.
+
+``design.json`` says what the folder holds. Each finished batch is a file in ``batches``, until
+all are joined into ``edges.csv`` and, last, ``results.csv``. Every file is written atomically.
+"""
+
+import json
+import shutil
+from pathlib import Path
+from typing import Any
+
+from ..errors import InputError, listing
+from ..io.atomic import write_atomically
+from .batches import COLUMNS, csv_lines
+
+FORMAT = 1
+
+
+class StudyFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._batches = path / "batches"
+
+    def claim(self, design: dict[str, Any]) -> None:
+        """Start the folder for this design, unless it holds another, or someone else's files."""
+        text = json.dumps({"format": FORMAT, "design": design}, indent=1, default=str)
+        if not (self.path / "design.json").exists():
+            if taken := [p.name for p in (*map(self.table, COLUMNS), self._batches) if p.exists()]:
+                raise InputError(f"{self.path} is no study, yet holds {listing(taken)}; {_ADVICE}")
+            write_atomically(self.path / "design.json", text + "\n")
+        held, wanted = self.design(), json.loads(text)["design"]
+        if other := [key for key in wanted if json.dumps(held.get(key)) != json.dumps(wanted[key])]:
+            raise InputError(f"{self.path} holds a study with other {listing(other)}; {_ADVICE}")
+
+    def design(self) -> dict[str, Any]:
+        path = self.path / "design.json"
+        try:
+            stored = json.loads(path.read_bytes())
+            version, design = stored["format"], stored["design"]
+        except (FileNotFoundError, ValueError, KeyError, TypeError):
+            raise InputError(f"{path} is missing, or does not describe a study") from None
+        if version != FORMAT:
+            raise InputError(f"{path} has format {version!r}, and this version reads {FORMAT}")
+        return design
+
+    def table(self, name: str) -> Path:
+        return self.path / f"{name}.csv"
+
+    def is_finished(self) -> bool:
+        return all(self.table(name).exists() for name in COLUMNS)
+
+    def load(self, batch: int) -> dict[str, str] | None:
+        """None for a batch that is still to run, or that a power cut left damaged."""
+        try:
+            return json.loads((self._batches / f"{batch}.json").read_bytes())
+        except (FileNotFoundError, ValueError):
+            return None
+
+    def save(self, batch: int, lines: dict[str, str]) -> None:
+        write_atomically(self._batches / f"{batch}.json", json.dumps(lines))
+
+    def join(self, batches: int) -> None:
+        for name in ("edges", "results"):
+            parts = [csv_lines([COLUMNS[name]])]
+            for batch in range(batches):
+                if (lines := self.load(batch)) is None:
+                    raise InputError(f"{self._batches} lost batch {batch}; run the study again")
+                parts.append(lines[name])
+            write_atomically(self.table(name), "".join(parts).encode(errors="replace"))
+        shutil.rmtree(self._batches)
+
+
+_ADVICE = "choose another folder"

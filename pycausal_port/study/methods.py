@@ -1,0 +1,100 @@
+"""The methods that a design lists: built-in ones with their options, and users' functions."""
+
+import hashlib
+import inspect
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import product
+from typing import Any
+
+from ..errors import InputError, check_choice, listing
+from ..graphs.graph import Graph
+from .built_in import BUILT_IN, Estimate, Trial
+
+
+@dataclass(frozen=True)
+class Method:
+    name: str
+    function: str | Callable[..., Any] = field(repr=False)
+    options: dict[str, Any] = field(repr=False)
+
+    def run(self, trial: Trial) -> Estimate:
+        if isinstance(self.function, str):
+            return BUILT_IN[self.function](trial, **self.options)
+        found = self.function(trial.data, **self.options)
+        graph = getattr(found, "graph", found)
+        if not isinstance(graph, Graph):
+            raise InputError(f"a method must return a Graph, not {type(found).__name__}")
+        return Estimate(graph, getattr(found, "scores", None))
+
+    @property
+    def fingerprint(self) -> str:
+        """What tells this method from another, or from an edited one, when a study resumes."""
+        function = self.function
+        return _with_options(
+            function if isinstance(function, str) else _code(function), self.options
+        )
+
+
+def as_methods(listed: Any) -> tuple[Method, ...]:
+    if isinstance(listed, Mapping) and "method" not in listed:
+        methods = [method for name, entry in listed.items() for method in _variants(entry, name)]
+    else:
+        entries = listed if isinstance(listed, list | tuple) else [listed]
+        methods = [method for entry in entries for method in _variants(entry)]
+    if not methods:
+        raise InputError("methods is empty")
+    names = Counter(method.name for method in methods)
+    if repeated := [name for name, times in names.items() if times > 1]:
+        raise InputError(f"methods: {listing(repeated)} occurs twice; pass a dict of them by name")
+    # A spreadsheet would run a cell that begins with =, +, - or @.
+    if odd := [name for name in names if not (name[:1].isalpha() and name.isprintable())]:
+        raise InputError(
+            f"methods: a name must begin with a letter and fit on one line, unlike {listing(odd)}; "
+            "to name them, pass a dict"
+        )
+    return tuple(methods)
+
+
+def _variants(entry: Any, name: str | None = None) -> Iterator[Method]:
+    """A method for each combination of the options that are given as lists."""
+    if isinstance(entry, Method):
+        yield entry
+        return
+    options = dict(entry) if isinstance(entry, Mapping) else {"method": entry}
+    function = options.pop("method", None)
+    if not callable(function):
+        check_choice("a method, unless it is a function,", function, BUILT_IN)
+    lists = {key: values for key, values in options.items() if isinstance(values, list)}
+    if not all(lists.values()):
+        raise InputError(f"methods: an option of {function!r} has no values")
+    for values in product(*lists.values()):
+        varied = dict(zip(lists, values, strict=True))
+        if name is None:
+            title = function if isinstance(function, str) else _name(function)
+            yield Method(_with_options(title, options | varied), function, options | varied)
+        else:
+            yield Method(_with_options(str(name), varied), function, options | varied)
+
+
+def _with_options(name: str, options: Mapping[str, Any]) -> str:
+    shown = ", ".join(f"{key}={value}" for key, value in options.items())
+    return f"{name}({shown})" if shown else name
+
+
+def _name(function: Callable[..., Any]) -> str:
+    if isinstance(function, partial):
+        return _name(function.func)
+    return getattr(function, "__name__", type(function).__name__).strip("<_>")
+
+
+def _code(function: Callable[..., Any]) -> str:
+    if isinstance(function, partial):
+        return _with_options(_code(function.func), {"args": function.args} | function.keywords)
+    source = ""
+    with suppress(OSError, TypeError):  # A prompt's functions and callable objects have no source.
+        source = inspect.getsource(function)
+    return f"{_name(function)}#{hashlib.sha256(source.encode()).hexdigest()[:12]}"

@@ -1,0 +1,118 @@
+"""A finished study: its table of scores, its summaries, and each run's graph."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..errors import InputError, check_choice, listing
+from ..graphs.graph import Graph
+from ..graphs.metrics import claimed_arcs
+from ..labels import Labels
+from ..result import Result
+from .batches import COUNTS, SCORES, TRUTH
+from .design import Setting
+from .edge_text import graph_from_text
+from .folder import StudyFolder
+
+_AXES = (*Setting._fields, "repeat", "method")
+_HEADLINE = ("mcc", "skeleton_mcc", "positive_predictive_value", "average_precision")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Study(Result):
+    """A finished study. `results` has a row per data set and method, with NaN where undefined."""
+
+    results: pd.DataFrame
+    folder: Path
+    _labels: Labels | None
+
+    def summary(
+        self, by: str | Sequence[str] = "method", scores: str | Sequence[str] = _HEADLINE
+    ) -> pd.DataFrame:
+        """Mean scores. One that is undefined, or whose method failed, counts as 0.
+
+        Beside each score that is ever undefined stands the share of such runs, and last the share
+        that `failed`.
+        """
+        by, scores = ([names] if isinstance(names, str) else list(names) for names in (by, scores))
+        for name in by:
+            check_choice("by", name, _AXES)
+        failed = self.results["error"].notna()
+        columns = {}
+        for name in scores:
+            check_choice("scores", name, SCORES + COUNTS)
+            columns[name] = self.results[name].fillna(0)
+            if (undefined := self.results[name].isna() & ~failed).any():
+                columns[f"{name}_undefined"] = undefined
+        table = pd.DataFrame(columns | {"failed": failed})
+        return table.groupby([self.results[name] for name in by], sort=False).mean()
+
+    def graph(self, data_set: int, method: str) -> Graph:
+        """What a method found in one data set."""
+        if (data_set, method) not in self._edges.index:
+            raise InputError(f"{method!r} gave no graph for data set {data_set!r}")
+        kind, text = self._edges.loc[data_set, method]
+        return graph_from_text(text, self._labels or tuple(range(self._sizes[data_set])), kind)
+
+    def truth(self, data_set: int) -> Graph:
+        return self.graph(data_set, TRUTH)
+
+    def edge_frequencies(self, method: str, **setting: Any) -> pd.DataFrame:
+        """The share of a method's runs that claim each edge, [source, target].
+
+        Keywords such as ``rows=100`` choose the runs, which must share one true graph.
+        """
+        runs = self.results
+        for name, value in (setting | {"method": method}).items():
+            check_choice("a setting", name, _AXES)
+            if not (runs[name] == value).any():
+                raise InputError(
+                    f"no run has {name} {value!r}, only {listing(runs[name].unique().tolist())}"
+                )
+            runs = runs[runs[name] == value]
+        truths = self._edges.xs(TRUTH, level="method").loc[runs["data_set"], "edges"]
+        if truths.nunique() > 1 or runs["variables"].nunique() > 1:
+            raise InputError(
+                "these runs have several true graphs; choose one by variables and density, "
+                "in a design without new_graphs"
+            )
+        labels = pd.Index(self.truth(runs["data_set"].iloc[0]).labels)
+        counts = np.zeros((len(labels), len(labels)))
+        for data_set in runs.loc[runs["error"].isna(), "data_set"]:
+            counts += claimed_arcs(self.graph(data_set, method))
+        return pd.DataFrame(counts / len(runs), labels.rename("source"), labels.rename("target"))
+
+    @cached_property
+    def _edges(self) -> pd.DataFrame:
+        path, text = StudyFolder(self.folder).table("edges"), {"method": str, "edges": str}
+        return pd.read_csv(path, index_col=["data_set", "method"], dtype=text, na_filter=False)
+
+    @cached_property
+    def _sizes(self) -> pd.Series:
+        return self.results.groupby("data_set")["variables"].first()
+
+    def __repr__(self) -> str:
+        table = self.summary(scores=["mcc", "skeleton_mcc"]).to_string(float_format="%.2f")
+        return f"Study of {len(self._sizes):,} data sets, in {self.folder}\n{table}"
+
+
+def read_study(folder: str | os.PathLike[str]) -> Study:
+    """The finished study in a folder."""
+    store = StudyFolder(Path(folder).absolute())
+    graph = store.design()["graph"]
+    if not store.is_finished():
+        raise InputError(f"the study in {folder} is not finished; run it again to resume it")
+    results = pd.read_csv(
+        store.table("results"),
+        dtype={"method": str, "error": str},
+        keep_default_na=False,
+        na_values=[""],
+        float_precision="round_trip",
+    )
+    return Study(results, store.path, graph and tuple(graph["labels"]))

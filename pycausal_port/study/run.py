@@ -1,0 +1,86 @@
+"""Running a study, or resuming one."""
+
+import os
+import warnings
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from ..errors import InputError
+from ..graphs.graph import Graph
+from ..parallel import check_workers, finished_tasks
+from .batches import batches_of, run_batch
+from .built_in import Trial
+from .design import Design, load_design
+from .experiments import simulate_experiments
+from .folder import StudyFolder
+from .results import Study, read_study
+
+
+def run_study(
+    design: Design | str | os.PathLike[str],
+    out: str | os.PathLike[str],
+    *,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    figures: bool = True,
+    **changes: Any,
+) -> Study:
+    """Score methods on simulated data, and write results.csv, edges.csv and figures to `out`.
+
+    `design` is ``"paper"``, ``"shift"``, a TOML file or a `Design`. Further keywords, such as
+    ``repeats=10``, change its fields. An interrupted study resumes, and a finished one is read
+    back. `workers` counts local processes, one per core by default. `scheduler` is the address of
+    a Dask scheduler to use instead. The results depend on neither.
+    """
+    design = load_design(design, **changes)
+    check_workers(workers, scheduler)
+    _check_options(design)
+    folder = StudyFolder(Path(out))
+    folder.claim(design.describe())
+    if not folder.is_finished():
+        batches = batches_of(design)
+        waiting = [number for number in range(len(batches)) if folder.load(number) is None]
+        for index, lines in finished_tasks(
+            partial(run_batch, design),
+            [batches[number] for number in waiting],
+            workers=workers,
+            scheduler=scheduler,
+            progress="Batches of data sets",
+        ):
+            folder.save(waiting[index], lines)
+        folder.join(len(batches))
+    study = read_study(out)
+    _warn_of_total_failures(study)
+    if figures:
+        _draw(study)
+    return study
+
+
+def _check_options(design: Design) -> None:
+    """Run the built-in methods on easy data. This also compiles them once for all local workers."""
+    chain = Graph.from_edges([(0, 1), (1, 2)])
+    trial = Trial(
+        simulate_experiments(chain, 200, design.perturbation, mean=3, seed=0), design.alpha
+    )
+    for method in design.methods:
+        if isinstance(method.function, str):
+            try:
+                method.run(trial)
+            except (InputError, TypeError) as error:
+                raise InputError(f"method {method.name}: {error}") from None
+
+
+def _warn_of_total_failures(study: Study) -> None:
+    for method, errors in study.results.groupby("method", sort=False)["error"]:
+        if errors.notna().all():
+            warnings.warn(f"{method} failed on every data set: {errors.iloc[0]}", stacklevel=3)
+
+
+def _draw(study: Study) -> None:
+    try:
+        from ..plot.study import save_study_figures
+    except ImportError as error:
+        warnings.warn(f"no figures, since {error}. Then run the study again.", stacklevel=3)
+    else:
+        save_study_figures(study.results, study.folder)

@@ -1,0 +1,104 @@
+"""Decomposable scores: a DAG's score is the sum of a local score per variable."""
+
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from ..errors import InputError, listing
+from ..graphs.graph import Graph
+from ..graphs.order import as_graph, require_dag
+from ..labels import Label, Labels, as_labels
+from .targets import as_family, groups_of
+
+
+class Score:
+    """A score of your own: subclass this and write `local_score`. Larger is better.
+
+    `targets` lists the interventions behind the data, each a label or a collection of labels. The
+    searches over equivalence classes assume that equivalent DAGs score the same; `gds` and the
+    DAG of `simy` do not.
+    """
+
+    def __init__(self, labels: Iterable[Label], targets: Iterable[Any] | None = None) -> None:
+        labels = tuple(labels)
+        if not labels:
+            raise InputError("labels: a score needs at least one variable")
+        self.labels = as_labels(labels, len(labels))
+        self._family = as_family(targets, self.labels)
+
+    @cached_property
+    def groups(self) -> np.ndarray:
+        """Numbers that variables share if the same interventions hit them."""
+        return groups_of(self._family, len(self.labels))
+
+    @property
+    def targets(self) -> tuple[Labels, ...]:
+        return tuple(tuple(self.labels[i] for i in target) for target in self._family)
+
+    def local_score(self, variable: Label, parents: Labels) -> float:
+        """The score of one variable with these parents. NaN rules them out."""
+        raise NotImplementedError(f"{type(self).__name__} must define local_score")
+
+    def global_score(self, dag: Graph) -> float:
+        """The sum of the local scores."""
+        parents = self._parents_in(dag)
+        return sum(self._local(variable, given) for variable, given in enumerate(parents))
+
+    def remembering(self) -> Callable[[int, list[int]], float]:
+        """The local score by position, which asks `local_score` no question twice."""
+        known: list[dict[frozenset[int], float]] = [{} for _ in self.labels]
+
+        def local(variable: int, parents: list[int]) -> float:
+            answers, key = known[variable], frozenset(parents)
+            if key not in answers:
+                answers[key] = self._local(variable, sorted(parents))
+            return answers[key]
+
+        return local
+
+    def by_subset(self, variable: int) -> np.ndarray:
+        """The local score for each subset of the other variables, by bit mask."""
+        others = [other for other in range(len(self.labels)) if other != variable]
+        subsets = (
+            [other for bit, other in enumerate(others) if mask >> bit & 1]
+            for mask in range(2 ** len(others))
+        )
+        return np.fromiter((self._local(variable, subset) for subset in subsets), float)
+
+    def _local(self, variable: int, parents: list[int]) -> float:
+        labels = self.labels
+        value = self.local_score(labels[variable], tuple([labels[i] for i in parents]))
+        if not isinstance(value, float | Real):
+            raise InputError(f"the local score of {labels[variable]!r} is {value!r}, not a number")
+        return float(value)
+
+    def _parents_in(self, dag: Graph) -> list[list[int]]:
+        dag = as_graph(dag, "dag")
+        if strangers := set(dag.labels) ^ set(self.labels):
+            odd = listing(label for label in (*dag.labels, *self.labels) if label in strangers)
+            raise InputError(f"dag: only one of the graph and the score has the variable {odd}")
+        require_dag(dag, "dag")
+        dag = dag if dag.labels == self.labels else dag.subgraph(self.labels)
+        return [np.flatnonzero(column).tolist() for column in dag.directed.T]
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({len(self.labels)} variables: {listing(self.labels)})"
+
+
+class FunctionScore(Score):
+    """A score whose local score is ``function(variable, parents)``."""
+
+    def __init__(
+        self,
+        function: Callable[[Any, Any], float],
+        labels: Iterable[Label],
+        targets: Iterable[Any] | None = None,
+    ) -> None:
+        super().__init__(labels, targets)
+        self.function = function
+
+    def local_score(self, variable: Label, parents: Labels) -> float:
+        return self.function(variable, parents)

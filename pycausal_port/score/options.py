@@ -1,0 +1,66 @@
+"""The arguments that the score-based searches share, checked on entry."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from ..constraint.knowledge import Knowledge
+from ..errors import InputError, check_choice, check_count
+from ..labels import Label, Labels, position
+from .base import FunctionScore, Score
+from .gaussian import GaussL0penIntScore
+
+PHASES = ("forward", "backward", "turning")
+ADAPTIVE = ("none", "vstructures", "triples")
+
+
+def as_score(data: Any, targets: Any, labels: Iterable[Label] | None) -> Score:
+    """A table gets the Gaussian BIC, and a function is a local score."""
+    if isinstance(data, Score):
+        if targets is not None or labels is not None:
+            raise InputError("a score has its own labels and targets; pass them when you build it")
+        return data
+    if not callable(data):
+        return GaussL0penIntScore(data, targets, labels=labels)
+    if labels is None:
+        raise InputError("labels: a function needs the list of variables to score")
+    return FunctionScore(data, labels, targets)
+
+
+def phase_numbers(phase: str | Sequence[str]) -> list[int]:
+    names = [phase] if isinstance(phase, str) or not isinstance(phase, Iterable) else list(phase)
+    if not names:
+        raise InputError("phase must name at least one phase")
+    for name in names:
+        check_choice("phase", name, PHASES)
+    return [PHASES.index(name) for name in names]
+
+
+def gap_matrix(fixed_gaps: Any, labels: Labels) -> np.ndarray:
+    gaps = None if fixed_gaps is None else Knowledge.of(labels, fixed_gaps).gaps
+    return np.zeros((len(labels), len(labels)), bool) if gaps is None else gaps
+
+
+def degree_limits(max_degree: Any, score: Score) -> np.ndarray:
+    """A bound for all, a share of each variable's rows, or bounds by label or in order."""
+    count = len(score.labels)
+    limits = np.full(count, count, np.int64)
+    if max_degree is None or (isinstance(max_degree, Real) and max_degree == np.inf):
+        return limits
+    if isinstance(max_degree, Real) and 0 < float(max_degree) < 1:
+        if not isinstance(score, GaussL0penIntScore):
+            raise InputError("max_degree: a share of the rows needs a Gaussian score")
+        return (float(max_degree) * score.row_counts).astype(np.int64)
+    if isinstance(max_degree, Mapping) or hasattr(max_degree, "to_dict"):
+        named = dict(max_degree).items()
+        bounds = {position(score.labels, label, "max_degree"): bound for label, bound in named}
+    else:
+        listed = [max_degree] * count if np.ndim(max_degree) == 0 else list(max_degree)
+        if len(listed) != count:
+            raise InputError(f"max_degree: {len(listed)} bounds for {count} variables")
+        bounds = dict(enumerate(listed))
+    for variable, bound in bounds.items():
+        limits[variable] = min(check_count("max_degree", bound), count)
+    return limits

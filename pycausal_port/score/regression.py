@@ -1,0 +1,193 @@
+"""Residual sums of squares from scatter matrices, and the gains in score that they imply.
+
+Each variable is regressed on the rows where it was not intervened on. Its scatter matrix is that
+of all rows less one outer product per row left out, so a screen that intervenes on each of 1,000
+variables needs one matrix, not 1,000. Where they fit in memory, the differences are taken once.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ..compiled import kernel
+
+# A residual below this share of a variable's sum of squares is rounding error.
+DEPENDENT = 1e-12
+# A difference that keeps less than this share of a sum of squares has lost too many digits.
+_CANCELLED = 1e-2
+_MOST_ENTRIES = 2**22
+
+
+class Scatter(NamedTuple):
+    """Variable v is in group g = `groups[v]`, which has `counts[g]` rows and the scatter matrix
+    `matrices[slots[g]]` less the outer products of `left_out[ends[g]:ends[g + 1]]`.
+    """
+
+    groups: np.ndarray
+    counts: np.ndarray
+    diagonals: np.ndarray
+    matrices: np.ndarray
+    slots: np.ndarray
+    left_out: np.ndarray
+    ends: np.ndarray
+    penalty: float
+
+    def block(self, variable: int, columns: list[int]) -> np.ndarray:
+        group = self.groups[variable]
+        rows = self.left_out[self.ends[group] : self.ends[group + 1], columns]
+        return self.matrices[self.slots[group]][columns][:, columns] - rows.T @ rows
+
+
+def scatter_of(
+    values: np.ndarray, groups: np.ndarray, hit: np.ndarray, intercept: bool, penalty: float
+) -> tuple[Scatter, np.ndarray]:
+    """The scatter matrices, and each group's means. `hit[g]` marks the rows that g leaves out."""
+    centred, centre = _centre(values, intercept)
+    total = centred.T @ centred
+    counts = len(values) - hit.sum(axis=1)
+    means, diagonals = np.tile(centre, (len(hit), 1)), np.tile(total.diagonal(), (len(hit), 1))
+    matrices, slots, left_out = [total], np.zeros(len(hit), np.int64), [centred[:0]] * len(hit)
+    column_sums = centred.sum(axis=0)
+    for group in np.flatnonzero(counts < len(values)):
+        rows = centred[hit[group]]
+        if intercept:
+            shift = (column_sums - rows.sum(axis=0)) / counts[group]
+            means[group] += shift
+            rows = np.vstack([rows, math.sqrt(counts[group]) * shift])
+        diagonals[group] -= np.einsum("ij,ij->j", rows, rows)
+        if (diagonals[group] < _CANCELLED * total.diagonal()).any():
+            kept, means[group] = _centre(values[~hit[group]], intercept)
+            matrices.append(kept.T @ kept)
+            diagonals[group] = matrices[-1].diagonal()
+        elif len(hit) * total.size <= _MOST_ENTRIES or len(rows) > len(total):
+            matrices.append(total - rows.T @ rows)
+        else:
+            left_out[group] = rows
+            continue
+        slots[group] = len(matrices) - 1
+    ends = np.cumsum([0, *map(len, left_out)])
+    rows = np.ascontiguousarray(np.concatenate(left_out))
+    return Scatter(groups, counts, diagonals, np.array(matrices), slots, rows, ends, penalty), means
+
+
+def _centre(values: np.ndarray, intercept: bool) -> tuple[np.ndarray, np.ndarray]:
+    if not intercept:
+        return values, np.zeros(values.shape[1])
+    # Measuring from the first row leaves a constant column exactly zero.
+    centred = values - values[0]
+    offset = centred.mean(axis=0)
+    centred -= offset
+    return centred, values[0] + offset
+
+
+@kernel
+def factorise(scatter: Scatter, variable: int, columns: np.ndarray) -> np.ndarray:
+    """The Cholesky factor of these columns in a variable's rows, with its diagonal inverted.
+
+    The diagonal holds 0 for a column that the earlier ones fit exactly.
+    """
+    group = scatter.groups[variable]
+    slot = scatter.slots[group]
+    lower = np.empty((len(columns), len(columns)))
+    for i in range(len(columns)):
+        a = columns[i]
+        for j in range(i + 1):
+            entry = scatter.matrices[slot, a, columns[j]]
+            for row in range(scatter.ends[group], scatter.ends[group + 1]):
+                entry -= scatter.left_out[row, a] * scatter.left_out[row, columns[j]]
+            for k in range(j):
+                entry -= lower[i, k] * lower[j, k]
+            if j < i:
+                lower[i, j] = entry * lower[j, j]
+            else:
+                independent = entry > DEPENDENT * scatter.diagonals[group, a]
+                lower[i, i] = 1 / math.sqrt(entry) if independent else 0.0
+    return lower
+
+
+@kernel
+def slopes_from(lower: np.ndarray) -> np.ndarray:
+    """The last column's slopes on the others, from the result of `factorise`."""
+    last = len(lower) - 1
+    slopes = np.empty(last)
+    for i in range(last - 1, -1, -1):
+        entry = lower[last, i]
+        for j in range(i + 1, last):
+            entry -= lower[j, i] * slopes[j]
+        slopes[i] = entry * lower[i, i]
+    return slopes
+
+
+@kernel
+def gain(scatter: Scatter, variable: int, parents: np.ndarray, source: int) -> float:
+    """What `source` adds to a local score. Infinite if it leaves no residual."""
+    last = len(parents) + 1
+    columns = np.empty(last + 1, np.int64)
+    for i in range(last - 1):
+        columns[i] = parents[i]
+    columns[last - 1], columns[last] = source, variable
+    lower = factorise(scatter, variable, columns)
+    if lower[last, last] == 0:
+        return math.inf
+    ratio = lower[last, last - 1] * lower[last, last]
+    rows = scatter.counts[scatter.groups[variable]]
+    return 0.5 * rows * math.log1p(ratio * ratio) - scatter.penalty
+
+
+@kernel
+def best_addition(
+    scatter: Scatter, variable: int, parents: np.ndarray, closed: np.ndarray
+) -> tuple[int, float]:
+    """The source that is not `closed` and has the largest gain, and that gain.
+
+    One Cholesky factor of the parents, carried across all columns, serves every source.
+    """
+    group, width, count = scatter.groups[variable], len(closed), len(parents)
+    slot, left_out, diagonals = scatter.slots[group], scatter.left_out, scatter.diagonals
+    factor = np.empty((count + 2, width))
+    spread = count + 1
+    for j in range(width):
+        factor[spread, j] = diagonals[group, j]
+    for i in range(count + 1):
+        a = parents[i] if i < count else variable
+        for j in range(width):
+            factor[i, j] = scatter.matrices[slot, a, j]
+        for row in range(scatter.ends[group], scatter.ends[group + 1]):
+            weight = left_out[row, a]
+            for j in range(width):
+                factor[i, j] -= weight * left_out[row, j]
+        for k in range(i):
+            weight = factor[k, a]
+            for j in range(width):
+                factor[i, j] -= weight * factor[k, j]
+        if i < count:
+            independent = factor[i, a] > DEPENDENT * diagonals[group, a]
+            weight = 1 / math.sqrt(factor[i, a]) if independent else 0.0
+            for j in range(width):
+                factor[i, j] *= weight
+                factor[spread, j] -= factor[i, j] * factor[i, j]
+    for j in range(width):
+        usable = (not closed[j]) & (factor[spread, j] > DEPENDENT * diagonals[group, j])
+        explained = factor[count, j] * factor[count, j] / factor[spread, j]
+        factor[count, j] = explained if usable else -1.0
+    source, explained = 0, -1.0
+    for j in range(width):
+        if factor[count, j] > explained:
+            source, explained = j, factor[count, j]
+    left = factor[spread, variable] - explained
+    if explained < 0:
+        return source, -math.inf
+    if left <= DEPENDENT * diagonals[group, variable]:
+        return source, math.inf
+    return source, 0.5 * scatter.counts[group] * math.log1p(explained / left) - scatter.penalty
+
+
+def residuals_by_subset(block: np.ndarray) -> np.ndarray:
+    """The last column's residual sum of squares for each subset of the others, by bit mask."""
+    remaining = block[:, :, None]
+    for spread in block.diagonal()[:-1]:
+        pivot, column, rest = remaining[0, 0], remaining[1:, 0], remaining[1:, 1:]
+        slope = column / np.where(pivot > DEPENDENT * spread, pivot, np.inf)
+        remaining = np.concatenate([rest, rest - column[:, None] * slope], axis=2)
+    return remaining[0, 0]

@@ -1,0 +1,38 @@
+"""What the score-based searches return."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from ..errors import InputError
+from ..graphs.graph import Graph
+from ..result import Result
+from .base import Score
+from .gaussian import GaussL0penIntScore
+
+if TYPE_CHECKING:
+    from ..simulate.gauss_pardag import GaussParDAG
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ScoreResult(Result):
+    """The essential graph that a search found, one DAG of its class, and the score it used."""
+
+    graph: Graph
+    dag: Graph
+    scorer: Score
+
+    @cached_property
+    def score(self) -> float:
+        """The global score of `dag`."""
+        return self.scorer.global_score(self.dag)
+
+    @cached_property
+    def model(self) -> "GaussParDAG":
+        """`dag` with its fitted weights, intercepts and error variances."""
+        if not isinstance(self.scorer, GaussL0penIntScore):
+            raise InputError("only a Gaussian score can fit a model; the DAG is in `dag`")
+        return self.scorer.global_fit(self.dag)
+
+    def __repr__(self) -> str:
+        return f"ScoreResult(graph={self.graph!r}, score={self.score:.6g})"

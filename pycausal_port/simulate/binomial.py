@@ -6,40 +6,61 @@ import math
 import numpy as np
 
 from ..compiled import kernel
-from .twister import uniform
+from .twister import draw_kernel, fill_uniform, uniform
+
+# Inversion starts again if it has not ended by this count.
+_LARGEST_INVERTED = 111
+_BLOCK = 512
 
 
 @kernel
 def binomial(state: np.ndarray, trials: int, chance: float) -> int:
-    p = min(chance, 1 - chance)
-    if trials == 0 or p == 0:
-        count = 0
-    elif trials * p < 30:
-        count = _by_inversion(state, trials, p)
-    else:
-        count = _by_rejection(state, trials, p)
-    return trials - count if chance > 0.5 else count
+    out = np.empty(1, np.int64)
+    fill_binomial(state, out, trials, chance)
+    return out[0]
 
 
 @kernel
 def fill_binomial(state: np.ndarray, out: np.ndarray, trials: int, chance: float) -> None:
-    for i in range(len(out)):
-        out[i] = binomial(state, trials, chance)
+    p = min(chance, 1 - chance)
+    if trials == 0 or p == 0:
+        out[:] = 0
+    elif trials * p < 30:
+        _by_inversion(state, out, trials, p)
+    else:
+        for i in range(len(out)):
+            out[i] = _by_rejection(state, trials, p)
+    for i in range(len(out) if chance > 0.5 else 0):
+        out[i] = trials - out[i]
 
 
 @kernel
-def _by_inversion(state: np.ndarray, n: int, p: float) -> int:
-    odds = p / (1 - p)
-    while True:
-        u, mass = uniform(state), (1 - p) ** n
-        for count in range(112):
-            if u < mass:
-                return count
-            u -= mass
-            mass *= odds * (n + 1) / (count + 1) - odds
+def _by_inversion(state: np.ndarray, out: np.ndarray, n: int, p: float) -> None:
+    """A count is the number of steps of the distribution function that a uniform number passes."""
+    steps, odds = np.empty(min(n, _LARGEST_INVERTED) + 1), p / (1 - p)
+    mass, total = (1 - p) ** n, 0.0
+    for count in range(len(steps)):
+        steps[count] = total = total + mass
+        mass *= odds * (n + 1) / (count + 1) - odds
+    points, done = np.empty(min(len(out), _BLOCK)), 0
+    while done < len(out):
+        block, counts = points[: len(out) - done], out[done:]
+        fill_uniform(state, block, 0.0, 1.0)
+        kept, highest = 0, 0.0
+        for point in block:
+            if point < total:
+                block[kept], counts[kept], kept = point, 0, kept + 1
+                highest = max(highest, point)
+        # Step by step over the whole block, which vectorises and has no branch to mispredict.
+        for step in steps:
+            if step > highest:
+                break
+            for i in range(kept):
+                counts[i] += block[i] >= step
+        done += kept
 
 
-@kernel
+@draw_kernel
 def _by_rejection(state: np.ndarray, n: int, p: float) -> int:
     """The hat is a triangle, two parallelograms and two exponential tails."""
     q, peak = 1 - p, n * p + p

@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from ..compiled import kernel
-from .twister import fill_uniform, uniform
+from .twister import draw_kernel, fill_uniform, uniform
 
 # Polynomials, highest power first.
 # fmt: off
@@ -73,7 +73,7 @@ def _tail_quantile(p: float) -> float:
     return math.copysign(size, p - 0.5)
 
 
-@kernel
+@draw_kernel
 def normal(state: np.ndarray) -> float:
     p = _joined(uniform(state), uniform(state))
     return _central_quantile(p) if abs(p - 0.5) <= _CENTRE_WIDTH else _tail_quantile(p)
@@ -98,7 +98,7 @@ def fill_normal(state: np.ndarray, out: np.ndarray, mean: float, sd: float) -> N
             run[i] = mean + sd * _tail_quantile(p[i])
 
 
-@kernel
+@draw_kernel
 def _exponential(state: np.ndarray) -> float:
     whole, u = 0.0, 2 * uniform(state)
     while u <= 1:
@@ -125,7 +125,7 @@ def _log_quotient(t: float, shape: float) -> float:
     return offset - s * t + 0.25 * t * t + (2 * shape - 1) * math.log(1 + v)
 
 
-@kernel
+@draw_kernel
 def _gamma(state: np.ndarray, shape: float) -> float:
     """With the constants for a shape from 1 to 3.686."""
     s = math.sqrt(shape - 0.5)

@@ -35,6 +35,7 @@ class GaussParDAG:
     graph: Graph
     error_variances: np.ndarray
     intercepts: np.ndarray
+    _ranks: np.ndarray
 
     def __init__(self, graph: Graph, error_variances: Any = 1.0, intercepts: Any = 0.0) -> None:
         graph = as_graph(graph)
@@ -51,7 +52,7 @@ class GaussParDAG:
         return self.graph.to_matrix("from_to").astype(float)
 
     def covariance(self, target: Any = (), ivent_var: Any = 0.0) -> pd.DataFrame:
-        """The covariance matrix, once any targets are cut off and given the variances `ivent_var`."""
+        """The covariance matrix, with any targets cut off and given the variances `ivent_var`."""
         import pandas as pd
 
         targets, variances = self._targets(target), self.error_variances.copy()
@@ -63,7 +64,7 @@ class GaussParDAG:
     def simulate(
         self, n: int, target: Any = (), target_value: Any = (), *, rng: Seed = None
     ) -> pd.DataFrame:
-        """`n` rows, with any targets held at `target_value`: one value each, or a row per sample."""
+        """`n` rows, with any targets held at `target_value`, as in `rmvnorm_ivent`."""
         import pandas as pd
 
         rows, targets = check_count("n", n), self._targets(target)
@@ -91,7 +92,7 @@ class GaussParDAG:
         edges, free = Edges.of(self.graph), np.ones(len(self.intercepts), bool)
         free[targets] = False
         edges = edges.take(free[edges.targets])
-        return edges.take(np.argsort(vars(self)["_ranks"][edges.sources], kind="stable"))
+        return edges.take(np.argsort(self._ranks[edges.sources], kind="stable"))
 
     def __repr__(self) -> str:
         return f"GaussParDAG({self.graph!r})"
@@ -184,9 +185,11 @@ def _loadings(edges: Edges, variances: np.ndarray) -> np.ndarray:
 
 
 def _levels(target_value: Any, rows: int, targets: Labels) -> np.ndarray:
+    if np.size(target_value) and not targets:
+        raise InputError("target_value needs a target")
     if np.ndim(target_value) < 2:
         return _per_node("target_value", target_value, targets)[None]
-    if set(getattr(target_value, "columns", ())) == set(targets) != set():
+    if set(getattr(target_value, "columns", ())) == set(targets) and targets:
         target_value = target_value[list(targets)]
     return _finite("target_value", target_value, (rows, len(targets)))
 

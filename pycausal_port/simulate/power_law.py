@@ -13,7 +13,7 @@ import numpy as np
 from ..compiled import kernel
 from ..errors import InputError
 from .random import RRandom
-from .twister import index_below
+from .twister import draw_kernel, index_below
 
 _ATTEMPTS = 200
 _SWAPS_PER_SLOT = 10
@@ -92,7 +92,7 @@ def _swap(
             partner[a], partner[b], partner[c], partner[d] = b, a, d, c
 
 
-@kernel
+@draw_kernel
 def _touch(first: np.ndarray, owner: np.ndarray, partner: np.ndarray, x: int, y: int) -> bool:
     """Whether x and y are one node, or neighbours. The later node has the fewer slots."""
     for slot in range(first[max(x, y)], first[max(x, y) + 1]):
@@ -101,7 +101,7 @@ def _touch(first: np.ndarray, owner: np.ndarray, partner: np.ndarray, x: int, y:
     return x == y
 
 
-@kernel
+@draw_kernel
 def _linked(
     first: np.ndarray,
     owner: np.ndarray,

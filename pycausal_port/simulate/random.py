@@ -91,7 +91,8 @@ class RRandom:
         By default all are drawn, in random order. `prob` holds a weight for each.
         """
         if isinstance(x, Real):
-            return self.positions(_r_integer("x", x), size, replace, prob) + 1
+            chosen = self.positions(_r_integer("x", x), size, replace, prob)
+            return np.add(chosen, 1, out=chosen)
         items = np.asarray(x)
         if items.ndim != 1:
             raise InputError(f"x must be a number or a vector, but its shape is {items.shape}")

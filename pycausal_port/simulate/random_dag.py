@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 
 ErrorDistribution: TypeAlias = Literal["normal", "cauchy", "t4", "mix", "mixt3", "mixN100"]
 _ERROR_DISTRIBUTIONS = get_args(ErrorDistribution)
+# Draws between two returns to Python, which can then notice Ctrl-C.
+_SLICE = 2**20
 
 
 def random_dag(
@@ -130,7 +132,8 @@ def _errors(stream: RRandom, err_dist: str, size: int) -> np.ndarray:
         angles = stream.runif(size, 0, np.pi)
         return np.tan(angles, out=angles)
     values = np.empty(size)
-    fill_student(stream.state, values, 4.0 if err_dist == "t4" else 3.0)
+    for start in range(0, size, _SLICE):
+        fill_student(stream.state, values[start : start + _SLICE], 4.0 if err_dist == "t4" else 3.0)
     return values
 
 

@@ -3,26 +3,19 @@
 import numpy as np
 
 from ..compiled import kernel
-from .twister import KINDS, ROUNDING, index_below, uniform
+from .twister import KINDS, ROUNDING, index_below, indices_below, uniform
 
 
-@kernel
 def with_replacement(state: np.ndarray, count: int, size: int) -> np.ndarray:
-    chosen = np.empty(size, np.int64)
-    for i in range(size):
-        chosen[i] = index_below(state, count)
-    return chosen
+    return indices_below(state, count, size, False)
 
 
 @kernel
 def without_replacement(state: np.ndarray, count: int, size: int) -> np.ndarray:
     """The last item of the pool takes the place of each one drawn."""
-    chosen, pool = np.empty(size, np.int64), np.empty(count, np.int32)
+    chosen, pool = indices_below(state, count, size, np.bool_(True)), np.empty(count, np.int32)
     for i in range(count):
         pool[i] = i
-    for i in range(size):
-        chosen[i] = index_below(state, count - i)
-    # A loop of its own, so that the cache misses of a large pool overlap.
     for i in range(size):
         place = chosen[i]
         chosen[i], pool[place] = pool[place], pool[count - 1 - i]

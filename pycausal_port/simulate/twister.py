@@ -4,9 +4,12 @@ A state is R's ``.Random.seed`` as 626 unsigned words: the code of the generator
 of the next word to use, and the twister's own 624. Kernels advance it in place.
 """
 
+from functools import cached_property
+from typing import Any, cast
+
 import numpy as np
 
-from ..compiled import kernel
+from ..compiled import Function, Kernel, kernel
 
 WORDS = 624
 KINDS, PLACE, FIRST = 0, 1, 2
@@ -14,9 +17,26 @@ KINDS, PLACE, FIRST = 0, 1, 2
 ROUNDING, REJECTION = 403, 10403
 
 _SHIFT = 397
+_BLOCK = 1024
 _SCALE = 2.3283064365386963e-10
 # R never returns zero, but half the smallest step in its place.
 _LEAST = 0.5 * 2.328306437080797e-10
+
+
+class _Uncounted(Kernel):
+    @cached_property
+    def dispatcher(self) -> Any:
+        dispatcher = super().dispatcher
+        dispatcher.targetoptions.update(_nrt=False, forceinline=True)
+        return dispatcher
+
+
+def draw_kernel(function: Function) -> Function:
+    """An inlined kernel that allocates nothing, and so need not count references to arrays.
+
+    Counting those to the state would cost several times as much as a draw.
+    """
+    return cast(Function, _Uncounted(function))
 
 
 @kernel
@@ -56,7 +76,7 @@ def _tempered(word: int) -> np.uint32:
     return np.uint32(word ^ (word >> 18))
 
 
-@kernel
+@draw_kernel
 def _next_word(state: np.ndarray) -> np.uint32:
     if state[PLACE] >= WORDS:
         _refill(state)
@@ -65,7 +85,7 @@ def _next_word(state: np.ndarray) -> np.uint32:
     return _tempered(state[FIRST + place])
 
 
-@kernel
+@draw_kernel
 def uniform(state: np.ndarray) -> float:
     return max(float(_next_word(state)) * _SCALE, _LEAST)
 
@@ -89,16 +109,56 @@ def fill_uniform(state: np.ndarray, out: np.ndarray, low: float, high: float) ->
 
 
 @kernel
+def _covering_mask(count: int) -> int:
+    mask = count - 1
+    mask |= mask >> 1
+    mask |= mask >> 2
+    mask |= mask >> 4
+    mask |= mask >> 8
+    return mask | mask >> 16
+
+
+@draw_kernel
 def index_below(state: np.ndarray, count: int) -> int:
     """A uniform index. Rejection sampling takes the top 16 bits of each word."""
     if state[KINDS] == ROUNDING:
         return int(count * uniform(state))
-    mask = count - 1
-    for shift in (1, 2, 4, 8, 16):
-        mask |= mask >> shift
+    mask = _covering_mask(count)
     while True:
         bits = int(_next_word(state)) >> 16
         if mask >= 0xFFFF:
             bits = (bits << 16) | (int(_next_word(state)) >> 16)
         if bits & mask < count:
             return bits & mask
+
+
+@kernel
+def indices_below(state: np.ndarray, count: int, size: int, shrink: bool) -> np.ndarray:
+    """`size` draws of `index_below`. With `shrink`, the count falls by one after each.
+
+    A block takes no more numbers than it needs if none is rejected, so none is drawn too many.
+    """
+    out, numbers, done = np.empty(size, np.int64), np.empty(2 * min(size, _BLOCK)), 0
+    while done < size:
+        limit, run = count - shrink * done, out[done:]
+        mask = _covering_mask(limit)
+        tries = min(size - done, _BLOCK, limit - (mask + 1) // 2 if shrink else size)
+        wide = mask >= 0xFFFF and state[KINDS] == REJECTION
+        fill_uniform(state, numbers[: tries << wide], 0.0, 1.0)
+        if state[KINDS] == ROUNDING:
+            for i in range(tries):
+                run[i] = int((limit - shrink * i) * numbers[i])
+            done += tries
+            continue
+        if wide:
+            for i in range(tries):
+                run[i] = int(numbers[2 * i] * 65536) << 16 | int(numbers[2 * i + 1] * 65536)
+        else:
+            for i in range(tries):
+                run[i] = int(numbers[i] * 65536)
+        kept = np.uint32(0)
+        for i in range(tries):
+            run[kept] = index = run[i] & mask
+            kept = np.uint32(kept + (index + (kept if shrink else 0) < limit))
+        done += kept
+    return out

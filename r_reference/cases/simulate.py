@@ -58,9 +58,10 @@ def rand_dag(draw: Draw) -> dict[str, Any]:
     }
     degree = draw.choice([3, 3, 4] if method in IGRAPH_METHODS else [1, 2.5, 4, 8])
     arguments = {"n": count, "d": min(degree, count // 3) if method == "bipartite" else degree}
-    options = {"DAG": _FLAG, "weighted": _FLAG, "wFUN": [RFunction("rising_weights")]}
-    if method in IGRAPH_METHODS:
-        del options["wFUN"]  # It would be asked for another number of weights than R's.
+    weights: list[Any] = [RFunction("runif"), [RFunction("runif"), -1, 2]]
+    if method not in IGRAPH_METHODS:  # A recorded function knows only R's number of edges.
+        weights.append(RFunction("rising_weights"))
+    options = {"DAG": _FLAG, "weighted": _FLAG, "wFUN": weights}
     return arguments | {"method": method} | draw.options(options | parameters.get(method, {}))
 
 
@@ -119,6 +120,9 @@ def graphs() -> Iterator[Case]:
     yield Case("randomDAG", {"n": 4, "prob": 1.5}, 1, "probability-above-one")
     for method in ("er", "geometric", *IGRAPH_METHODS):
         yield Case("randDAG", {"n": 10, "d": 4, "method": method}, 1, method)
+    yield Case(
+        "randDAG", {"n": 6, "d": 2, "wFUN": [RFunction("runif"), 1, 4]}, 1, "uniform-weights"
+    )
     by_distance = {"n": 8, "d": 3, "method": "geometric", "par2": "geo", "DAG": False}
     yield Case("randDAG", by_distance, 1, "undirected-and-weighted-by-distance")
     yield Case("randDAG", {"n": 6, "d": 2, "wFUN": RFunction("rising_weights")}, 1, "own-weights")

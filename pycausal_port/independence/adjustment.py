@@ -4,112 +4,146 @@ The regression has a spline for each number and an indicator for each category. 
 different variables follow, degree by degree, for as long as a whole degree fits the budget of
 terms, so the order of the variables never matters. A variable may also be a curved function of one
 weighted sum of many conditions, as a category's probability is. No affordable polynomial captures
-that, so each variable gets a few curves in its own linear prediction as well.
+that, so each variable gets a few curves in its own linear prediction as well: its bends.
 """
 
-from collections.abc import Iterator, Sequence
-from itertools import combinations_with_replacement
+from collections.abc import Sequence
+from functools import lru_cache
 from math import prod
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
-from scipy.linalg import blas, lapack
+from scipy.linalg import lapack
 
-from .columns import Column
+from .columns import Column, standardised
+
+Positions: TypeAlias = tuple[int, ...]
 
 # A term with less than this share of its variance left adds nothing to the others.
 REDUNDANT = 1e-10
-_MOST_TERMS = 120
 _ROWS_PER_TERM = 6
 _BENDS = 4
+# A search returns to the same conditioning sets, and different sets share their products.
+_CACHED_SETS, _CACHED_VALUES = 2048, 10**7
 
 
-class Adjustment:
-    """The projection on functions of some columns. `room` is 1 minus each row's leverage."""
+class Flexibility(NamedTuple):
+    """A spline's knots, per cube root of the rows; the degree of products; the budget of terms."""
 
-    def __init__(self, columns: Sequence[Column], rows: int, degree: int) -> None:
-        self._budget = min(rows // _ROWS_PER_TERM, _MOST_TERMS)
-        terms = _main_effects(columns, rows, self._budget)
-        terms += _products(columns, degree, self._budget - sum(map(len, terms)))
-        self._linear = _centred_basis([column.linear for column in columns], rows)
-        self._basis = _centred_basis(terms, rows)
-        self.dof = rows - 1 - len(self._basis)
-        leverage = 1 / rows + np.einsum("ij,ij->j", self._basis, self._basis)
-        self.room = np.maximum(1 - leverage, REDUNDANT)
+    knots: float
+    degree: int
+    most_terms: int
 
-    def bends(self, column: Column) -> np.ndarray:
-        """An orthonormal basis of what curves in the column's linear prediction add."""
-        if len(self._linear) < 2 or _BENDS * len(column.linear) > self._budget:
-            return self._basis[:0]
-        # Every category takes part, so that it does not matter which one has no indicator.
-        own = column.linear
-        if len(own) > 1:
-            codes, counts = column.levels
-            own = (codes == np.arange(len(counts))[:, None]).astype(float)
-        index = own @ self._linear.T @ self._linear
-        spread = np.sqrt(np.mean(index**2, axis=1, keepdims=True))
-        squashed = np.tanh(index / np.maximum(1.5 * spread, REDUNDANT))
+
+class Span(NamedTuple):
+    """Centred terms, and weights that combine them into an orthonormal basis."""
+
+    terms: np.ndarray
+    weights: np.ndarray
+
+    def fit(self, features: np.ndarray) -> np.ndarray:
+        return features @ self.terms.T @ self.weights @ self.weights.T @ self.terms
+
+
+class Adjustment(NamedTuple):
+    """The regression on one conditioning set, which leaves `dof` degrees of freedom."""
+
+    linear: Span
+    flexible: Span
+    dof: int
+    most_bends: int
+
+    def residuals(self, features: np.ndarray, column: Column) -> np.ndarray:
+        """What is left of a column's features, given the conditions and that column's bends."""
+        left = np.vstack([features, *self._bends(column)])
+        left -= left.mean(axis=1, keepdims=True)
+        left -= self.flexible.fit(left)
+        residuals, bends = left[: len(features)], left[len(features) :]
+        return residuals - span(bends).fit(residuals) if len(bends) else residuals
+
+    def _bends(self, column: Column) -> list[np.ndarray]:
+        if len(self.linear.terms) < 2 or _BENDS * len(column.contrasts) > self.most_bends:
+            return []
+        index = self.linear.fit(column.contrasts)
+        spread = np.sqrt(np.einsum("ij,ij->i", index, index) / index.shape[1])
+        squashed = np.tanh(index / np.maximum(1.5 * spread, REDUNDANT**0.5)[:, None])
         powers = [squashed * squashed]
         while len(powers) < _BENDS:
             powers.append(powers[-1] * squashed)
-        return orthonormal(self.residuals(np.vstack(powers)), squashed.shape[1])
-
-    def residuals(self, terms: np.ndarray, bends: np.ndarray | None = None) -> np.ndarray:
-        left = terms - terms.mean(axis=1, keepdims=True)
-        for basis in (self._basis,) if bends is None else (self._basis, bends):
-            left -= left @ basis.T @ basis
-        return left
+        return powers
 
 
-def orthonormal(terms: np.ndarray, size: float | np.ndarray) -> np.ndarray:
-    """Rows that span the terms, less those whose sum of squares is negligible beside `size`."""
-    if not len(terms):
-        return terms
-    scale = np.broadcast_to(1 / np.sqrt(np.maximum(size, 1e-300)), len(terms))
-    gram = terms @ terms.T * scale * scale[:, None]
-    if gram.diagonal().max() <= REDUNDANT:
-        return terms[:0]
-    factor, pivots, rank, _ = lapack.dpstrf(gram, tol=REDUNDANT)
-    kept = pivots[:rank] - 1
-    inverse, _ = lapack.dtrtri(factor[:rank, :rank] / scale[kept])
-    return blas.dtrmm(1.0, inverse, terms[kept].T, side=1, overwrite_b=True).T
+class Adjuster:
+    """Makes the adjustment for any set of these columns."""
 
+    def __init__(self, columns: Sequence[Column], flexibility: Flexibility) -> None:
+        self._columns, self._flexibility = columns, flexibility
+        self._rows = len(columns[0].values)
+        self._budget = min(self._rows // _ROWS_PER_TERM, flexibility.most_terms)
+        self._product = lru_cache(_CACHED_VALUES // self._rows // 2)(self._multiply)
+        self._plan = lru_cache(_CACHED_SETS)(self._make_plan)
 
-def _centred_basis(blocks: Sequence[np.ndarray], rows: int) -> np.ndarray:
-    terms = np.vstack([np.empty((0, rows)), *blocks])
-    size = np.einsum("ij,ij->i", terms, terms)
-    terms -= terms.mean(axis=1, keepdims=True)
-    return orthonormal(terms, size)
+    def __call__(self, given: Positions) -> Adjustment:
+        curves, products, linear_weights, weights = self._plan(given)
+        linear = Span(self._linear_terms(given), linear_weights)
+        flexible = Span(self._terms(given, curves, products), weights)
+        return Adjustment(linear, flexible, self._rows - 1 - weights.shape[1], self._budget)
 
+    def _make_plan(self, given: Positions) -> tuple[int, list[Positions], np.ndarray, np.ndarray]:
+        """All of an adjustment that is slow to find and small to keep."""
+        columns = [self._columns[i] for i in given]
+        numbers = sum(not column.categorical for column in columns)
+        spare = self._budget - sum(len(column.linear) for column in columns if column.categorical)
+        # A spline's error must fall faster than the test's noise, so its knots grow with the rows.
+        wanted = 3 + round(self._flexibility.knots * self._rows ** (1 / 3))
+        curves = max(min(wanted, spare // max(numbers, 1)), 1)
+        spare = self._budget - sum(len(column.curves(curves)) for column in columns)
+        products = self._affordable_products(given, spare)
+        spans = span(self._linear_terms(given)), span(self._terms(given, curves, products))
+        return curves, products, spans[0].weights, spans[1].weights
 
-def _main_effects(columns: Sequence[Column], rows: int, budget: int) -> list[np.ndarray]:
-    numbers = sum(not column.categorical for column in columns)
-    spare = budget - sum(len(column.linear) for column in columns if column.categorical)
-    # A spline's error must fall faster than the test's noise, so its knots grow with the rows.
-    count = max(min(3 + round(0.7 * rows ** (1 / 3)), spare // max(numbers, 1)), 1)
-    return [column.curves(count) for column in columns]
-
-
-def _products(columns: Sequence[Column], degree: int, spare: int) -> list[np.ndarray]:
-    made = {(i,): column.linear for i, column in enumerate(columns)}
-    terms = []
-    for power in range(2, degree + 1):
-        chosen = []
-        for factors in _monomials(columns, power):
-            chosen.append(factors)
-            if factors[0] != factors[-1]:
-                spare -= prod(len(columns[i].linear) for i in factors)
+    def _affordable_products(self, given: Positions, spare: int) -> list[Positions]:
+        # Higher powers of a category, or of a number with few values, would be nothing new.
+        highest = {i: self._columns[i].highest_power for i in given}
+        monomials: list[Positions] = [(i,) for i in given]
+        products = []
+        for _ in range(1, self._flexibility.degree):
+            monomials = [
+                (*factors, i)
+                for factors in monomials
+                for i in given
+                if i >= factors[-1] and factors.count(i) < highest[i]
+            ]
+            mixed = [factors for factors in monomials if factors[0] != factors[-1]]
+            spare -= sum(prod(len(self._columns[i].linear) for i in factors) for factors in mixed)
             if spare < 0:
-                return terms
-        for factors in chosen:
-            product = made[factors[:-1]][:, None] * columns[factors[-1]].linear
-            made[factors] = product.reshape(-1, product.shape[-1])
-        terms += [made[factors] for factors in chosen if factors[0] != factors[-1]]
-    return terms
+                break
+            products += mixed
+        return products
+
+    def _linear_terms(self, given: Positions) -> np.ndarray:
+        return self._stack([self._columns[i].linear for i in given])
+
+    def _terms(self, given: Positions, curves: int, products: list[Positions]) -> np.ndarray:
+        main_effects = [self._columns[i].curves(curves) for i in given]
+        return self._stack(main_effects + [self._product(factors) for factors in products])
+
+    def _stack(self, blocks: list[np.ndarray]) -> np.ndarray:
+        return np.concatenate([np.empty((0, self._rows)), *blocks])
+
+    def _multiply(self, factors: Positions) -> np.ndarray:
+        product = self._columns[factors[0]].linear
+        for i in factors[1:]:
+            product = (product[:, None] * self._columns[i].linear).reshape(-1, self._rows)
+        return standardised(product)
 
 
-def _monomials(columns: Sequence[Column], power: int) -> Iterator[tuple[int, ...]]:
-    """Higher powers of a category, or of a number with few values, would be nothing new."""
-    highest = [1 if column.categorical else column.n_levels - 1 for column in columns]
-    for factors in combinations_with_replacement(range(len(columns)), power):
-        if all(factors.count(i) <= highest[i] for i in factors):
-            yield factors
+def span(terms: np.ndarray) -> Span:
+    """The span of centred terms of about unit size, without the directions that are negligible."""
+    gram, least = terms @ terms.T, REDUNDANT * terms.shape[1]
+    if gram.diagonal().max(initial=0) <= least:
+        return Span(terms, np.zeros((len(terms), 0)))
+    factor, pivots, rank, _ = lapack.dpstrf(gram, tol=least)
+    weights = np.zeros((len(terms), rank))
+    weights[pivots[:rank] - 1] = lapack.dtrtrs(factor[:rank, :rank], np.eye(rank))[0]
+    return Span(terms, weights)

@@ -40,20 +40,35 @@ class Column:
 
     @cached_property
     def indicators(self) -> np.ndarray:
-        return standardised(self.levels[0] == np.arange(1, self.n_levels)[:, None])
+        return self._indicators(1)
+
+    @cached_property
+    def contrasts(self) -> np.ndarray:
+        """`linear` with an indicator for every category, so that none of them is special."""
+        return self._indicators(0) if len(self.linear) > 1 else self.linear
+
+    @property
+    def highest_power(self) -> int:
+        return 1 if self.categorical else self.n_levels - 1
 
     def curves(self, count: int) -> np.ndarray:
         """At most `count` terms that span a cubic spline; every function, given few values."""
         if self.categorical or self.n_levels <= count + 1:
             return self.indicators
         if count not in self._curves:
-            self._curves[count] = _spline_terms(self.linear[0], count)
+            self._curves[count] = standardised(_spline_terms(self.linear[0], count))
         return self._curves[count]
+
+    def _indicators(self, first: int) -> np.ndarray:
+        return standardised(1.0 * (self.levels[0] == np.arange(first, self.n_levels)[:, None]))
 
 
 def standardised(terms: np.ndarray) -> np.ndarray:
     centred = terms - terms.mean(axis=1, keepdims=True)
-    return centred / np.sqrt(np.mean(centred**2, axis=1, keepdims=True))
+    spread = np.sqrt(np.mean(centred**2, axis=1, keepdims=True))
+    # A term that is constant but for rounding becomes zero.
+    varies = spread > 1e-14 * np.abs(terms).max(axis=1, keepdims=True)
+    return centred / np.where(varies, spread, np.inf)
 
 
 def _spline_terms(values: np.ndarray, count: int) -> np.ndarray:

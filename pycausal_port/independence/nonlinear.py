@@ -9,7 +9,7 @@ conditional distribution were modelled well, and not just a mean.
 
 import numpy as np
 
-from .adjustment import REDUNDANT, Adjustment
+from .adjustment import REDUNDANT, Adjustment, Flexibility
 from .columns import Column
 from .residual_test import ResidualTest, product_statistic
 
@@ -21,24 +21,21 @@ class NonlinearCITest(ResidualTest):
     together; the test is meant for a few hundred rows or more.
     """
 
-    degree = 6
+    flexibility = Flexibility(knots=0.7, degree=6, most_terms=120)
 
     def _residual_features(self, column: Column, adjustment: Adjustment) -> np.ndarray:
-        bends = adjustment.bends(column)
-        residual = adjustment.residuals(column.linear, bends)
+        residual = adjustment.residuals(column.linear, column)
         if np.mean(residual**2) <= REDUNDANT:
             return residual[:0]
         shapes = np.vstack([np.abs(residual), column.waves])
         # In order, so that the first row stays the residual and the second its size.
         features = [residual[0] / np.linalg.norm(residual)]
-        for shape in adjustment.residuals(shapes, bends):
+        for shape in adjustment.residuals(shapes, column):
             shape -= np.dot(features, shape) @ np.array(features)
             if np.mean(shape**2) > REDUNDANT:
                 features.append(shape / np.linalg.norm(shape))
         return np.array(features)
 
-    def _statistic(
-        self, first: np.ndarray, second: np.ndarray, adjustment: Adjustment
-    ) -> tuple[float, int]:
+    def _statistic(self, first: np.ndarray, second: np.ndarray, dof: int) -> tuple[float, int]:
         products = [first[0] * second, first[1:] * second[0], first[1:2] * second[1:2]]
-        return product_statistic(np.vstack(products), adjustment)
+        return product_statistic(np.vstack(products), dof)

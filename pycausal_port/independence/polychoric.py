@@ -19,14 +19,17 @@ _LARGEST = 0.98
 _POWERS = np.arange(1, _TERMS + 1)
 _GRID = np.linspace(-_LARGEST, _LARGEST, 981)
 _GRID_POWERS = _GRID[:, None] ** _POWERS
-# Finer items are grouped into this many levels, which loses under 1% of their variance.
+# Finer items are grouped into about this many levels, which loses under 1% of their variance.
 _MOST_LEVELS = 32
 
 
 class Item:
     def __init__(self, column: Column) -> None:
         if column.n_levels > _MOST_LEVELS:
-            column = Column(np.floor(column.ranks * _MOST_LEVELS))
+            # From whole numbers about the middle, so that a reversed item gets the same groups.
+            rows = len(column.values)
+            from_middle = np.round((2 * column.ranks - 1) * rows)
+            column = Column(np.round(from_middle * (_MOST_LEVELS // 2) / rows))
         self.codes, counts = column.levels
         shares = counts / len(self.codes)
         thresholds = ndtri(np.cumsum(shares)[:-1])

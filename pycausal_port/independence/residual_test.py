@@ -13,7 +13,6 @@ empty. The smaller of the two statistics counts.
 import copy
 import math
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -22,7 +21,7 @@ from scipy.special import chdtrc
 from ..data import is_frame, numeric_table
 from ..errors import InputError
 from ..labels import Label, Labels, as_labels
-from .adjustment import REDUNDANT, Adjustment, orthonormal
+from .adjustment import REDUNDANT, Adjuster, Adjustment, Flexibility, span
 from .base import CITest, check_width
 from .columns import Column
 from .gaussian import GaussCITest, correlation_of
@@ -33,8 +32,6 @@ _IMPOSSIBLE = math.nan, math.nan
 _LEAST_DOF = 5
 # With more products than this, their covariance matrix is too noisy, and only its trace is used.
 _MOST_DIRECTIONS = 16
-# Searches return to a conditioning set. An adjustment takes up to a kilobyte a row.
-_CACHED_ROWS = 200_000
 
 
 class ResidualTest(CITest):
@@ -44,8 +41,7 @@ class ResidualTest(CITest):
     """
 
     n: int
-    # The highest degree of the products among the conditions.
-    degree = 3
+    flexibility = Flexibility(knots=0.4, degree=3, most_terms=64)
 
     def __init__(self, data: Any, *, missing: Missing = "error") -> None:
         text = []
@@ -95,58 +91,50 @@ class ResidualTest(CITest):
         self._start_caches()
 
     def _measure(self, x: int, y: int, given: tuple[int, ...]) -> tuple[float, float]:
-        adjustment = self._adjustment(given)
+        adjustment = self._adjuster(given)
         if adjustment.dof < _LEAST_DOF:
             return _IMPOSSIBLE
         numbers = [i for i in (x, y, *given) if not self.columns[i].categorical]
         if len(numbers) > 2:
             self._gaussian.partial_correlation(numbers[0], numbers[1], numbers[2:])
-        first, second = self._features(x, given), self._features(y, given)
+        first, second = (self._residual_features(self.columns[i], adjustment) for i in (x, y))
         if not (len(first) and len(second)):
             return _IMPOSSIBLE
-        statistic, dof = self._statistic(first, second, adjustment)
-        return math.sqrt(min(statistic / adjustment.dof, 1)), float(chdtrc(dof, statistic))
+        statistic, count = self._statistic(first, second, adjustment.dof)
+        return math.sqrt(min(statistic / adjustment.dof, 1)), float(chdtrc(count, statistic))
 
     def _residual_features(self, column: Column, adjustment: Adjustment) -> np.ndarray:
         """Orthonormal rows; none if the conditions determine the column."""
-        return orthonormal(adjustment.residuals(column.linear, adjustment.bends(column)), self.n)
+        residuals, weights = span(adjustment.residuals(column.linear, column))
+        return weights.T @ residuals
 
-    def _statistic(
-        self, first: np.ndarray, second: np.ndarray, adjustment: Adjustment
-    ) -> tuple[float, int]:
+    def _statistic(self, first: np.ndarray, second: np.ndarray, dof: int) -> tuple[float, int]:
         count = len(first) * len(second)
         if count <= _MOST_DIRECTIONS:
-            return product_statistic((first[:, None] * second).reshape(count, -1), adjustment)
+            return product_statistic((first[:, None] * second).reshape(count, -1), dof)
         spreads = np.sum(first**2, axis=0) * np.sum(second**2, axis=0)
-        variance = max(np.sum(spreads / adjustment.room) / count, 1 / adjustment.dof)
+        variance = max(spreads.mean() * self.n**2 / count, 1) / dof
         return float(np.sum((first @ second.T) ** 2) / variance), count
 
-    def _adjust(self, conditions: tuple[int, ...]) -> Adjustment:
-        return Adjustment([self.columns[i] for i in conditions], self.n, self.degree)
-
-    def _find_features(self, variable: int, conditions: tuple[int, ...]) -> np.ndarray:
-        return self._residual_features(self.columns[variable], self._adjustment(conditions))
-
     def _start_caches(self) -> None:
-        size = max(_CACHED_ROWS // self.n, 1)
-        self._adjustment = lru_cache(size)(self._adjust)
-        self._features = lru_cache(16 * size)(self._find_features)
+        self._adjuster = Adjuster(self.columns, self.flexibility)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: one for name, one in vars(self).items() if not hasattr(one, "cache_info")}
+        """Copies and pickles start their own caches."""
+        return {name: one for name, one in vars(self).items() if name not in ("_adjuster", "_pair")}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         self._start_caches()
 
 
-def product_statistic(products: np.ndarray, adjustment: Adjustment) -> tuple[float, int]:
+def product_statistic(products: np.ndarray, dof: int) -> tuple[float, int]:
     """The chi-squared statistic and its degrees of freedom, for products of orthonormal rows."""
-    variances, directions = np.linalg.eigh((products / adjustment.room) @ products.T)
-    sums = products.sum(axis=1) @ directions
-    pooled = sums @ sums * adjustment.dof
-    robust = np.sum(sums**2 / np.maximum(variances, REDUNDANT / adjustment.dof))
-    return float(min(pooled, robust)), len(products)
+    # Variances as multiples of the pooled one.
+    variances, directions = np.linalg.eigh(products @ products.T * products.shape[1])
+    pooled = dof * (products.sum(axis=1) @ directions) ** 2
+    robust = pooled / np.maximum(variances, REDUNDANT)
+    return float(min(pooled.sum(), robust.sum())), len(products)
 
 
 def _coded(data: Any, text: Sequence[Label]) -> Any:

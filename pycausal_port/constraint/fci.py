@@ -1,0 +1,99 @@
+"""The FCI algorithm (Spirtes, Meek and Richardson), with Zhang's complete orientation rules."""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import Any, Literal, TypeAlias, get_args
+
+from ..compiled import quick_start
+from ..errors import InputError, check_choice
+from ..independence.choose import TestName, as_test
+from ..independence.missing import Missing
+from ..labels import Label
+from .fci_search import FCIResult, FCISearch, check_one_vote, rules_to_apply
+from .jci import Context, Jci
+from .knowledge import Knowledge
+from .pag_rules import ALL_RULES
+from .possible_d_sep import PossibleDSepSearch, check_pdsep_max
+from .skeleton_search import Method, check_m_max, search_skeleton
+from .triples import unshielded_triples
+
+Variant: TypeAlias = Literal["normal", "anytime", "adaptive"]
+
+
+def fci(
+    data: Any,
+    alpha: float,
+    *,
+    test: TestName | None = None,
+    labels: Iterable[Label] | None = None,
+    missing: Missing = "error",
+    skel_method: Method = "stable",
+    type: Variant = "normal",
+    m_max: float | None = None,
+    pdsep_max: float | None = None,
+    do_pdsep: bool = True,
+    bi_cc: bool = False,
+    rules: Sequence[bool] = ALL_RULES,
+    conservative: bool = False,
+    maj_rule: bool = False,
+    selection_bias: bool = True,
+    jci: Jci = "0",
+    context_vars: Any = None,
+    fixed_gaps: Any = None,
+    fixed_edges: Any = None,
+    forbidden: Any = None,
+    required: Any = None,
+    tiers: Any = None,
+    na_delete: bool = True,
+    num_cores: int | None = None,
+    like_r: bool = False,
+) -> FCIResult:
+    """Estimate a PAG, which allows for hidden and selection variables, by the FCI algorithm.
+
+    The options that are not listed here are those of `pc`.
+
+    Args:
+        type: "normal"; "anytime", which needs `m_max`; or "adaptive", which conditions on no more
+            variables of Possible-D-SEP than the skeleton search did.
+        m_max: The most variables to condition on, in both searches.
+        pdsep_max: Keep an edge without a second search if it has more candidates than this.
+        do_pdsep: Whether to search Possible-D-SEP at all.
+        bi_cc: Search only within the edge's biconnected component.
+        rules: Ten booleans, one for each of Zhang's rules.
+        selection_bias: Whether to allow for selection variables, by rules 5 to 7.
+        jci: The assumptions of Joint Causal Inference that hold: "0", "1", "12" or "123".
+        context_vars: The context variables for `jci`.
+        forbidden: Pairs (a, b) for which a -> b is ruled out. An edge gets an arrowhead at a.
+        tiers: Groups of variables, earliest first. An edge gets an arrowhead at its later end.
+    """
+    ci_test = as_test(data, test, labels, missing=missing, na_delete=na_delete, like_r=like_r)
+    names = ci_test.labels
+    order_limit, most_candidates = _check_variant(type, m_max), check_pdsep_max(pdsep_max)
+    check_one_vote(conservative, maj_rule)
+    context = Context.of(names, jci, context_vars)
+    numbers = rules_to_apply(rules, selection_bias, context)
+    knowledge = Knowledge.of(names, fixed_gaps, fixed_edges, forbidden, required, tiers)
+    knowledge = context.fixing_edges(knowledge)
+    with quick_start(ci_test.is_small()):
+        state = search_skeleton(
+            ci_test, alpha, knowledge, method=skel_method, m_max=m_max, num_cores=num_cores
+        )
+        search = FCISearch(ci_test, alpha, state, knowledge, m_max, num_cores, like_r)
+        order_limit = state.max_ord if type == "adaptive" else order_limit
+        pdsep = PossibleDSepSearch(ci_test, state, alpha, order_limit)
+        if do_pdsep:
+            colliders, _ = search.classify(unshielded_triples(state.adjacent))
+            pdsep.run(colliders, knowledge.fixed, most_candidates, bi_cc)
+        # After the second search, it is no surprise if no set of neighbours separates a pair.
+        votes = (1 if do_pdsep else 2, 1) if conservative or maj_rule else None
+        return search.finish(search.start_pag(context, votes, maj_rule), numbers, pdsep)
+
+
+def _check_variant(variant: Variant, m_max: float | None) -> float:
+    check_choice("type", variant, get_args(Variant))
+    limit = check_m_max(m_max)
+    if variant == "anytime" and limit == math.inf:
+        raise InputError("type='anytime' needs m_max")
+    if variant == "adaptive" and limit != math.inf:
+        raise InputError("type='adaptive' finds its own m_max; leave it out")
+    return limit

@@ -1,0 +1,180 @@
+"""The steps of FCI and RFCI after the skeleton, one at a time, as pcalg offers them.
+
+Each takes the result of an earlier step, or a Graph and a mapping of `sepsets`.
+"""
+
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..data import float_table
+from ..errors import InputError, check_level
+from ..graphs.graph import Graph
+from ..graphs.order import as_graph
+from ..independence.base import CITest
+from ..independence.choose import TestName, as_test
+from ..independence.missing import Missing
+from ..labels import Label, Labels
+from .fci_search import FCISearch, circle_marks
+from .jci import Context, Jci
+from .knowledge import Knowledge
+from .pag_rules import ALL_RULES, SELECTION_RULES, PagRules, rule_numbers
+from .pc import _record
+from .pc_steps import Sets, _colliders, _skeleton_and_sets, _triple_positions
+from .possible_d_sep import PossibleDSepSearch, check_pdsep_max
+from .results import SkeletonResult, _Separated
+from .rfci import RFCIRules
+from .sepsets import Sepsets
+from .skeleton_search import SkeletonSearch, check_m_max
+
+Triples = Iterable[Sequence[Label]] | None
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class PdsepResult(SkeletonResult):
+    """A skeleton after the search of `possible_d_sep`; the counts of tests are of that search."""
+
+    possible_d_sep: Mapping[Label, Labels]
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class RFCIOrientation(_Separated):
+    """A PAG from RFCI's rules, and the separating sets with those of the edges that they removed."""
+
+
+def pdsep(
+    skeleton: Any,
+    data: Any,
+    alpha: float,
+    *,
+    sepsets: Sets = None,
+    p_max: Any = None,
+    m_max: float | None = None,
+    pdsep_max: float | None = None,
+    unf_vect: Triples = None,
+    bi_cc: bool = False,
+    fixed_edges: Any = None,
+    test: TestName | None = None,
+    missing: Missing = "error",
+    na_delete: bool = True,
+    like_r: bool = False,
+) -> PdsepResult:
+    """Remove the edges of a skeleton whose ends a subset of Possible-D-SEP separates.
+
+    `p_max` holds the largest p-values so far, and `unf_vect` lists ambiguous triples (a, b, c); by
+    default, those of `skeleton` if it has them. The other options are those of `fci`.
+    """
+    graph, sets = _skeleton_and_sets(skeleton, sepsets)
+    ci_test = test_for(graph, data, test, missing, na_delete, like_r)
+    p_max = getattr(skeleton, "p_max_array", None) if p_max is None else p_max
+    state = SkeletonSearch(graph.marks != 0, sets, _p_values_so_far(p_max, graph))
+    search = PossibleDSepSearch(ci_test, state, check_level("alpha", alpha), check_m_max(m_max))
+    colliders = _colliders(graph, sets, _ambiguous(skeleton, unf_vect, graph.labels))
+    fixed = Knowledge.of(graph.labels, fixed_edges=fixed_edges).fixed
+    search.run(colliders, fixed, check_pdsep_max(pdsep_max), bi_cc)
+    state.n_edge_tests, state.max_ord = list(search.n_tests), len(search.n_tests) - 1
+    return PdsepResult(
+        graph=Graph(graph.marks * state.adjacent, graph.labels),
+        possible_d_sep=search.labelled_sets(),
+        **_record(state, ci_test),
+    )
+
+
+def udag2pag(
+    skeleton: Any,
+    sepsets: Sets = None,
+    *,
+    rules: Sequence[bool] = ALL_RULES,
+    unf_vect: Triples = None,
+    jci: Jci = "0",
+    context_vars: Any = None,
+    orient_collider: bool = True,
+) -> Graph:
+    """Turn a skeleton into a PAG, by its colliders and Zhang's ten rules.
+
+    A graph of kind "pag" keeps the marks that it has. `unf_vect` is as in `pdsep`, and the other
+    options are those of `fci`.
+    """
+    marks, sets = _marks_and_sets(skeleton, sepsets)
+    labels, numbers = sets.labels, rule_numbers(rules)
+    context, ambiguous = (
+        Context.of(labels, jci, context_vars),
+        _ambiguous(skeleton, unf_vect, labels),
+    )
+    if jci != "0" and numbers & SELECTION_RULES:
+        warnings.warn("jci assumes no selection bias; switch off rules 5 to 7", stacklevel=2)
+    context.orient(marks)
+    if orient_collider:
+        context.orient_colliders(marks, _colliders(Graph(marks, labels, "pag"), sets, ambiguous))
+    pag = PagRules(marks, sets, keep_tails=jci != "0")
+    pag.add_ambiguous(ambiguous.tolist())
+    pag.run(numbers)
+    return Graph(pag.ends.to_marks(), labels, "pag")
+
+
+def udag2apag(
+    graph: Any,
+    data: Any,
+    alpha: float,
+    *,
+    sepsets: Sets = None,
+    rules: Sequence[bool] = ALL_RULES,
+    unf_vect: Triples = None,
+    test: TestName | None = None,
+    missing: Missing = "error",
+    like_r: bool = False,
+) -> RFCIOrientation:
+    """Apply RFCI's ten rules, which may remove edges, to a PAG whose colliders are oriented."""
+    marks, sets = _marks_and_sets(graph, sepsets)
+    ci_test = test_for(as_graph(graph), data, test, missing, like_r=like_r)
+    state = SkeletonSearch(marks != 0, sets, np.empty((0, 0)))
+    pag = RFCIRules(marks, FCISearch(ci_test, check_level("alpha", alpha), state))
+    pag.add_ambiguous(_ambiguous(graph, unf_vect, sets.labels).tolist())
+    pag.voting = bool(pag.ambiguous)
+    pag.run(rule_numbers(rules))
+    return RFCIOrientation(graph=Graph(pag.ends.to_marks(), sets.labels, "pag"), sepsets=sets)
+
+
+def test_for(
+    graph: Graph,
+    data: Any,
+    test: TestName | None = None,
+    missing: Missing = "error",
+    na_delete: bool = True,
+    like_r: bool = False,
+) -> CITest:
+    """The test for a graph's variables. A function or an array takes the graph's labels."""
+    labels = None if hasattr(data, "labels") or hasattr(data, "columns") else graph.labels
+    found = as_test(data, test, labels, missing=missing, na_delete=na_delete, like_r=like_r)
+    if found.labels != graph.labels:
+        raise InputError("the graph and the data must have the same variables in the same order")
+    return found
+
+
+def _marks_and_sets(given: Any, sepsets: Sets) -> tuple[np.ndarray, Sepsets]:
+    graph = as_graph(given, "skeleton")
+    if graph.kind != "pag":
+        graph, sets = _skeleton_and_sets(given, sepsets)
+        return circle_marks(graph.marks != 0), sets
+    if (sepsets := getattr(given, "sepsets", None) if sepsets is None else sepsets) is None:
+        raise InputError("a skeleton that is given as a Graph needs sepsets")
+    return graph.marks.copy(), Sepsets.of(sepsets, graph.labels)
+
+
+def _ambiguous(given: Any, unf_vect: Triples, labels: Labels) -> np.ndarray:
+    listed = getattr(given, "ambiguous_triples", ()) if unf_vect is None else unf_vect
+    return _triple_positions(listed, labels)
+
+
+def _p_values_so_far(p_max: Any, graph: Graph) -> np.ndarray:
+    if p_max is None:
+        return np.where(np.eye(len(graph.labels)), 1, -np.inf)
+    values, labels = float_table(p_max, "p_max")
+    if values.shape != graph.marks.shape or np.isnan(values).any():
+        raise InputError("p_max must hold a p-value, or -inf, for each pair of variables")
+    if labels not in (graph.labels, tuple(range(len(labels)))):
+        raise InputError("p_max must have the skeleton's variables in the same order")
+    return values.copy()

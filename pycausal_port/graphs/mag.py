@@ -1,0 +1,82 @@
+"""Relatives and m-separation in maximal ancestral graphs (Richardson and Spirtes 2002)."""
+
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+
+from ..errors import InputError, check_choice, listing
+from ..labels import Labels, positions
+from .adjacency import adjacency_of
+from .graph import Graph
+from .marks import ARROW, CIRCLE, TAIL
+from .order import as_graph
+from .reach import TO_CHILDREN, TO_PARENTS, UNDIRECTED, closure, connected, step_set
+
+Relation: TypeAlias = Literal["an", "de", "ant", "sp", "nb", "pa", "ch", "pde"]
+
+POTENTIALLY_DIRECTED = step_set((TAIL, CIRCLE), (CIRCLE, ARROW))
+# For relatives one edge away, the marks at the variable and at its relative.
+_EDGES = {"sp": (ARROW, ARROW), "nb": (TAIL, TAIL), "pa": (ARROW, TAIL), "ch": (TAIL, ARROW)}
+# For the others, the sorts of edge to follow, one after the other.
+_WALKS = {
+    "an": [TO_PARENTS],
+    "de": [TO_CHILDREN],
+    "ant": [TO_PARENTS, UNDIRECTED],
+    "pde": [POTENTIALLY_DIRECTED],
+}
+
+
+def search_am(graph: Graph, x: Any, type: Relation = "an") -> Labels:
+    """The relatives of one or more variables in a MAG or PAG.
+
+    `type` is ``"an"`` (ancestors), ``"de"`` (descendants), ``"ant"`` (anteriors) or ``"pde"``
+    (possible descendants), which include `x`; or ``"pa"`` (parents), ``"ch"`` (children), ``"sp"``
+    (spouses, by <->) or ``"nb"`` (neighbours, by --).
+    """
+    check_choice("type", type, [*_WALKS, *_EDGES])
+    graph = as_ancestral(graph)
+    marks, found = graph.marks, np.array(positions(graph.labels, x, "x"), np.int64)
+    if type in _EDGES:
+        here, there = _EDGES[type]
+        chosen = ((marks.T[found] == here) & (marks[found] == there)).any(axis=0)
+        (found,) = chosen.nonzero()
+    else:
+        adjacency = adjacency_of(marks)
+        for steps in _WALKS[type]:
+            (found,) = closure(marks, adjacency, found, steps).nonzero()
+    return tuple(graph.labels[node] for node in found.tolist())
+
+
+def dsep_am(x: Any, y: Any, given: Any, mag: Graph) -> bool:
+    """Whether `given` m-separates `x` from `y` in a MAG. Each is a label or several."""
+    mag = as_mag(mag)
+    first, second = positions(mag.labels, x, "x"), positions(mag.labels, y, "y")
+    others = positions(mag.labels, given, "given")
+    if not (first and second):
+        raise InputError("x and y must each name at least one variable")
+    if shared := {*first} & {*second} | {*first, *second} & {*others}:
+        names = listing(mag.labels[node] for node in sorted(shared))
+        raise InputError(f"x, y and given must not overlap, but they share {names}")
+    sources, blockers = np.array(first, np.int64), np.array(others, np.int64)
+    return not connected(mag.marks, adjacency_of(mag.marks), sources, blockers, False)[second].any()
+
+
+def as_ancestral(graph: object, name: str = "graph") -> Graph:
+    """Refuse a graph whose marks would mean something else in a MAG or PAG."""
+    found = as_graph(graph, name)
+    if found.kind != "pag":
+        twofold = TAIL if found.kind == "pdag" else ARROW
+        if ((found.marks == twofold) & (twofold == found.marks.T)).any():
+            raise InputError(
+                f"{name} must be a MAG, a PAG or a DAG, but it is a {found.kind} with an edge "
+                "that may point either way; build a MAG or PAG with kind='pag'"
+            )
+    return found
+
+
+def as_mag(graph: object) -> Graph:
+    mag = as_ancestral(graph, "mag")
+    if (mag.marks == CIRCLE).any():
+        edge = next(edge for edge in mag.edges if "o" in edge.symbol)
+        raise InputError(f"mag has the edge {edge}; pag2mag_am turns a PAG into a MAG")
+    return mag

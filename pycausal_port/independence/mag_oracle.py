@@ -1,0 +1,15 @@
+"""The oracle for a graph with hidden variables."""
+
+from ..graphs.adjacency import adjacency_of
+from ..graphs.graph import Graph
+from ..graphs.mag import as_mag
+from .oracle import DSepTest
+
+
+class DSepAMTest(DSepTest):
+    """An oracle: the p-value is 1 where a MAG m-separates two variables, and 0 elsewhere."""
+
+    def __init__(self, mag: Graph) -> None:
+        mag = as_mag(mag)
+        self.labels = mag.labels
+        self._graph = mag.marks, adjacency_of(mag.marks)

@@ -113,6 +113,5 @@ def read_study(folder: str | os.PathLike[str]) -> Study:
         dtype={"method": str, "error": str},
         keep_default_na=False,
         na_values=[""],
-        float_precision="round_trip",
     )
     return Study(results, store.path, graph and tuple(graph["labels"]))

@@ -1,6 +1,7 @@
 """Running a study, or resuming one."""
 
 import os
+import re
 import warnings
 from functools import partial
 from pathlib import Path
@@ -68,7 +69,10 @@ def _check_options(design: Design) -> None:
             try:
                 method.run(trial)
             except (InputError, TypeError) as error:
-                raise InputError(f"method {method.name}: {error}") from None
+                reason = re.sub(
+                    ".* got an unexpected keyword argument", "there is no option", str(error)
+                )
+                raise InputError(f"method {method.name}: {reason}") from None
 
 
 def _warn_of_total_failures(study: Study) -> None:

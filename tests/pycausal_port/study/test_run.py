@@ -1,0 +1,181 @@
+import json
+import sys
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import pycausal_port as cp
+from pycausal_port.cli.main import main
+from pycausal_port.study.built_in import BUILT_IN
+from pycausal_port.study.design import load_design
+
+SMALL = cp.Design(variables=4, rows=[50, 200], mean=3, repeats=3, methods=["pc", "dr_ffl"])
+run = partial(cp.run_study, workers=1, figures=False)
+
+
+def test_the_papers_design():
+    design = load_design("paper")
+    assert (design.data_sets, len(design.methods)) == (24_000, 13)
+    truths = {design.simulate(s._replace(rows=2), r)[0] for s in design.settings for r in (0, 1)}
+    assert len(truths) == 6
+
+
+@pytest.mark.parametrize("perturbation", ["shift", "scale"])
+def test_each_built_in_method_gives_the_public_functions_graph(tmp_path, perturbation):
+    design = load_design(SMALL, methods=list(BUILT_IN), perturbation=perturbation, repeats=1)
+    study = run(design, tmp_path)
+    truth, data = design.simulate(design.settings[1], 0)
+    assert study.truth(1) == truth
+    for _, row in study.results.query("data_set == 1").iterrows():
+        if row.method in ("pc", "fci"):
+            fit = getattr(cp, row.method)(data.observational, 0.05)
+        elif row.method == "ges":
+            fit = cp.ges(data.observational)
+        elif row.method in ("dr_ffl", "transwesd"):
+            fit = getattr(cp, row.method)(data.rows, perturbed=data.perturbed)
+        else:
+            fit = cp.icp_graph(
+                data.rows, data.environments, method=row.method, interventions=data.targets
+            )
+        assert study.graph(1, row.method) == fit.graph
+        assert row.edges == len(fit.graph.edges)
+        assert row.mcc == pytest.approx(cp.score_graph(fit.graph, truth).mcc, abs=1e-6, nan_ok=True)
+
+
+def test_a_data_set_depends_on_the_seed_and_not_on_the_rest_of_the_design(tmp_path):
+    def scores(name, **changes):
+        results = run(SMALL, tmp_path / name, **changes).results
+        return (
+            results.query("rows == 200 and repeat < 3 and method == 'dr_ffl'")
+            .iloc[:, 1:]
+            .to_csv(index=False)
+        )
+
+    assert scores("a") == scores("b", rows=200, repeats=5, methods="dr_ffl") != scores("c", seed=1)
+
+
+def test_undefined_scores_and_failures_count_as_zero(tmp_path):
+    truth = cp.Graph.from_edges([("=a", "b"), ("b", "c")])
+
+    def moody(data):
+        if len(data.observational) == 50:
+            raise ValueError("=1+1\n@SUM(A1)")
+        return truth.subgraph(["c", "=a", "b"])
+
+    methods = {
+        "moody": moody,
+        "NA": lambda data: cp.Graph.from_edges([], data.labels),
+        "wrong": len,
+    }
+    with pytest.warns(UserWarning, match="wrong failed on every data set"):
+        study = run(cp.Design(graph=truth, rows=[50, 60], repeats=2, methods=methods), tmp_path)
+    summary = study.summary(scores="mcc")
+    assert summary.to_dict("index") == {
+        "moody": {"mcc": 0.5, "mcc_undefined": 0, "failed": 0.5},
+        "NA": {"mcc": 0, "mcc_undefined": 1, "failed": 0},
+        "wrong": {"mcc": 0, "mcc_undefined": 0, "failed": 1},
+    }
+    assert study.results.mcc.isna().sum() == 10
+    assert study.results.error[0] == "ValueError: =1+1 @SUM(A1)"
+    assert study.graph(3, "moody") == cp.read_study(tmp_path).truth(3) == truth
+    assert np.array_equal(study.edge_frequencies("moody"), truth.directed / 2)
+    assert study.edge_frequencies("moody", rows=60).loc["=a", "b"] == 1
+    for table in ("results.csv", "edges.csv"):
+        cells = pd.read_csv(tmp_path / table, dtype=str, na_filter=False).stack()
+        assert not cells.str.match("[=+@-]").any()
+    with pytest.raises(cp.InputError, match="gave no graph"):
+        study.graph(0, "moody")
+
+
+def test_a_study_resumes_without_repeating_its_work(tmp_path):
+    calls = []
+
+    def counted(data):
+        calls.append(data.seed)
+        if len(calls) == 4:
+            raise KeyboardInterrupt
+        return cp.pc(data.observational, 0.05)
+
+    with pytest.raises(KeyboardInterrupt):
+        run(SMALL, tmp_path, methods=[counted])
+    with pytest.raises(cp.InputError, match="not finished"):
+        cp.read_study(tmp_path)
+    (tmp_path / "batches/1.json").write_text("")
+    study = run(SMALL, tmp_path, methods=[counted])
+    assert (len(calls), len(set(calls))) == (8, 6)
+    assert study.results.data_set.tolist() == list(range(6))
+    assert run(SMALL, tmp_path, methods=[counted]).results.equals(study.results) and len(calls) == 8
+    with pytest.raises(cp.InputError, match="several true graphs"):
+        study.edge_frequencies("counted")
+
+
+def test_a_folder_that_holds_something_else_is_refused(tmp_path):
+    def first(data):
+        return cp.pc(data.observational, 0.05)
+
+    def edited(data):
+        return cp.pc(data.observational, 0.01)
+
+    run(SMALL, tmp_path, methods={"mine": first})
+    before = (tmp_path / "results.csv").read_bytes()
+    with pytest.raises(cp.InputError, match="other 'methods'"):
+        run(SMALL, tmp_path, methods={"mine": edited})
+    with pytest.raises(cp.InputError, match="other 'seed'"):
+        run(SMALL, tmp_path, methods={"mine": first}, seed=2)
+    (tmp_path / "design.json").write_text(json.dumps({"format": 2, "design": {}}))
+    with pytest.raises(cp.InputError, match="has format 2"):
+        run(SMALL, tmp_path)
+    (tmp_path / "design.json").unlink()
+    with pytest.raises(cp.InputError, match="is no study"):
+        run(SMALL, tmp_path)
+    assert (tmp_path / "results.csv").read_bytes() == before
+
+
+def test_the_command_runs_a_toml_design(tmp_path, capsys, monkeypatch):
+    design = tmp_path / "mine.toml"
+    design.write_text("""
+        graph = [["a", "b"], ["b", "a", -0.5], ["b", "c", 0.8], ["alone"]]
+        rows = 100
+        mean = 4
+        measurement_error = [0, 0.1]
+        methods = ["pooled_icp", { method = "dr_ffl", fdr = [0.001, 0.1] }]
+    """)
+    command = ["study", f"--design={design}", f"--out={tmp_path}", "--repeats=2", "--workers=1"]
+    with monkeypatch.context() as without_matplotlib:
+        without_matplotlib.setitem(sys.modules, "pycausal_port.plot.study", None)
+        assert main(command) == 0
+    printed = capsys.readouterr()
+    assert "Study of 4 data sets" in printed.out and "no figures" in printed.err
+    study = cp.read_study(tmp_path)
+    assert study.graph(0, "dr_ffl(fdr=0.001)").parents("a") == ("b",)
+    assert study.truth(0).labels == ("a", "b", "c", "alone")
+    assert main(command) == 0 and (tmp_path / "mcc.png").exists()
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("rows = ", "mine.toml: Invalid value"),
+        ("row = 3", "a design has no 'row'"),
+        ("rows = []", "rows needs at least one value"),
+        ("rows = 'many'", "rows must be a whole number"),
+        ("density = 0.7", "density must be"),
+        ("fresh_rows = 'no'", "must be true or false"),
+        ("repeats = 100_000_000", "lower repeats"),
+        ("methods = ['pcc']", "not 'pcc'"),
+        ("methods = ['pc', 'pc']", "'pc' occurs twice"),
+        ("methods = { '=cmd' = 'pc' }", "must begin with a letter"),
+        ("methods = [{ method = 'dr_ffl', bta = 1 }]", "dr_ffl(bta=1): there is no option 'bta'"),
+        ("methods = [{ method = 'icp', test = 'best' }]", "icp(test=best): test must be"),
+        ("graph = ['a', 'b']", "graph must list edges"),
+        ("graph = [['a', 'b'], ['b', 'a']]", "feedback never settles"),
+        ("graph = [['a', 'b']]\nvariables = 3", "'variables' describes random graphs"),
+    ],
+)
+def test_a_bad_design_is_refused_before_anything_is_written(tmp_path, capsys, text, message):
+    (tmp_path / "mine.toml").write_text(text)
+    assert main(["study", f"--design={tmp_path / 'mine.toml'}", f"--out={tmp_path / 'out'}"]) == 2
+    assert message in capsys.readouterr().err
+    assert not (tmp_path / "out").exists()

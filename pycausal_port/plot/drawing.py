@@ -1,0 +1,165 @@
+"""Panels of boxes and edges on one shared layout. One data unit is one inch."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from ..errors import InputError
+from ..graphs.marks import ARROW, CIRCLE, TAIL
+from ..labels import Labels
+from .canvas import BLACK, Figure, pyplot, wrapped
+from .layout import place
+
+MOST_NODES = 300
+_FONT_POINTS, _MARGIN, _TITLE = 9, 0.3, 0.3
+_ALONG = np.linspace(0, 1, 201)[:, None]
+# An edge takes the first of these bends that passes behind the fewest other boxes.
+_BENDS, _BENDS_IN_A_PAIR = (0, 0.12, -0.12, 0.25, -0.25, 0.4, -0.4), (0.16, 0.28, 0.4)
+
+
+@dataclass(frozen=True)
+class Pen:
+    colour: str = BLACK
+    width: float = 1.2
+    dashes: str = "solid"
+
+
+@dataclass(frozen=True)
+class Stroke:
+    source: int
+    target: int
+    marks: tuple[int, int] = (TAIL, ARROW)
+    pen: Pen = field(default_factory=Pen)
+    text: str = ""
+
+
+@dataclass(frozen=True)
+class Panel:
+    title: str
+    strokes: Sequence[Stroke]
+    fills: Mapping[int, str] = field(default_factory=dict)
+
+
+def draw(
+    labels: Labels, panels: Sequence[Panel], legend: Mapping[str, Pen] | None = None
+) -> Figure:
+    if not 0 < len(labels) <= MOST_NODES:
+        raise InputError(
+            f"a picture holds 1 to {MOST_NODES} variables, not {len(labels)}; "
+            "draw graph.subgraph(labels), or export with to_dot()"
+        )
+    texts = [wrapped(label) for label in labels]
+    half_sizes = np.array([_half_size(text) for text in texts])
+    adjacent = np.zeros((len(labels), len(labels)), bool)
+    for stroke in (stroke for panel in panels for stroke in panel.strokes):
+        adjacent[stroke.source, stroke.target] = True
+    centres = place(adjacent, half_sizes)
+    centres -= (centres - half_sizes).min(axis=0) - _MARGIN
+    size = (centres + half_sizes).max(axis=0) + _MARGIN
+    figure, cells = _grid(len(panels), size, 0.35 if legend else 0)
+    for axes, panel in zip(cells, panels, strict=True):
+        axes.set_title(wrapped(panel.title, int(12 * size[0])), fontsize=11, pad=4)
+        for node, text in enumerate(texts):
+            _draw_node(axes, text, centres[node], half_sizes[node], panel.fills.get(node))
+        pairs = [frozenset((stroke.source, stroke.target)) for stroke in panel.strokes]
+        for stroke, pair in zip(panel.strokes, pairs, strict=True):
+            bends = _BENDS if pairs.count(pair) == 1 else _BENDS_IN_A_PAIR
+            _draw_stroke(axes, stroke, _route(stroke, bends, centres, half_sizes))
+    if legend:
+        samples = [pyplot.Line2D([], [], **_line_style(pen)) for pen in legend.values()]
+        figure.legend(samples, list(legend), loc="lower center", ncols=len(legend), frameon=False)
+    return figure
+
+
+def _half_size(text: str) -> tuple[float, float]:
+    lines = text.split("\n")
+    return max(0.15, 0.04 * max(map(len, lines)) + 0.07), 0.075 * len(lines) + 0.06
+
+
+def _grid(count: int, size: np.ndarray, footer: float) -> tuple[Figure, list[Any]]:
+    """Axes of exactly `size` inches, so that text fits its box."""
+    columns = (
+        count if count * size[0] <= 16 else max(1, round(math.sqrt(count * size[1] / size[0])))
+    )
+    rows = math.ceil(count / columns)
+    cell = size + np.array([0.2, _TITLE])
+    whole = cell * [columns, rows] + [0, footer]
+    figure = pyplot.figure(figsize=tuple(whole))
+    cells = []
+    for number in range(count):
+        row, column = divmod(number, columns)
+        corner = cell * [column, rows - 1 - row] + [0.1, footer]
+        axes = figure.add_axes((*corner / whole, *size / whole))
+        axes.set(xlim=(0, size[0]), ylim=(0, size[1]))
+        axes.set(xticks=[], yticks=[], frame_on=count > 1)
+        axes.spines[:].set_color("#dddddd")
+        cells.append(axes)
+    return figure, cells
+
+
+def _draw_node(
+    axes: Any, text: str, centre: np.ndarray, half: np.ndarray, fill: str | None
+) -> None:
+    from matplotlib.patches import FancyBboxPatch
+
+    style = {"facecolor": (fill, 0.35) if fill else "#f4f4f4", "edgecolor": "#555555", "zorder": 3}
+    axes.add_artist(
+        FancyBboxPatch(centre - half, *2 * half, "round,pad=0,rounding_size=0.07", **style)
+    )
+    axes.text(*centre, text, ha="center", va="center", fontsize=_FONT_POINTS, zorder=4)
+
+
+def _route(
+    stroke: Stroke, bends: Sequence[float], centres: np.ndarray, half_sizes: np.ndarray
+) -> np.ndarray:
+    """Points along the edge, from the border of one box to the border of the other."""
+    ends = [stroke.source, stroke.target]
+    start, end = centres[ends]
+    sideways = (end - start)[::-1] * [1, -1]
+    tried = []
+    for bend in bends:
+        points = start + _ALONG * (end - start) + 2 * _ALONG * (1 - _ALONG) * bend * sideways
+        inside = (np.abs(points[:, None] - centres) < half_sizes + 0.03).all(axis=2)
+        outside = ~inside[:, ends].any(axis=1)
+        crossed = inside[outside].any(axis=0).sum()
+        tried.append((crossed, points[outside] if outside.sum() > 1 else points))
+        if not crossed:
+            break
+    return min(tried, key=lambda option: option[0])[1]
+
+
+def _draw_stroke(axes: Any, stroke: Stroke, points: np.ndarray) -> None:
+    pen = stroke.pen
+    head = 0.085 + 0.018 * pen.width
+    shown = np.ones(len(points), bool)
+    for mark, (tip, behind) in zip(stroke.marks, (points[:2], points[:-3:-1]), strict=True):
+        back = (behind - tip) / np.linalg.norm(behind - tip)
+        if mark == ARROW:
+            wing = 0.4 * head * back[::-1] * [1, -1]
+            corners = [tip, tip + head * back + wing, tip + head * back - wing]
+            axes.add_artist(pyplot.Polygon(corners, facecolor=pen.colour, zorder=2.5))
+            shown &= np.linalg.norm(points - tip, axis=1) > 0.7 * head
+        elif mark == CIRCLE:
+            look = {"facecolor": "white", "edgecolor": pen.colour, "zorder": 2.5}
+            axes.add_artist(pyplot.Circle(tip + 0.03 * back, 0.04, **look))
+    axes.add_artist(pyplot.Line2D(*points[shown].T, clip_on=False, **_line_style(pen)))
+    if stroke.text:
+        backing = {"facecolor": "white", "edgecolor": "none", "pad": 0.6}
+        axes.text(
+            *_free_spot(axes, points), stroke.text, ha="center", va="center", size=7, bbox=backing
+        )
+
+
+def _free_spot(axes: Any, points: np.ndarray) -> np.ndarray:
+    """The place near an edge's middle that is furthest from the texts drawn so far."""
+    spots = points[(np.array([0.45, 0.35, 0.55, 0.25, 0.65]) * len(points)).astype(int)]
+    taken = np.array([text.get_position() for text in axes.texts])
+    room = np.linalg.norm((spots[:, None] - taken) * [0.5, 1], axis=2).min(axis=1)
+    return spots[np.minimum(room, 0.2).argmax()]
+
+
+def _line_style(pen: Pen) -> dict[str, Any]:
+    return {"color": pen.colour, "linewidth": pen.width, "linestyle": pen.dashes}

@@ -1,0 +1,152 @@
+"""Pictures of graphs: alone, side by side, against the truth, and as edge frequencies."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ..data import square_matrix
+from ..errors import InputError, check_number, listing
+from ..graphs.graph import SYMBOLS, Graph
+from ..graphs.marks import ARROW, TAIL
+from ..graphs.order import as_graph
+from ..labels import Labels
+from .canvas import BLUE, GREY, ORANGE, VERMILION, Figure
+from .drawing import Panel, Pen, Stroke, draw
+
+# Each pen also has its own dashes, so no meaning rests on colour alone.
+SIGNS = {"positive": Pen(BLUE), "negative": Pen(VERMILION, dashes="dashed")}
+_FOUND, _MISSED = Pen(BLUE, 1.8), Pen(GREY, 1.2, "dotted")
+_FALSE, _MISDIRECTED = Pen(VERMILION, 1.8, "dashed"), Pen(ORANGE, 1.8, "dashdot")
+# Numbers on more edges than this hide the graph.
+_MOST_NUMBERED = 30
+
+
+def plot_graph(graph: Graph, title: str = "") -> Figure:
+    """Draw a graph with every edge mark. Weights show as width, and their sign as colour."""
+    return plot_graphs({title: graph})
+
+
+def plot_graphs(graphs: Mapping[str, Any]) -> Figure:
+    """Draw several graphs or results, each under its title, on one layout."""
+    drawn = {title: as_graph(graph, "graphs") for title, graph in graphs.items()}
+    labels = tuple(dict.fromkeys(label for graph in drawn.values() for label in graph.labels))
+    panels = [Panel(title, strokes_of(graph, labels)) for title, graph in drawn.items()]
+    weighted = any(graph.weights is not None for graph in drawn.values())
+    return draw(labels, panels, SIGNS if weighted else None)
+
+
+def strokes_of(graph: Graph, labels: Labels | None = None) -> list[Stroke]:
+    index = {label: i for i, label in enumerate(labels or graph.labels)}
+    strokes = [Stroke(index[a], index[b], SYMBOLS[symbol]) for a, symbol, b in graph.edges]
+    if graph.weights is None:
+        return strokes
+    return weighted(
+        strokes, [graph.weights[graph.index(a), graph.index(b)] for a, _, b in graph.edges]
+    )
+
+
+def weighted(strokes: Sequence[Stroke], weights: Sequence[float]) -> list[Stroke]:
+    """Signed weights as pens, and as numbers on the strokes that have no text yet."""
+    largest = max(map(abs, weights), default=1)
+    return [
+        replace(
+            stroke,
+            pen=replace(
+                SIGNS["negative" if weight < 0 else "positive"], width=_width(abs(weight) / largest)
+            ),
+            text=stroke.text or (f"{weight:.2g}" if len(strokes) <= _MOST_NUMBERED else ""),
+        )
+        for stroke, weight in zip(strokes, weights, strict=True)
+    ]
+
+
+def plot_frequencies(frequencies: Any, least: float = 0.1, title: str = "") -> Figure:
+    """Draw the edges whose share of runs, at [source, target], is at least `least`."""
+    shares, labels = square_matrix(frequencies, "frequencies")
+    return draw(labels, [Panel(title, _frequent(shares, least, lambda a, b: _FOUND))])
+
+
+def plot_comparison(truth: Graph, estimate: Any, least: float = 0.1) -> Figure:
+    """Draw a true graph beside an estimate, with its found, missed and false edges.
+
+    `estimate` is a graph or a result, or else a list of them or a matrix of edge frequencies at
+    [source, target]. Edges found in under `least` of the repeats are then left out.
+    """
+    truth = as_graph(truth, "truth")
+    legend = {"found": _FOUND, "missed": _MISSED, "false": _FALSE}
+    if isinstance(estimate, list | tuple):
+        estimate = np.mean(
+            [_aligned(one, truth).to_array("from_to") != 0 for one in estimate], axis=0
+        )
+    if hasattr(estimate, "shape"):
+        panel = Panel("Share of repeats", _against_frequencies(truth, estimate, least))
+    else:
+        panel = Panel("Estimate", _against_graph(truth, _aligned(estimate, truth)))
+        if any(stroke.pen is _MISDIRECTED for stroke in panel.strokes):
+            legend["wrong or no direction"] = _MISDIRECTED
+    return draw(truth.labels, [Panel("Truth", strokes_of(_unweighted(truth))), panel], legend)
+
+
+def _against_graph(truth: Graph, estimate: Graph) -> list[Stroke]:
+    true_edges = set(truth.edges)
+    strokes = []
+    for edge, stroke in zip(estimate.edges, strokes_of(_unweighted(estimate)), strict=True):
+        wrong = _MISDIRECTED if truth.marks[stroke.source, stroke.target] else _FALSE
+        strokes.append(replace(stroke, pen=_FOUND if edge in true_edges else wrong))
+    shown = {(stroke.source, stroke.target) for stroke in strokes}
+    shown |= {(s.target, s.source) for s in strokes if s.pen is _MISDIRECTED}
+    return strokes + _missed(truth, lambda a, b: (a, b) in shown)
+
+
+def _against_frequencies(truth: Graph, frequencies: Any, least: float) -> list[Stroke]:
+    shares, labels = square_matrix(frequencies, "estimate")
+    if hasattr(frequencies, "columns") or len(labels) != len(truth.labels):
+        _check_same_variables(labels, truth)
+        order = [labels.index(label) for label in truth.labels]
+        shares = shares[np.ix_(order, order)]
+    true = truth.to_array("from_to") != 0
+    strokes = _frequent(shares, least, lambda a, b: _FOUND if true[a, b] else _FALSE)
+    return strokes + _missed(truth, lambda a, b: shares[a, b] >= least and shares[a, b] > 0)
+
+
+def _missed(truth: Graph, is_shown: Callable[[int, int], bool]) -> list[Stroke]:
+    strokes = strokes_of(_unweighted(truth))
+    return [replace(s, pen=_MISSED) for s in strokes if not is_shown(s.source, s.target)]
+
+
+def _frequent(shares: np.ndarray, least: float, pen: Callable[[int, int], Pen]) -> list[Stroke]:
+    shown = (shares >= check_number("least", least, 0, 1)) & (shares > 0)
+    np.fill_diagonal(shown, False)
+    return [
+        Stroke(
+            a,
+            b,
+            (TAIL, ARROW),
+            replace(pen(a, b), width=_width(shares[a, b])),
+            f"{shares[a, b]:.0%}" if shown.sum() <= _MOST_NUMBERED else "",
+        )
+        for a, b in np.argwhere(shown).tolist()
+    ]
+
+
+def _width(share: float) -> float:
+    return 0.5 + 2.3 * share
+
+
+def _unweighted(graph: Graph) -> Graph:
+    return Graph(graph.marks, graph.labels, graph.kind)
+
+
+def _aligned(estimate: Any, truth: Graph) -> Graph:
+    graph = as_graph(estimate, "estimate")
+    _check_same_variables(graph.labels, truth)
+    return graph.subgraph(truth.labels)
+
+
+def _check_same_variables(labels: Labels, truth: Graph) -> None:
+    if odd := [
+        label for label in (*labels, *truth.labels) if (label in labels) != (label in truth.labels)
+    ]:
+        raise InputError(f"only one of the truth and the estimate has {listing(odd)}")

@@ -181,7 +181,7 @@ class _Inverted(CITest):
         if len(given) == 1:
             pair = block[:2, :2] - np.outer(block[2, :2], block[2, :2])
         else:
-            pair = np.linalg.pinv(block, hermitian=True, rtol=None)
+            pair = np.linalg.pinv(block, len(block) * np.finfo(float).eps, hermitian=True)
         with np.errstate(divide="ignore", invalid="ignore"):
             r = pair[0, 1] / np.sqrt(pair[0, 0] * pair[1, 1])
         return 1.0 if math.isnan(r) else fisher_p_value(r, 1.0)

@@ -161,8 +161,9 @@ def _draw_parents(
     parents = without_replacement(state, earlier, binomial(state, earlier, prob))
     weights = np.empty(len(parents))
     fill_uniform(state, weights, low, high)
-    for i in range(len(weights) if signed else 0):
-        weights[i] *= 2 * index_below(state, np.int64(2)) - 1
+    if signed:
+        for i in range(len(weights)):
+            weights[i] *= 2 * index_below(state, 2) - 1
     return parents, weights
 
 

@@ -3,6 +3,7 @@
 Each returns one row of two nodes per edge.
 """
 
+import itertools
 import math
 
 import numpy as np
@@ -13,6 +14,8 @@ from .random import RRandom
 from .twister import uniform
 
 _BLOCK = 2**16
+# Edges that may be paired in failed attempts at a dense regular graph.
+_PATIENCE = 20_000
 
 
 def erdos_renyi(stream: RRandom, count: int, degree: float) -> np.ndarray:
@@ -51,25 +54,31 @@ def islands(stream: RRandom, count: int, degree: float, number: int, ratio: floa
 
 
 def regular(stream: RRandom, count: int, degree: float) -> np.ndarray:
-    """Pair the nodes' free ends at random, and again those that made a loop or a second edge."""
     degree = check_count("d", degree)
     if degree >= count or degree * count % 2:
         raise InputError(f"d: no graph on {count} nodes gives each exactly {degree} neighbours")
-    if 2 * degree > count - 1:  # Pairing seldom completes a dense graph.
-        absent = np.tri(count, dtype=bool)
-        absent[tuple(regular(stream, count, count - 1 - degree).T)] = True
-        return np.argwhere(~absent)
-    while True:
-        ends, edges = np.repeat(np.arange(count), degree).tolist(), set[tuple[int, int]]()
-        while any(a < b and (a, b) not in edges for a in set(ends) for b in set(ends)):
-            pairs, ends = np.sort(stream.sample(ends).reshape(-1, 2)).tolist(), []
-            for a, b in pairs:
-                if a == b or (a, b) in edges:
-                    ends += (a, b)
-                else:
-                    edges.add((a, b))
-        if not ends:
-            return np.array(sorted(edges), int).reshape(-1, 2)
+    for _ in (
+        range(_PATIENCE // (count * degree // 2)) if 2 * degree >= count else itertools.count()
+    ):
+        if (edges := _pairing(stream, count, degree)) is not None:
+            return edges
+    # Pairing seldom completes a large, dense graph, so draw the edges that it lacks.
+    absent = np.tri(count, dtype=bool)
+    absent[tuple(regular(stream, count, count - 1 - degree).T)] = True
+    return np.argwhere(~absent)
+
+
+def _pairing(stream: RRandom, count: int, degree: int) -> np.ndarray | None:
+    """Pair the nodes' free ends at random, and again those that made a loop or a second edge."""
+    ends, edges = np.repeat(np.arange(count), degree).tolist(), set[tuple[int, int]]()
+    while any(pair not in edges for pair in itertools.combinations(sorted(set(ends)), 2)):
+        pairs, ends = np.sort(stream.sample(ends).reshape(-1, 2)).tolist(), []
+        for a, b in pairs:
+            if a == b or (a, b) in edges:
+                ends += (a, b)
+            else:
+                edges.add((a, b))
+    return None if ends else np.array(sorted(edges), int).reshape(-1, 2)
 
 
 def small_world(stream: RRandom, count: int, degree: float, chance: float) -> np.ndarray:
@@ -125,7 +134,7 @@ def _attach(state: np.ndarray, newcomers: np.ndarray, count: int, power: float) 
         _set_leaf(sums, count + node, degrees[node] ** power + 1)
         for old in chosen[start:end]:
             degrees[old] += 1
-            _set_leaf(sums, count + old, degrees[old] ** power + 1)
+            _set_leaf(sums, count + int(old), degrees[int(old)] ** power + 1)
     return chosen
 
 

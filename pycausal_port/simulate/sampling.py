@@ -64,7 +64,7 @@ def _heapsort_descending(keys: np.ndarray) -> np.ndarray:
         _sift_down(heap, keys, root, len(heap))
     for end in range(len(heap) - 1, 0, -1):
         heap[0], heap[end] = heap[end], heap[0]
-        _sift_down(heap, keys, np.int64(0), end)
+        _sift_down(heap, keys, 0, end)
     return heap
 
 

@@ -133,14 +133,14 @@ def index_below(state: np.ndarray, count: int) -> int:
 
 
 @kernel
-def indices_below(state: np.ndarray, count: int, size: int, shrink: bool) -> np.ndarray:
+def indices_below(state: np.ndarray, count: int, size: int, shrink: bool | np.bool_) -> np.ndarray:
     """`size` draws of `index_below`. With `shrink`, the count falls by one after each.
 
     A block takes no more numbers than it needs if none is rejected, so none is drawn too many.
     """
     out, numbers, done = np.empty(size, np.int64), np.empty(2 * min(size, _BLOCK)), 0
     while done < size:
-        limit, run = count - shrink * done, out[done:]
+        limit, run = count - int(shrink) * done, out[done:]
         mask = _covering_mask(limit)
         tries = min(size - done, _BLOCK, limit - (mask + 1) // 2 if shrink else size)
         wide = mask >= 0xFFFF and state[KINDS] == REJECTION
@@ -156,9 +156,9 @@ def indices_below(state: np.ndarray, count: int, size: int, shrink: bool) -> np.
         else:
             for i in range(tries):
                 run[i] = int(numbers[i] * 65536)
-        kept = np.uint32(0)
+        kept = 0
         for i in range(tries):
-            run[kept] = index = run[i] & mask
-            kept = np.uint32(kept + (index + (kept if shrink else 0) < limit))
+            run[np.uint64(kept)] = index = run[i] & mask
+            kept += index + (kept if shrink else 0) < limit
         done += kept
     return out

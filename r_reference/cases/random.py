@@ -58,12 +58,13 @@ def streams() -> Iterator[Case]:
     yield Case("runif", {"n": 3, "min": 2, "max": 2}, 1, "one-point-draws-nothing")
     yield Case("rnorm", {"n": 330}, 1, "past-the-first-624-words")
     yield Case("rbinom", {"n": 200, "size": 2000, "prob": 0.6}, 1, "large-mean-by-rejection")
-    for name, arguments in {
+    samplers: dict[str, dict[str, Any]] = {
         "permutation": {"x": 10},
         "more-than-16-bits": {"x": 65_536, "size": 12, "replace": True},
         "tied-weights": {"x": 12, "size": 9, "prob": weights[:12]},
         "alias-method": {"x": 250, "size": 30, "replace": True, "prob": weights},
-    }.items():
+    }
+    for name, arguments in samplers.items():
         yield Case("sample", arguments, 1, name)
         yield Case("sample", arguments, rounding_state(), f"{name}-rounding")
     yield Case("sample", {"x": 20_000_000, "size": 20}, 1, "few-of-many")

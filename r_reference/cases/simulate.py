@@ -25,7 +25,11 @@ def gauss_pardag(weights: np.ndarray, variances: np.ndarray, intercepts: np.ndar
 @random_cases("randomDAG")
 def random_dag(draw: Draw) -> dict[str, Any]:
     count = draw.variables(2, 120 if draw.hard else 25)
-    options = {"lB": [-1, 0.5, 1], "uB": [1, 2.5], "V": [np.array(names(count))]}
+    options: dict[str, list[Any]] = {
+        "lB": [-1, 0.5, 1],
+        "uB": [1, 2.5],
+        "V": [np.array(names(count))],
+    }
     return {"n": count, "prob": draw.integer(1, 20) / 20, **draw.options(options)}
 
 

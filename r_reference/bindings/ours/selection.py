@@ -9,7 +9,6 @@ from ...fixture import Answer, Fixture
 from ...port import OUTCOME, Arguments, KnownDifference
 from ...values import vector
 from . import convert, cp, port
-from .simulate import completed
 
 _METHODS = ("standard", "Qn", "QnStable", "ogkScaleTau2", "ogkQn", "shrink")
 
@@ -48,7 +47,7 @@ def _rounded(fixture: Fixture, answer: Answer) -> bool:
 _DATA_DIFFERENCES = [
     KnownDifference(
         "single-precision-qn",
-        "R's Qn sometimes rounds to single precision, which moves a correlation by about 1e-7.",
+        "R's Qn sometimes rounds to single precision, which shows in the last half of the digits.",
         "We keep double precision, and match R's code run with an unrounded Qn.",
         ("value", "z_min"),
         _rounded,
@@ -111,7 +110,7 @@ def _regression(arguments: Arguments, function: Expression, *levels: str) -> Exp
     arguments.get("directed")  # R accepts it and never reads it.
     options = arguments.keywords(*levels)
     if "corMethod" in arguments:
-        options["cor_method"] = completed(arguments["corMethod"], _METHODS)
+        options["cor_method"] = convert.choice(arguments["corMethod"], _METHODS)
     return function(convert.table(arguments["y"]), convert.table(arguments["dm"]), **options)
 
 
@@ -133,7 +132,9 @@ def _matrix_fields(matrix: Any, arguments: Arguments) -> dict[str, Any]:
 
 @port.binds("mcor", _matrix_fields, known=_DATA_DIFFERENCES)
 def mcor(arguments: Arguments) -> Expression:
-    options = {"method": completed(arguments["method"], _METHODS)} if "method" in arguments else {}
+    options = (
+        {"method": convert.choice(arguments["method"], _METHODS)} if "method" in arguments else {}
+    )
     return cp.mcor(convert.table(arguments["dm"]), **options)
 
 
@@ -146,5 +147,7 @@ def _graph_fields(graph: Any, arguments: Arguments) -> dict[str, Any]:
 def cor_graph(arguments: Arguments) -> Expression:
     options = arguments.keywords("alpha")
     if "Cmethod" in arguments:
-        options["c_method"] = completed(arguments["Cmethod"], ("pearson", "kendall", "spearman"))
+        options["c_method"] = convert.choice(
+            arguments["Cmethod"], ("pearson", "kendall", "spearman")
+        )
     return cp.cor_graph(convert.table(arguments["dm"]), **options)

@@ -76,7 +76,7 @@ SCRAMBLED_WEIGHTS = KnownDifference(
 def rmv_dag(arguments: Arguments) -> Expression:
     options = arguments.keywords("mix")
     if "errDist" in arguments:
-        options["err_dist"] = completed(arguments["errDist"], _ERROR_DISTRIBUTIONS)
+        options["err_dist"] = convert.choice(arguments["errDist"], _ERROR_DISTRIBUTIONS)
     if arguments.get("errMat") is not None:
         options["err_mat"] = convert.table(arguments["errMat"])
     if not arguments.get("use.node.names", not arguments.get("back.compatible")):
@@ -156,7 +156,8 @@ SCRAMBLED_LEVELS = KnownDifference(
 
 @port.binds("rmvnorm.ivent", _table_fields, known=[SCRAMBLED_LEVELS])
 def rmvnorm_ivent(arguments: Arguments) -> Expression:
-    model, options = arguments["object"], {}
+    model = arguments["object"]
+    options: dict[str, Any] = {}
     if targets := convert.variables(arguments.get("target"), convert.labels_of(model)):
         options["target"] = targets
     if (levels := vector(arguments.get("target.value"))).size:

@@ -28,6 +28,10 @@ def test_regular_graphs_of_every_density(degree, seed):
     assert {d for _, d in undirected(12, degree, "regular", rng=seed).degree} == {degree}
 
 
+def test_a_large_dense_regular_graph():
+    assert set(np.count_nonzero(cp.rand_dag(300, 290, "regular", rng=1).marks, axis=0)) == {290}
+
+
 @given(st.sampled_from([2.2, 3, 6]), SEEDS)
 def test_power_law_graphs_are_connected(degree, seed):
     assert nx.is_connected(undirected(30, degree, "power", rng=seed))

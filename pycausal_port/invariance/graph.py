@@ -2,33 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, fields, replace
-from functools import cached_property, partial
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import combinations
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, get_args
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from ..data import is_frame, numeric_table
-from ..errors import InputError, check_choice, check_level, check_number, listing
+from ..errors import InputError, check_level, check_number, listing
 from ..graphs.graph import Graph
 from ..graphs.marks import marks_from_arcs
 from ..labels import Label, Labels, position, positions
 from ..result import Result
 from .environments import Environments, as_environments
-from .hidden_estimators import Estimate
 from .moments import centred
-from .nodewise import hidden_causes, subset_hidden_causes
-from .problem import Problem, has_two_values, refuse_copies
-from .search import Options, Search, TooManySubsets, search
+from .nodewise import Analyse, Method, analysis
+from .problem import Problem, has_two_values, refuse_copies, refuse_shuffled_index
+from .search import TooManySubsets
 
 if TYPE_CHECKING:
     import pandas as pd
-
-Method: TypeAlias = Literal["icp", "hidden_icp", "pc_icp", "subset_hidden_icp"]
-METHODS = get_args(Method)
-Analyse: TypeAlias = Callable[[Problem], Search | Estimate]
 
 
 class Failure(NamedTuple):
@@ -113,7 +108,7 @@ def icp_graph(
     min_frequency: float = 0.0,
     observational: Label | None = None,
     like_r: bool = False,
-    **icp_options: Any,
+    **options: Any,
 ) -> ICPGraphResult:
     """Estimate a whole graph from several environments, taking each variable as ICP's target.
 
@@ -122,16 +117,18 @@ def icp_graph(
     - "icp" or "hidden_icp";
     - "pc_icp": ICP among each target's neighbours in the PC skeleton of the `observational`
       environment, which by default is the first that `interventions` does not name;
-    - "subset_hidden_icp": the variables in every subset whose hidden-ICP residuals are invariant.
+    - "subset_hidden_icp": the variables in every subset whose hidden-ICP residuals are invariant;
+    - "pooled_icp": ICP with a stronger test of each environment's own fit, for weak perturbations.
 
     `interventions` maps environments to the variables that they act on; each target leaves out
     those that act on it. With `pairs`, every pair of environments is analysed alone, and the graph
     has the edges found in at least `min_frequency` of them, weighted by that share.
 
-    The hidden methods take `like_r` as `hidden_icp` does, and the others take the options of `icp`.
+    The hidden methods take `like_r` as `hidden_icp` does, "pooled_icp" takes `max_no_variables`,
+    and the others take the options of `icp`.
     """
     alpha = check_level("alpha", alpha)
-    analyse = _analysis(method, alpha, like_r, icp_options)
+    analyse = analysis(method, alpha, options | ({"like_r": True} if like_r else {}))
     if check_number("min_frequency", min_frequency, 0, 1) and not pairs:
         raise InputError("min_frequency needs pairs=True")
     if observational is not None and method != "pc_icp":
@@ -139,6 +136,7 @@ def icp_graph(
     if is_frame(data) and isinstance(environments, str):
         position(list(data.columns), environments, "environments")
         data, environments = data.drop(columns=environments), data[environments]
+    refuse_shuffled_index(data, environments=environments)
     values, labels = numeric_table(data, least_rows=5)
     if len(labels) < 2:
         raise InputError("data must have at least two variables")
@@ -240,21 +238,6 @@ class _Job:
         found, pvalues = np.zeros(len(self.labels), bool), np.ones(len(self.labels))
         found[sources], pvalues[sources] = result.found, result.pvalues
         return Finding(target, found, pvalues, result.rejected, getattr(result, "unidentified", 0))
-
-
-def _analysis(method: Method, alpha: float, like_r: bool, icp_options: dict[str, Any]) -> Analyse:
-    check_choice("method", method, METHODS)
-    hidden = method in ("hidden_icp", "subset_hidden_icp")
-    unknown = icp_options.keys() - (() if hidden else {field.name for field in fields(Options)})
-    if unknown or (like_r and not hidden):
-        raise InputError(
-            f"method={method!r} has no option {listing(sorted(unknown) or ['like_r'])}"
-        )
-    if not hidden:
-        return partial(search, options=Options(alpha, **icp_options))
-    if method == "hidden_icp":
-        return partial(hidden_causes, alpha=alpha, like_r=like_r)
-    return partial(subset_hidden_causes, alpha=alpha, like_r=like_r)
 
 
 def _spared(interventions: Mapping[Label, Any], groups: Environments, labels: Labels) -> np.ndarray:

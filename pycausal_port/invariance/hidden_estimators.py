@@ -18,13 +18,14 @@ import numpy as np
 from scipy import special
 
 from ..errors import InputError, listing
+from ..labels import Labels
 from .effects import with_maximin
 from .moment_tests import two_sided_t
 from .moments import centred
 from .problem import Problem
 from .regression import DEPENDENT, refuse_dependent_columns
 
-# The level of the test of the spare equations.
+# The level of the tests that the model fits, and that a coefficient is identified.
 MODEL_LEVEL = 0.01
 _REWEIGHTINGS = 2
 
@@ -48,20 +49,24 @@ class Estimate:
 def estimate_like_r(problem: Problem, alpha: float, intercept: bool = False) -> Estimate:
     """One estimate per environment against all other rows; their intervals are intersected."""
     count, first = len(problem.environments), int(intercept)
-    x, y = problem.columns[:-1], problem.columns[-1]
-    labels = ("(intercept)",) * first + problem.labels
+    columns, labels = problem.columns, ("(intercept)",) * first + problem.labels
     if intercept:
-        x = np.vstack([np.ones(problem.size), x])
-    scale = np.sqrt(np.vecdot(x, x) / problem.size)
+        columns = np.vstack([np.ones(problem.size), columns])
+    scale = np.sqrt(problem.pooled.about_zero(intercept).diagonal()[:-1])
     estimates = []
-    for group in range(count if count > 2 else 1):
+    for group, products in enumerate(contrasted_products(problem, intercept)):
+        difference = products[0, :-1] - products[1, :-1]
+        inverse = _inverse(difference[:, :-1], scale, labels)
+        weights = np.append(-inverse @ difference[:, -1], 1)
+        # Each row's influence on the estimate, and its variance on either side of the contrast.
+        influence = inverse @ columns[:-1]
+        influence *= weights @ columns
         inside = problem.environments.mask(group)
-        sides = [(x.compress(side, axis=1), y[side]) for side in (inside, ~inside)]
-        here, there = (np.column_stack([a @ a.T, a @ b]) / len(b) for a, b in sides)
-        inverse = _inverse((here - there)[:, :-1], scale, labels)
-        beta = inverse @ (here - there)[:, -1]
-        variance = sum(_variance_of_mean((inverse @ a) * (b - beta @ a)) for a, b in sides)
-        estimates.append((beta[first:], np.sqrt(variance)[first:]))
+        sides = np.array([inside, ~inside], float)
+        sizes, means = sides.sum(axis=1), inverse @ (products[:, :-1] @ weights).T
+        spreads = np.square(influence, out=influence) @ sides.T / sizes - means**2
+        variances = np.maximum(spreads, 0) @ (1 / (sizes - 1))
+        estimates.append((-weights[first:-1], np.sqrt(variances[first:])))
     betas, errors = np.swapaxes(estimates, 0, 1)
     margins = -special.ndtri(alpha / (2 * count)) * errors
     lower, upper = (betas - margins).max(axis=0), (betas + margins).min(axis=0)
@@ -73,10 +78,10 @@ def estimate_like_r(problem: Problem, alpha: float, intercept: bool = False) -> 
     return Estimate(alpha, betas.mean(axis=0), np.minimum(pvalues, 1), bounds, False)
 
 
-def solve_moment_differences(difference: np.ndarray, right_side: np.ndarray) -> np.ndarray:
-    """R's coefficients from the differences of the second moments."""
-    width = len(difference)
-    return _inverse(difference, np.ones(width), tuple(range(width))) @ right_side
+def contrasted_products(problem: Problem, intercept: bool = False) -> np.ndarray:
+    """The uncentred mean products at [contrast, side]. Of two environments, R uses the first."""
+    sides = [side.about_zero(intercept) for side in (problem.inside, problem.outside)]
+    return np.stack(sides, axis=1)[: 1 if len(problem.environments) == 2 else None]
 
 
 class _Group(NamedTuple):
@@ -114,11 +119,13 @@ def estimate_by_moments(problem: Problem, alpha: float) -> Estimate:
     bread = root[-1, -1] * to_columns @ inverse
     covariance = bread @ (pulls.mT @ noises @ pulls).sum(axis=0)[:-1, :-1] @ bread.T
     coefficients = to_columns @ (root[-1, -1] * beta + root[-1, :-1])
-    errors = np.sqrt(covariance.diagonal())
+    equations = (len(groups) - 1) * (width + 1)
+    widening = _weakness(normal[:-1, :-1], own[:-1, :-1], to_columns, equations)
+    errors = np.sqrt(covariance.diagonal()) * widening
     margins = -special.ndtri(alpha / 2) * errors
-    spare = (len(groups) - 1) * (width + 1) - width
-    misfit = _misfit(terms @ np.append(-beta, 1), _weights(noises, groups))
-    model_pvalue = float(special.chdtrc(spare, misfit))
+    # Hansen's statistic: the weighted misfit that no coefficients can remove.
+    misfit = normal[-1, -1] - normal[-1, :-1] @ np.linalg.solve(normal[:-1, :-1], normal[:-1, -1])
+    model_pvalue = float(special.chdtrc(equations - width, max(misfit, 0)))
     return Estimate(
         alpha,
         coefficients,
@@ -162,24 +169,28 @@ def _own_products(group: _Group, weight: np.ndarray) -> np.ndarray:
     return ((group.data * leverage) @ group.data.T / size - mean.T @ weight @ mean) / (size - 1)
 
 
-def _misfit(values: np.ndarray, weights: np.ndarray) -> float:
-    """Hansen's statistic: how far the groups' values are from their weighted mean."""
-    gaps = values - np.linalg.solve(weights.sum(axis=0), np.einsum("eij,ej->i", weights, values))
-    return float(np.einsum("ei,eij,ej->", gaps, weights, gaps))
+def _weakness(
+    normal: np.ndarray, noise: np.ndarray, to_columns: np.ndarray, equations: int
+) -> np.ndarray:
+    """By how much to widen each interval, as Fieller's for a ratio with a noisy denominator.
+
+    It is infinite unless the environments move a predictor significantly, beyond the others.
+    """
+    directions = np.linalg.solve(normal, to_columns.T).T
+    signal, chance = (np.vecdot(directions @ matrix, directions) for matrix in (normal, noise))
+    df = equations - len(normal) + 1
+    with np.errstate(divide="ignore"):
+        excess = np.maximum(equations * signal / np.abs(chance) - df, 0)
+        return 1 / np.sqrt(np.maximum(1 - (special.chdtri(df, MODEL_LEVEL) - df) / excess, 0))
 
 
-def _variance_of_mean(rows: np.ndarray) -> np.ndarray:
-    rows -= rows.mean(axis=1, keepdims=True)
-    return np.vecdot(rows, rows) / (rows.shape[1] * (rows.shape[1] - 1))
-
-
-def _inverse(difference: np.ndarray, scale: np.ndarray, labels: tuple) -> np.ndarray:
+def _inverse(difference: np.ndarray, scale: np.ndarray, labels: Labels) -> np.ndarray:
     scales = np.outer(scale, scale)
     _refuse_singular(difference / scales, labels, np.eye(len(labels)))
     return np.linalg.inv(difference / scales) / scales
 
 
-def _refuse_singular(matrix: np.ndarray, labels: tuple, root: np.ndarray) -> None:
+def _refuse_singular(matrix: np.ndarray, labels: Labels, root: np.ndarray) -> None:
     """`matrix` is symmetric and free of units; `root` takes its coordinates to the columns."""
     values, vectors = np.linalg.eigh(matrix)
     flat = np.abs(values) <= 1e-14 * max(1, np.abs(values).max())

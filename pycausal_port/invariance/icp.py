@@ -21,7 +21,7 @@ from .effects import CausalEffects, with_maximin
 from .problem import as_problem
 from .regression import Fits, residuals_of
 from .residual_tests import TwoSampleTest
-from .search import Options, Search, TestName, fit, batch_size, search
+from .search import Options, Search, TestName, batch_size, fit, search
 from .selection import Selection
 from .subsets import members_of, membership
 

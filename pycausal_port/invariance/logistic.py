@@ -8,10 +8,9 @@ first-level cache, by loops that the compiler can vectorise.
 import math
 from functools import partial
 
-import numba
 import numpy as np
 
-from ..compiled import available_cores, kernel, run_shared
+from ..compiled import available_cores, kernel, run_shared, vector_kernel
 from ..errors import InputError, listing
 from .problem import Problem
 from .regression import Fits, extend_inverse_root, fit_linear
@@ -25,10 +24,6 @@ _LARGEST_LOG_ODDS, _CAPPED_LOG_ODDS = 30.0, 52 * math.log(2)
 _BLOCK = 256
 _EXP_SERIES = tuple(1 / math.factorial(power) for power in range(14, -1, -1))
 _CELLS_PER_THREAD = 100_000
-
-_vectorised = numba.njit(
-    cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract"}
-)
 
 
 def fit_logistic(problem: Problem, masks: np.ndarray) -> Fits:
@@ -113,7 +108,7 @@ def _newton_step(
             beta[j] += along * root[d, j]
 
 
-@_vectorised
+@vector_kernel
 def _accumulate(
     design: np.ndarray,
     used: np.ndarray,
@@ -158,7 +153,7 @@ def _accumulate(
                     information[b, c + 1] += bd
 
 
-@_vectorised
+@vector_kernel
 def _evaluate(
     design: np.ndarray,
     y: np.ndarray,

@@ -18,9 +18,12 @@ class Moments(NamedTuple):
     def group(self, index: int) -> "Moments":
         return Moments(self.size[index], self.mean[index], self.scatter[index])
 
-    def about_zero(self) -> np.ndarray:
-        """The mean products of the columns as they stand, uncentred."""
-        return self.scatter / self.size[..., None, None] + _outer(self.mean)
+    def about_zero(self, with_ones: bool = False) -> np.ndarray:
+        """The uncentred mean products of the columns, if asked after a first column of ones."""
+        first = int(with_ones)
+        products = _outer(np.concatenate([np.ones_like(self.mean[..., :first]), self.mean], -1))
+        products[..., first:, first:] += self.scatter / self.size[..., None, None]
+        return products
 
 
 def moments_of(columns: np.ndarray, rows: np.ndarray) -> Moments:

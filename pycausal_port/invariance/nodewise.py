@@ -1,32 +1,44 @@
-"""One target's causes without checks or tables, for callers that make very many calls.
+"""The methods that find one target's causes, by name.
 
-Each result has `found`, `pvalues` and `rejected`, over the columns other than the target.
+Each takes a `Problem`, and its result has `found`, `pvalues` and `rejected`.
 """
 
-import numpy as np
+from collections.abc import Callable
+from dataclasses import fields
+from functools import partial
+from typing import Any, Literal, TypeAlias
 
-from .environments import Environments
+from ..errors import InputError, check_choice, listing
 from .hidden_estimators import Estimate, estimate_by_moments, estimate_like_r
+from .pooled import pooled_causes
 from .problem import Problem
 from .search import Options, Search, search
 from .subset_hidden import subset_hidden_causes
 
-__all__ = ["hidden_causes", "icp_causes", "subset_hidden_causes", "two_environments"]
+Method: TypeAlias = Literal["icp", "hidden_icp", "pc_icp", "subset_hidden_icp", "pooled_icp"]
+Analyse: TypeAlias = Callable[[Problem], Search | Estimate]
+
+_ICP_OPTIONS = {field.name for field in fields(Options)}
+_OPTIONS = {
+    "icp": _ICP_OPTIONS,
+    "hidden_icp": {"like_r"},
+    "pc_icp": _ICP_OPTIONS,
+    "subset_hidden_icp": {"like_r"},
+    "pooled_icp": {"max_no_variables"},
+}
 
 
-def two_environments(first: np.ndarray, second: np.ndarray, target: int) -> Problem:
-    """From two tables with the same columns, one of which is the target."""
-    size, others = len(first) + len(second), [j for j in range(first.shape[1]) if j != target]
-    columns = np.empty((first.shape[1], size))
-    for place, j in enumerate([*others, target]):
-        np.concatenate([first[:, j], second[:, j]], out=columns[place])
-    rows = np.arange(len(first)), np.arange(len(first), size)
-    return Problem(columns, tuple(others), target, Environments((0, 1), rows, size))
-
-
-def icp_causes(problem: Problem, alpha: float) -> Search:
-    """ICP on all subsets, with the normal test."""
-    return search(problem, Options(alpha, selection="all"))
+def analysis(method: Method, alpha: float, options: dict[str, Any]) -> Analyse:
+    check_choice("method", method, _OPTIONS)
+    if unknown := options.keys() - _OPTIONS[method]:
+        raise InputError(f"method={method!r} has no option {listing(sorted(unknown))}")
+    if method == "hidden_icp":
+        return partial(hidden_causes, alpha=alpha, **options)
+    if method == "subset_hidden_icp":
+        return partial(subset_hidden_causes, alpha=alpha, **options)
+    if method == "pooled_icp":
+        return partial(pooled_causes, alpha=alpha, **options)
+    return partial(search, options=Options(alpha, **options))
 
 
 def hidden_causes(problem: Problem, alpha: float, like_r: bool = False) -> Estimate:

@@ -63,7 +63,7 @@ class Problem:
 
 def as_problem(X: Any, y: Any, environments: Any, *, classify: bool) -> Problem:
     """Check a user's input. With `classify`, a target with two values is binary."""
-    _refuse_shuffled_index(X, y=y, environments=environments)
+    refuse_shuffled_index(X, y=y, environments=environments)
     values, labels = numeric_table(_with_dummies(X), "X", least_rows=5)
     target = "y" if getattr(y, "name", None) is None else y.name
     response, binary = _target_values(y, len(values), classify)
@@ -94,12 +94,12 @@ def refuse_copies(centred_columns: np.ndarray, labels: Labels, name: str) -> Non
         )
 
 
-def _refuse_shuffled_index(X: Any, **others: Any) -> None:
+def refuse_shuffled_index(X: Any, **others: Any) -> None:
     """Rows are matched by position, which is wrong for the same rows in another order."""
     for name, other in others.items():
-        if is_frame(X) and hasattr(other, "iloc") and not other.index.equals(X.index):
-            if set(other.index) == set(X.index):
-                raise InputError(f"{name} has the rows of X in another order; reindex it first")
+        differs = is_frame(X) and hasattr(other, "iloc") and not other.index.equals(X.index)
+        if differs and set(other.index) == set(X.index):
+            raise InputError(f"{name} has the table's rows in another order; reindex it first")
 
 
 def _with_dummies(X: Any) -> Any:

@@ -7,6 +7,7 @@ ICP's normal test. A set whose coefficients are not identified cannot be rejecte
 import numpy as np
 
 from ..compiled import kernel
+from .hidden_estimators import contrasted_products
 from .moment_tests import normal_test
 from .problem import Problem
 from .regression import DEPENDENT, Fits, extend_inverse_root, refuse_dependent_columns
@@ -34,10 +35,8 @@ def subset_hidden_causes(problem: Problem, alpha: float, like_r: bool = False) -
 
 
 def _like_r(problem: Problem, masks: np.ndarray) -> np.ndarray:
-    count = len(problem.environments)
-    differences = (problem.inside.about_zero() - problem.outside.about_zero())[
-        : count if count > 2 else 1
-    ]
+    products = contrasted_products(problem)
+    differences = products[:, 0] - products[:, 1]
     scale = np.sqrt(problem.pooled.about_zero().diagonal())
     return _solve_differences(differences / np.outer(scale, scale), masks) * scale[-1] / scale[:-1]
 
@@ -81,7 +80,7 @@ def _solve_moments(
     covariances: np.ndarray,
     masks: np.ndarray,
 ) -> np.ndarray:
-    """Least squares on the gaps of the residual's mean and whitened covariances from the average."""
+    """Least squares on how the residual's mean and whitened covariances vary by environment."""
     width = len(correlation) - 1
     coefficients = np.zeros((len(masks), width))
     members, system = np.empty(width + 1, np.int64), np.empty((width, width + 1))

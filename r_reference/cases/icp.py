@@ -47,7 +47,7 @@ def _in_any_form(draw: Draw, data: Arguments) -> Arguments:
 
 def _as_factor(values: np.ndarray, levels: Sequence[str]) -> pd.Categorical:
     codes = values.argsort().argsort() * len(levels) // len(values)
-    return pd.Categorical.from_codes(codes, pd.Index(levels))
+    return pd.Categorical.from_codes(codes, pd.Index(list(levels)))
 
 
 def _as_classes(draw: Draw, y: np.ndarray) -> pd.Categorical:
@@ -72,7 +72,7 @@ def icp(draw: Draw) -> Arguments:
     test = "ranks" if draw.chance(0.02) else RFunction("equal_means") if draw.chance(0.04) else test
     # R is slow to bootstrap, and every call of a user's test is stored.
     costly = isinstance(test, RFunction) or (binary and test not in (None, "normal"))
-    width = draw.variables(1, 2 if costly else 14 if wide else 5)
+    width = draw.variables(1 if draw.chance(0.15) else 2, 2 if costly else 14 if wide else 5)
     least = 20 if binary else 8 + width
     sizes = _sizes(draw, least, 50 if costly else 360, [2] if costly else [2, 2, 2, 3, 4])
     data = _in_any_form(draw, experiments(draw, width, sizes))

@@ -13,6 +13,12 @@ import numpy as np
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_OPTIONS: dict[str, Any] = {
+    "cache": True,
+    "nogil": True,
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+}
 # Less than Numba takes to load, so that going without it never costs much.
 _UNCOMPILED_SECONDS = 0.2
 _uncompiled_until: ContextVar[float] = ContextVar("uncompiled_until", default=0.0)
@@ -21,9 +27,9 @@ _uncompiled_until: ContextVar[float] = ContextVar("uncompiled_until", default=0.
 class Kernel:
     """A function that loads Numba on its first call. `py_func` is the plain function."""
 
-    def __init__(self, function: Callable[..., Any]) -> None:
+    def __init__(self, function: Callable[..., Any], **options: Any) -> None:
         update_wrapper(self, function)
-        self.py_func = function
+        self.py_func, self._options = function, options
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
         if (deadline := _uncompiled_until.get()) and time.perf_counter() < deadline:
@@ -34,8 +40,7 @@ class Kernel:
     def dispatcher(self) -> Any:
         import numba
 
-        options = {"cache": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-        return numba.jit(nopython=True, **options)(self.py_func)
+        return numba.njit(**_OPTIONS, **self._options)(self.py_func)
 
     @property
     def _numba_type_(self) -> Any:
@@ -54,6 +59,11 @@ def kernel(function: Function) -> Function:
     return cast(Function, Kernel(function))
 
 
+def vector_kernel(function: Function) -> Function:
+    """A kernel whose sums may be reordered and fused, which lets its loops use vector registers."""
+    return cast(Function, Kernel(function, fastmath={"reassoc", "contract"}))
+
+
 def uncompiled(function: Function) -> Function:
     """The plain Python of a kernel, for arguments that Numba cannot take."""
     return cast(Function, cast(Kernel, function).py_func)
@@ -62,16 +72,13 @@ def uncompiled(function: Function) -> Function:
 @contextmanager
 def quick_start(small: bool) -> Iterator[None]:
     """In a process's first moments, run the kernels of a small job as plain Python."""
-    token = _uncompiled_until.set(_first_moments_end() if small and _is_cold() else 0.0)
+    cold = small and "numba" not in sys.modules
+    token = _uncompiled_until.set(_first_moments_end() if cold else 0.0)
     try:
         with np.errstate(divide="ignore", invalid="ignore"):
             yield
     finally:
         _uncompiled_until.reset(token)
-
-
-def _is_cold() -> bool:
-    return "numba" not in sys.modules
 
 
 @cache

@@ -33,8 +33,8 @@ from ..labels import Labels, positions
 from .fci_search import circle_marks
 from .jci import Context
 from .pag_rules import ALL_RULES, PagRules, rule_numbers
-from .pag_steps import test_for
-from .results import _Separated
+from .pc_steps import test_for
+from .results import Separated
 from .sepsets import EMPTY_SET, NO_SET, Sepsets
 from .triples import unshielded_triples
 
@@ -43,7 +43,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class DagPag(_Separated):
+class DagPag(Separated):
     """The PAG of a DAG's observed variables, and the ancestors that separate each missing edge."""
 
     p_max_array: np.ndarray
@@ -66,7 +66,7 @@ def dag2pag(
     rules: Sequence[bool] = ALL_RULES,
     like_r: bool = False,
 ) -> DagPag:
-    """The PAG that FCI would find with a perfect test, if the `latent` variables of a DAG were hidden.
+    """The PAG that FCI finds with a perfect test when a DAG's `latent` variables are hidden.
 
     By default d-separation decides each pair. As in pcalg, a test at level `alpha` may do so in its
     place; `data` is then as in `pc`, for all the DAG's variables in the DAG's order.
@@ -175,7 +175,7 @@ def _test_pairs_with(scan: Scan) -> Callable[..., None]:
 
 @kernel
 def _list_ancestors(ancestors: np.ndarray, x: int, y: int, out: np.ndarray) -> int:
-    """Write the ancestors of x, then the further ones of y, without x and y. Returns their number."""
+    """Write x's ancestors, then y's further ones, without x and y. Returns their number."""
     size = 0
     for of_y in range(2):
         for node in range(len(ancestors)):

@@ -14,9 +14,9 @@ from .jci import Context
 from .knowledge import Knowledge, KnowledgeConflict
 from .knowledge_checks import disputed_edges
 from .pag_rules import SELECTION_RULES, PagRules, rule_numbers
-from .pc import _record
+from .pc import search_record
 from .possible_d_sep import PossibleDSepSearch
-from .results import SkeletonResult, Triple, _joined, _note, labelled_rows
+from .results import SkeletonResult, Triple, joined, labelled_rows, listed_note
 from .skeleton_search import SkeletonSearch
 from .triples import separate_gaps, unshielded_triples, vote_on_triples
 
@@ -41,8 +41,8 @@ class FCIResult(SkeletonResult):
         yield from super()._notes()
         if subsets := sum(self.n_edge_tests_pdsep):
             yield f"{subsets:,} subsets of Possible-D-SEP searched"
-        yield from _note("Ambiguous triples", map(_joined, self.ambiguous_triples))
-        yield from _note("Against the background knowledge", self.knowledge_conflicts)
+        yield from listed_note("Ambiguous triples", map(joined, self.ambiguous_triples))
+        yield from listed_note("Against the background knowledge", self.knowledge_conflicts)
 
 
 def rules_to_apply(rules: Sequence[bool], selection_bias: bool, context: Context) -> frozenset[int]:
@@ -133,7 +133,7 @@ class FCISearch:
             possible_d_sep=pdsep.labelled_sets() if pdsep else {},
             ambiguous_triples=labelled_rows(np.array(ambiguous), labels),
             knowledge_conflicts=conflicts,
-            **_record(self.state, self.test),
+            **search_record(self.state, self.test),
         )
 
     def _known_marks(self) -> dict[tuple[int, int], int]:

@@ -112,7 +112,7 @@ def _from_pairs(pairs: Any, labels: Labels, name: str) -> np.ndarray | None:
         return None
     if isinstance(pairs, str | Mapping) or is_frame(pairs) or not isinstance(pairs, Iterable):
         raise InputError(f"{name} must be a list of pairs, such as [('a', 'b')]")
-    ends = []
+    ends: list[Any] = []
     for pair in pairs:
         if not isinstance(pair, tuple | list | np.ndarray) or len(pair) != 2 or pair[0] == pair[1]:
             raise InputError(f"{name}: {pair!r} is not a pair of two variables, as in [('a', 'b')]")

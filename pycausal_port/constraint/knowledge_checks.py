@@ -37,27 +37,33 @@ def disputed_edges(
 
 
 def impose_directions(
+    marks: np.ndarray, forbidden: np.ndarray, colliders: np.ndarray
+) -> np.ndarray:
+    """Orient in place each edge that is allowed one way only. Returns the colliders that may be."""
+    marks[(marks != 0) & forbidden.T] = ARROW
+    return colliders[~_is_barred(forbidden, colliders)]
+
+
+def disputed_triples(
     marks: np.ndarray,
     forbidden: np.ndarray,
     triples: np.ndarray,
     collides: np.ndarray,
     labels: Labels,
-) -> tuple[np.ndarray, list[KnowledgeConflict]]:
-    """Orient in place each edge that is allowed one way only.
-
-    `collides` says which triples the data takes for colliders. Returns those that may be, and the
-    triples on which the knowledge overrules the data.
-    """
-    marks[(marks != 0) & forbidden.T] = ARROW
+) -> list[KnowledgeConflict]:
+    """The triples whose verdict in the data (`collides`) the knowledge has overruled."""
     a, b, c = triples.T
-    barred = collides & (forbidden[a, b] | forbidden[c, b])
-    forced = ~collides & forbidden[b, a] & forbidden[b, c]
-    conflicts = [
+    barred = collides & _is_barred(forbidden, triples)
+    imposed = (marks[a, b] == ARROW) & (marks[c, b] == ARROW) & (forbidden[b, a] | forbidden[b, c])
+    return [
         KnowledgeConflict(triple, message.format(*triple))
         for chosen, message in (
             (barred, "the data suggests {} -> {} <- {}, which the knowledge rules out"),
-            (forced, "the knowledge gives {} -> {} <- {}, but the data suggests no collider"),
+            (imposed & ~collides, "the knowledge gives {} -> {} <- {}, which the data denies"),
         )
         for triple in labelled_rows(triples[chosen], labels)
     ]
-    return collides & ~barred, conflicts
+
+
+def _is_barred(forbidden: np.ndarray, triples: np.ndarray) -> np.ndarray:
+    return forbidden[triples[:, ::2], triples[:, 1:2]].any(axis=1)

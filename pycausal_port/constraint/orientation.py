@@ -13,7 +13,7 @@ import numpy as np
 from ..graphs.adjacency import adjacency_of
 from ..graphs.equivalence import essential_marks, extend, random_extension
 from ..graphs.marks import ARROW, TAIL
-from ..graphs.meek import RULE_1, RULE_2, RULE_3, apply_rules
+from ..graphs.meek import LOOSE_RULE_3, RULE_1, RULE_2, RULE_3, apply_rules
 
 if TYPE_CHECKING:
     from ..simulate.random import Seed
@@ -66,7 +66,7 @@ def complete_or_randomise(pattern: np.ndarray, ambiguous: np.ndarray, rng: Seed)
     if not extend(pattern.copy(), adjacency, True):
         return essential_marks(random_extension(pattern, rng), adjacency)
     marks = pattern.copy()
-    propagate(marks, ambiguous, False)
+    propagate(marks, ambiguous, False, PC_RULES | LOOSE_RULE_3)
     return marks
 
 
@@ -83,7 +83,7 @@ def complete_with_retries(
         pattern[a, b], pattern[b, a] = first[b, a], first[a, b]
         if extend(pattern.copy(), adjacency, True):
             marks = pattern.copy()
-            propagate(marks, ambiguous, False)
+            propagate(marks, ambiguous, False, PC_RULES | LOOSE_RULE_3)
             return Retried(marks, pattern, retries, min(retries, 1))
         # pcalg draws a DAG after each failure and drops it; a seeded script must go on alike.
         stream.positions(len(first))

@@ -14,18 +14,17 @@ from ..data import float_table
 from ..errors import InputError, check_level
 from ..graphs.graph import Graph
 from ..graphs.order import as_graph
-from ..independence.base import CITest
-from ..independence.choose import TestName, as_test
+from ..independence.choose import TestName
 from ..independence.missing import Missing
 from ..labels import Label, Labels
 from .fci_search import FCISearch, circle_marks
 from .jci import Context, Jci
 from .knowledge import Knowledge
 from .pag_rules import ALL_RULES, SELECTION_RULES, PagRules, rule_numbers
-from .pc import _record
-from .pc_steps import Sets, _colliders, _skeleton_and_sets, _triple_positions
+from .pc import search_record
+from .pc_steps import Sets, colliders_of, skeleton_and_sets, test_for, triple_positions
 from .possible_d_sep import PossibleDSepSearch, check_pdsep_max
-from .results import SkeletonResult, _Separated
+from .results import Separated, SkeletonResult
 from .rfci import RFCIRules
 from .sepsets import Sepsets
 from .skeleton_search import SkeletonSearch, check_m_max
@@ -41,8 +40,8 @@ class PdsepResult(SkeletonResult):
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class RFCIOrientation(_Separated):
-    """A PAG from RFCI's rules, and the separating sets with those of the edges that they removed."""
+class RFCIOrientation(Separated):
+    """A PAG from RFCI's rules, and the separating sets, also of the edges that they removed."""
 
 
 def pdsep(
@@ -67,19 +66,19 @@ def pdsep(
     `p_max` holds the largest p-values so far, and `unf_vect` lists ambiguous triples (a, b, c); by
     default, those of `skeleton` if it has them. The other options are those of `fci`.
     """
-    graph, sets = _skeleton_and_sets(skeleton, sepsets)
+    graph, sets = skeleton_and_sets(skeleton, sepsets)
     ci_test = test_for(graph, data, test, missing, na_delete, like_r)
     p_max = getattr(skeleton, "p_max_array", None) if p_max is None else p_max
     state = SkeletonSearch(graph.marks != 0, sets, _p_values_so_far(p_max, graph))
     search = PossibleDSepSearch(ci_test, state, check_level("alpha", alpha), check_m_max(m_max))
-    colliders = _colliders(graph, sets, _ambiguous(skeleton, unf_vect, graph.labels))
+    colliders = colliders_of(graph, sets, _ambiguous(skeleton, unf_vect, graph.labels))
     fixed = Knowledge.of(graph.labels, fixed_edges=fixed_edges).fixed
     search.run(colliders, fixed, check_pdsep_max(pdsep_max), bi_cc)
     state.n_edge_tests, state.max_ord = list(search.n_tests), len(search.n_tests) - 1
     return PdsepResult(
         graph=Graph(graph.marks * state.adjacent, graph.labels),
         possible_d_sep=search.labelled_sets(),
-        **_record(state, ci_test),
+        **search_record(state, ci_test),
     )
 
 
@@ -108,7 +107,7 @@ def udag2pag(
         warnings.warn("jci assumes no selection bias; switch off rules 5 to 7", stacklevel=2)
     context.orient(marks)
     if orient_collider:
-        context.orient_colliders(marks, _colliders(Graph(marks, labels, "pag"), sets, ambiguous))
+        context.orient_colliders(marks, colliders_of(Graph(marks, labels, "pag"), sets, ambiguous))
     pag = PagRules(marks, sets, keep_tails=jci != "0")
     pag.add_ambiguous(ambiguous.tolist())
     pag.run(numbers)
@@ -138,26 +137,10 @@ def udag2apag(
     return RFCIOrientation(graph=Graph(pag.ends.to_marks(), sets.labels, "pag"), sepsets=sets)
 
 
-def test_for(
-    graph: Graph,
-    data: Any,
-    test: TestName | None = None,
-    missing: Missing = "error",
-    na_delete: bool = True,
-    like_r: bool = False,
-) -> CITest:
-    """The test for a graph's variables. A function or an array takes the graph's labels."""
-    labels = None if hasattr(data, "labels") or hasattr(data, "columns") else graph.labels
-    found = as_test(data, test, labels, missing=missing, na_delete=na_delete, like_r=like_r)
-    if found.labels != graph.labels:
-        raise InputError("the graph and the data must have the same variables in the same order")
-    return found
-
-
 def _marks_and_sets(given: Any, sepsets: Sets) -> tuple[np.ndarray, Sepsets]:
     graph = as_graph(given, "skeleton")
     if graph.kind != "pag":
-        graph, sets = _skeleton_and_sets(given, sepsets)
+        graph, sets = skeleton_and_sets(given, sepsets)
         return circle_marks(graph.marks != 0), sets
     if (sepsets := getattr(given, "sepsets", None) if sepsets is None else sepsets) is None:
         raise InputError("a skeleton that is given as a Graph needs sepsets")
@@ -166,7 +149,7 @@ def _marks_and_sets(given: Any, sepsets: Sets) -> tuple[np.ndarray, Sepsets]:
 
 def _ambiguous(given: Any, unf_vect: Triples, labels: Labels) -> np.ndarray:
     listed = getattr(given, "ambiguous_triples", ()) if unf_vect is None else unf_vect
-    return _triple_positions(listed, labels)
+    return triple_positions(listed, labels)
 
 
 def _p_values_so_far(p_max: Any, graph: Graph) -> np.ndarray:

@@ -16,7 +16,7 @@ from ..independence.choose import TestName, as_test
 from ..independence.missing import Missing
 from ..labels import Label
 from .knowledge import Knowledge
-from .knowledge_checks import disputed_edges, impose_directions
+from .knowledge_checks import disputed_edges, disputed_triples, impose_directions
 from .orientation import (
     PC_RULES,
     complete_or_randomise,
@@ -63,7 +63,7 @@ def skeleton(
             ci_test, alpha, knowledge, method=method, m_max=m_max, num_cores=num_cores
         )
     graph = Graph(undirected_marks(search.adjacent), ci_test.labels)
-    return SkeletonResult(graph=graph, **_record(search, ci_test))
+    return SkeletonResult(graph=graph, **search_record(search, ci_test))
 
 
 def pc(
@@ -127,16 +127,8 @@ def pc(
         triples = unshielded_triples(search.adjacent)
         ambiguous = inseparable = np.zeros(len(triples), bool)
         if conservative or maj_rule:
-            votes = vote_on_triples(
-                ci_test,
-                search.adjacent,
-                search.sepsets,
-                alpha,
-                triples,
-                maj_rule,
-                (2, 1),
-                num_cores,
-            )
+            state = ci_test, search.adjacent, search.sepsets
+            votes = vote_on_triples(*state, alpha, triples, maj_rule, num_cores=num_cores)
             ambiguous, inseparable = votes.ambiguous, ~votes.separable
             search.impossible += votes.impossible
         elif not like_r:
@@ -144,30 +136,43 @@ def pc(
             inseparable = ambiguous
         disputes = disputed_edges(ci_test, search, knowledge, alpha, triples[inseparable], m_max)
 
-        marks = undirected_marks(search.adjacent)
         decided, undecided = triples[~ambiguous], triples[ambiguous]
         collides = ~search.sepsets.holds(*decided.T)
-        if knowledge.forbidden is not None:
-            collides, overruled = impose_directions(
-                marks, knowledge.forbidden, decided, collides, names
-            )
-            disputes += overruled
-        conflicts = orient_colliders(marks, decided[collides], solve_confl)
-        if u2pd == "rand":
-            marks = complete_or_randomise(marks, undecided, rng)
-        elif u2pd == "retry":
-            marks = complete_with_retries(marks, conflicts, undecided, _RETRIES, rng).marks
-        else:
-            # Only directions that come from outside the data can call for the fourth rule.
-            rules = PC_RULES if knowledge.forbidden is None else ALL_RULES
-            propagate(marks, undecided, solve_confl, rules)
+        marks, conflicts = _orient(
+            search.adjacent, decided[collides], undecided, knowledge, u2pd, solve_confl, rng
+        )
+    if knowledge.forbidden is not None:
+        disputes += disputed_triples(marks, knowledge.forbidden, decided, collides, names)
     return PCResult(
         graph=Graph(marks, names),
-        conflicts=labelled_rows(two_headed(marks) if solve_confl else conflicts, names),
+        conflicts=labelled_rows(conflicts, names),
         ambiguous_triples=labelled_rows(undecided, names),
         knowledge_conflicts=tuple(disputes),
-        **_record(search, ci_test),
+        **search_record(search, ci_test),
     )
+
+
+def _orient(
+    adjacent: np.ndarray,
+    colliders: np.ndarray,
+    ambiguous: np.ndarray,
+    knowledge: Knowledge,
+    u2pd: U2pd,
+    solve_confl: bool,
+    rng: Seed,
+) -> tuple[np.ndarray, np.ndarray]:
+    """The graph's marks, and the pairs that were wanted both ways."""
+    marks, rules = undirected_marks(adjacent), PC_RULES
+    if knowledge.forbidden is not None:
+        # Only directions that come from outside the data can call for the fourth rule.
+        colliders, rules = impose_directions(marks, knowledge.forbidden, colliders), ALL_RULES
+    conflicts = orient_colliders(marks, colliders, solve_confl)
+    if u2pd == "rand":
+        return complete_or_randomise(marks, ambiguous, rng), conflicts
+    if u2pd == "retry":
+        return complete_with_retries(marks, conflicts, ambiguous, _RETRIES, rng).marks, conflicts
+    propagate(marks, ambiguous, solve_confl, rules)
+    return marks, two_headed(marks) if solve_confl else conflicts
 
 
 def _check_options(
@@ -182,7 +187,7 @@ def _check_options(
         raise InputError("forbidden, required and tiers need u2pd='relaxed'")
 
 
-def _record(search: SkeletonSearch, test: CITest) -> dict[str, Any]:
+def search_record(search: SkeletonSearch, test: CITest) -> dict[str, Any]:
     search.p_max.flags.writeable = False
     return {
         "sepsets": search.sepsets,

@@ -10,11 +10,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ..data import is_frame
 from ..errors import InputError, check_count, check_level
 from ..graphs.graph import Graph
 from ..graphs.marks import TAIL
 from ..graphs.meek import RULE_1, RULE_2, RULE_3
 from ..graphs.order import as_graph, require_pdag
+from ..independence.base import CITest
 from ..independence.choose import TestName, as_test
 from ..independence.missing import Missing
 from ..labels import Label, Labels, positions
@@ -53,14 +55,10 @@ def pc_cons_intern(
     `data` is as in `pc`. A 2 in the first place of `version_unf` makes a triple ambiguous when no
     set separates its ends; in the second place, it gives the skeleton's own set a vote.
     """
-    graph, sets = _skeleton_and_sets(skeleton, sepsets)
+    graph, sets = skeleton_and_sets(skeleton, sepsets)
     if np.shape(version_unf) != (2,) or not set(version_unf) <= {1, 2}:
         raise InputError(f"version_unf must be two numbers, each 1 or 2, not {version_unf!r}")
-    labels = graph.labels
-    unnamed = not hasattr(data, "labels") and not hasattr(data, "columns")
-    ci_test = as_test(data, test, labels if unnamed else None, missing=missing, like_r=like_r)
-    if ci_test.labels != labels:
-        raise InputError("the skeleton and the data must have the same variables in the same order")
+    labels, ci_test = graph.labels, test_for(graph, data, test, missing, like_r=like_r)
     adjacent = graph.marks != 0
     triples = unshielded_triples(adjacent)
     alpha, (first, second) = check_level("alpha", alpha), version_unf
@@ -88,14 +86,14 @@ def udag2pdag_relaxed(
     `unf_vect` lists ambiguous triples (a, b, c), from which nothing is drawn; by default, those of
     `skeleton` if it has any. Without `orient_collider`, the graph may be partly directed already.
     """
-    graph, sets = _skeleton_and_sets(skeleton, sepsets, undirected=orient_collider)
+    graph, sets = skeleton_and_sets(skeleton, sepsets, undirected=orient_collider)
     if np.shape(rules) != (3,):
         raise InputError(f"rules must hold three booleans, not {rules!r}")
     listed = getattr(skeleton, "ambiguous_triples", ()) if unf_vect is None else unf_vect
-    ambiguous = _triple_positions(listed, graph.labels)
+    ambiguous = triple_positions(listed, graph.labels)
     marks, conflicts = graph.marks.copy(), NO_TRIPLES[:, :2]
     if orient_collider:
-        conflicts = orient_colliders(marks, _colliders(graph, sets, ambiguous), solve_confl)
+        conflicts = orient_colliders(marks, colliders_of(graph, sets, ambiguous), solve_confl)
     chosen = sum(rule for rule, on in zip((RULE_1, RULE_2, RULE_3), rules, strict=True) if on)
     propagate(marks, ambiguous, solve_confl, chosen)
     return Orientation(**_fields(marks, sets, two_headed(marks) if solve_confl else conflicts))
@@ -122,7 +120,23 @@ def udag2pdag_special(
     )
 
 
-def _skeleton_and_sets(
+def test_for(
+    graph: Graph,
+    data: Any,
+    test: TestName | None = None,
+    missing: Missing = "error",
+    na_delete: bool = True,
+    like_r: bool = False,
+) -> CITest:
+    """The test for a graph's variables. A function or an array takes the graph's labels."""
+    labels = None if isinstance(data, CITest) or is_frame(data) else graph.labels
+    found = as_test(data, test, labels, missing=missing, na_delete=na_delete, like_r=like_r)
+    if found.labels != graph.labels:
+        raise InputError("the graph and the data must have the same variables in the same order")
+    return found
+
+
+def skeleton_and_sets(
     skeleton: Any, sepsets: Sets, undirected: bool = True
 ) -> tuple[Graph, Sepsets]:
     graph = as_graph(skeleton, "skeleton")
@@ -138,12 +152,12 @@ def _skeleton_and_sets(
 
 def _pattern(skeleton: Any, sepsets: Sets) -> tuple[np.ndarray, Sepsets, np.ndarray]:
     """The marks with the colliders oriented, the sets, and the conflicting pairs."""
-    graph, sets = _skeleton_and_sets(skeleton, sepsets)
+    graph, sets = skeleton_and_sets(skeleton, sepsets)
     marks = graph.marks.copy()
-    return marks, sets, orient_colliders(marks, _colliders(graph, sets, NO_TRIPLES), False)
+    return marks, sets, orient_colliders(marks, colliders_of(graph, sets, NO_TRIPLES), False)
 
 
-def _colliders(graph: Graph, sets: Sepsets, ambiguous: np.ndarray) -> np.ndarray:
+def colliders_of(graph: Graph, sets: Sepsets, ambiguous: np.ndarray) -> np.ndarray:
     triples = unshielded_triples(graph.marks != 0)
     triples = triples[~sets.holds(*triples.T)]
     if not len(ambiguous):
@@ -152,7 +166,7 @@ def _colliders(graph: Graph, sets: Sepsets, ambiguous: np.ndarray) -> np.ndarray
     return triples[~np.isin(triples @ places, ambiguous @ places)]
 
 
-def _triple_positions(triples: Iterable[Sequence[Label]], labels: Labels) -> np.ndarray:
+def triple_positions(triples: Iterable[Sequence[Label]], labels: Labels) -> np.ndarray:
     triples = list(triples)
     if not all(isinstance(triple, tuple | list) and len(triple) == 3 for triple in triples):
         raise InputError("unf_vect must list triples of labels, such as [('a', 'b', 'c')]")

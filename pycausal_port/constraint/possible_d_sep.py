@@ -92,7 +92,7 @@ class PossibleDSepSearch:
         """Test the subsets of one size. Returns whether larger ones are called for."""
         found = find_separator(self.test, x, y, candidates, [size], self.alpha, fresh)
         self._tests[size] += found.n_tests
-        self._note(x, y, found.p_max, found.given)
+        self.listed_note(x, y, found.p_max, found.given)
         if found.given is None and found.impossible is not None:
             self.state.impossible.append((x, y, found.impossible))
         return found.given is None and (found.n_tests > 0 or found.impossible is None)
@@ -110,7 +110,7 @@ class PossibleDSepSearch:
         if best is None:
             return False
         p = self.test.p_value(x, y, best) if best else 0.0
-        self._note(x, y, p, best if p >= self.alpha else None)
+        self.listed_note(x, y, p, best if p >= self.alpha else None)
         near = [v for v, is_fresh in zip(candidates, fresh, strict=True) if not is_fresh]
         if p >= self.alpha:
             self._tests[len(best)] += _rank(best, candidates) - _rank(best, near) + 1
@@ -119,7 +119,7 @@ class PossibleDSepSearch:
             self._tests[size] += math.comb(len(candidates), size) - math.comb(len(near), size)
         return True
 
-    def _note(self, x: int, y: int, p: float, separator: Sequence[int] | None) -> None:
+    def listed_note(self, x: int, y: int, p: float, separator: Sequence[int] | None) -> None:
         state = self.state
         state.p_max[x, y] = max(state.p_max[x, y], p)
         if separator is not None:

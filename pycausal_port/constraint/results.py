@@ -40,7 +40,9 @@ class ImpossibleTest(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class _Separated(Result):
+class Separated(Result):
+    """A graph with the separating sets of its missing edges. `_notes` are the lines of the repr."""
+
     graph: Graph
     sepsets: Sepsets
 
@@ -52,7 +54,7 @@ class _Separated(Result):
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class SkeletonResult(_Separated):
+class SkeletonResult(Separated):
     """An undirected graph, the sets that removed the other edges, and a record of the tests.
 
     `n_edge_tests[k]` counts the tests given k variables, up to the order `max_ord`. `test`
@@ -77,12 +79,12 @@ class SkeletonResult(_Separated):
 
     def _notes(self) -> Iterator[str]:
         yield f"{sum(self.n_edge_tests):,} tests by {self.test}"
-        yield from _note("Too few rows to test", self.impossible_tests)
+        yield from listed_note("Too few rows to test", self.impossible_tests)
         yield from super()._notes()
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class TripleVotes(_Separated):
+class TripleVotes(Separated):
     """A skeleton whose separating sets agree with a vote on each unshielded triple.
 
     `inseparable_triples` are those of the `ambiguous_triples` whose ends no set separated.
@@ -93,12 +95,12 @@ class TripleVotes(_Separated):
     impossible_tests: tuple[ImpossibleTest, ...]
 
     def _notes(self) -> Iterator[str]:
-        yield from _note("Ambiguous triples", map(_joined, self.ambiguous_triples))
-        yield from _note("Too few rows to test", self.impossible_tests)
+        yield from listed_note("Ambiguous triples", map(joined, self.ambiguous_triples))
+        yield from listed_note("Too few rows to test", self.impossible_tests)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Orientation(_Separated):
+class Orientation(Separated):
     """An oriented skeleton. `conflicts` are the edges that the data asked to orient both ways."""
 
     conflicts: tuple[Pair, ...]
@@ -120,7 +122,7 @@ class Orientation(_Separated):
         yield "A valid CPDAG" if self.is_valid_cpdag else "Not a valid CPDAG"
         if self.cycle:
             yield "Directed cycle: " + " -> ".join(map(str, [*self.cycle, self.cycle[0]]))
-        yield from _note("Conflicting orientations", map(_joined, self.conflicts))
+        yield from listed_note("Conflicting orientations", map(joined, self.conflicts))
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -150,8 +152,8 @@ class PCResult(SkeletonResult, Orientation):
 
     def _notes(self) -> Iterator[str]:
         yield from super()._notes()
-        yield from _note("Ambiguous triples", map(_joined, self.ambiguous_triples))
-        yield from _note("Against the background knowledge", self.knowledge_conflicts)
+        yield from listed_note("Ambiguous triples", map(joined, self.ambiguous_triples))
+        yield from listed_note("Against the background knowledge", self.knowledge_conflicts)
 
 
 def labelled_tests(
@@ -168,11 +170,11 @@ def labelled_rows(rows: np.ndarray, labels: Labels) -> tuple:
     return tuple(tuple([labels[i] for i in row]) for row in rows.tolist())
 
 
-def _joined(variables: Labels) -> str:
+def joined(variables: Labels) -> str:
     return " - ".join(map(str, variables))
 
 
-def _note(heading: str, items: Iterable[object], most: int = 5) -> Iterator[str]:
+def listed_note(heading: str, items: Iterable[object], most: int = 5) -> Iterator[str]:
     if found := list(items):
         rest = f"; and {len(found) - most:,} more" if len(found) > most else ""
         yield f"{heading}: {'; '.join(map(str, found[:most]))}{rest}"

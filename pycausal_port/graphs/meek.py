@@ -18,6 +18,8 @@ from .marks import ARROW, TAIL
 
 RULE_1, RULE_2, RULE_3, RULE_4 = 1, 2, 4, 8
 ALL_RULES = RULE_1 | RULE_2 | RULE_3 | RULE_4
+# With this flag, rule 3 also fires when c -> d, as it does in pcalg's udag2pdag.
+LOOSE_RULE_3 = 16
 
 
 @kernel
@@ -44,13 +46,13 @@ def apply_rules(
 ) -> bool:
     """Sweep with the chosen `rules`, in place, until nothing changes. Returns whether anything did.
 
-    Rules 1 and 3 draw nothing from the triples whose sorted codes are in `ambiguous`. With
+    Rules 1, 3 and 4 draw nothing from the triples whose sorted codes are in `ambiguous`. With
     `mark_conflicts`, a sweep's orientations take effect together at its end, and an edge that is
     wanted both ways becomes a <-> b; otherwise the later one stands.
     """
     candidates = np.empty((len(adjacency), 2), np.int64)
     wanted = np.zeros(len(adjacency), np.bool_)
-    ever, changed = False, True
+    ever, changed, loose = False, True, rules & LOOSE_RULE_3 != 0
     while changed:
         changed = False
         for index in range(4):
@@ -68,7 +70,7 @@ def apply_rules(
                         if _is_listed(ambiguous, triple_code(len(marks), a, b, c)):
                             continue
                         tail, head = b, c
-                    elif c == a and _is_implied(marks, adjacency, rule, a, b, ambiguous):
+                    elif c == a and _is_implied(marks, adjacency, rule, a, b, ambiguous, loose):
                         tail, head = a, b
                     else:
                         continue
@@ -98,7 +100,13 @@ def _list_candidates(marks: np.ndarray, adjacency: np.ndarray, rule: int, out: n
 
 @kernel
 def _is_implied(
-    marks: np.ndarray, adjacency: np.ndarray, rule: int, a: int, b: int, ambiguous: np.ndarray
+    marks: np.ndarray,
+    adjacency: np.ndarray,
+    rule: int,
+    a: int,
+    b: int,
+    ambiguous: np.ndarray,
+    loose: bool,
 ) -> bool:
     """Whether rule 2, 3 or 4 gives a -> b. Each needs a parent of b."""
     for slot in range(adjacency[b], adjacency[b + 1]):
@@ -114,10 +122,14 @@ def _is_implied(
                 if c == parent or not is_undirected(marks, a, c):
                     continue
                 if rule == RULE_4:
-                    if marks[b, c] == 0 and is_directed(marks, c, parent):
+                    if (
+                        marks[b, c] == 0
+                        and is_directed(marks, c, parent)
+                        and not _is_listed(ambiguous, triple_code(len(marks), c, a, b))
+                    ):
                         return True
                 elif (
-                    marks[parent, c] == 0
+                    (marks[parent, c] == 0 or (loose and is_directed(marks, parent, c)))
                     and is_directed(marks, c, b)
                     and not _is_listed(ambiguous, triple_code(len(marks), parent, a, c))
                 ):

@@ -73,9 +73,13 @@ def check_width(count: int) -> None:
         )
 
 
-def question(labels: Labels, x: Label, y: Label, given: Any) -> list[int]:
+def question(labels: Sequence[Label], x: Label, y: Label, given: Any) -> list[int]:
     """The positions of x, y and then the given variables, which must all differ."""
-    found = [position(labels, x, "x"), position(labels, y, "y"), *positions(labels, given, "given")]
+    found = [position(labels, x, "x"), position(labels, y, "y")]
+    if type(given) is list:
+        found += [position(labels, label, "given") for label in given]
+    else:
+        found += positions(labels, given, "given")
     if len(set(found)) < len(found):
         repeated = dict.fromkeys(labels[i] for i in found if found.count(i) > 1)
         raise InputError(f"{listing(repeated)} occurs twice among x, y and the given variables")

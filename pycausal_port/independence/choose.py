@@ -5,18 +5,24 @@ from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
 
-from ..data import Table, float_table, is_frame, numeric_table, text_columns
+import pycausal_port
+
+from ..data import Table, is_frame, numeric_table, text_columns
 from ..errors import InputError, check_choice, listing
 from ..labels import Label, as_labels
 from .base import CITest, check_width
-from .discrete import DisCITest
 from .function import FunctionTest
 from .gaussian import GaussCITest, correlation_of
 from .missing import Missing, rows_to_use
-from .testwise import TestwiseCITest, TestwiseGaussCITest
+from .testwise import TestwiseGaussCITest
 
 TestName: TypeAlias = Literal["gaussian", "g2", "mixed", "rank", "nonlinear"]
-_CLASS_NAMES = {"mixed": "MixedCITest", "rank": "RankCITest", "nonlinear": "NonlinearCITest"}
+_CLASS_NAMES = {
+    "g2": "DisCITest",
+    "mixed": "MixedCITest",
+    "rank": "RankCITest",
+    "nonlinear": "NonlinearCITest",
+}
 
 
 def as_test(
@@ -54,21 +60,12 @@ def _test_for_table(
     check_choice("test", test, get_args(TestName))
     if test == "gaussian":
         return _gaussian_test(data, labels, missing)
-    if test == "g2":
-        return DisCITest(data, labels=labels, missing=missing)
-    import pandas as pd
-
-    import pycausal_port
-
-    build = getattr(pycausal_port, _CLASS_NAMES[test])
-    frame = data if is_frame(data) else pd.DataFrame(float_table(data).values)
     if labels is not None:
-        frame = frame.set_axis(as_labels(labels, frame.shape[1]), axis="columns")
-    absent = frame.isna().to_numpy()
-    if missing == "testwise" and absent.any():
-        return TestwiseCITest(build, frame)
-    rows = rows_to_use(absent, frame.columns, missing)
-    return build(frame if rows is None else frame[rows])
+        import pandas as pd
+
+        frame = pd.DataFrame(data)
+        data = frame.set_axis(as_labels(labels, frame.shape[1]), axis="columns")
+    return getattr(pycausal_port, _CLASS_NAMES[test])(data, missing=missing)
 
 
 def _usual_test(data: Any) -> TestName:

@@ -68,8 +68,8 @@ def _count_bits(data: Categories, x: int, y: int, given: np.ndarray) -> np.ndarr
     for z in given:
         strata *= levels[z]
     counts = np.empty((strata, levels[x], levels[y]), np.int64)
-    # within[d] marks the rows that agree with the stratum on the first d given variables.
-    within = np.empty((size + 1, words), np.uint64)
+    # within[d] marks the rows that agree with the cell on the first d of the given variables and x.
+    within = aligned_words(size + 2, words)
     for word in range(words):
         within[0, word] = ~np.uint64(0)
     for stratum in range(strata):
@@ -77,18 +77,30 @@ def _count_bits(data: Categories, x: int, y: int, given: np.ndarray) -> np.ndarr
         for d in range(size):
             period //= levels[given[d]]
             if stratum % period == 0:
-                level = bits[data.first_bits[given[d]] + stratum // period % levels[given[d]]]
-                outer, inner = within[d], within[d + 1]
-                for word in range(words):
-                    inner[word] = outer[word] & level[word]
+                level = stratum // period % levels[given[d]]
+                _narrow(within, d, bits[data.first_bits[given[d]] + level])
         for i in range(levels[x]):
-            of_x = data.first_bits[x] + i
+            _narrow(within, size, bits[data.first_bits[x] + i])
             for j in range(levels[y]):
                 of_y, total = data.first_bits[y] + j, np.uint64(0)
                 for word in range(words):
-                    total += _ones(within[size, word] & bits[of_x, word] & bits[of_y, word])
+                    total += _ones(within[size + 1, word] & bits[of_y, word])
                 counts[stratum, i, j] = total
     return counts
+
+
+@kernel
+def aligned_words(rows: int, words: int) -> np.ndarray:
+    """An empty array that begins on a cache line, so that no vector load spans two."""
+    memory = np.empty(rows * words + 8, np.uint64)
+    start = 8 - np.int64(memory.ctypes.data) % 64 // 8
+    return memory[start : start + rows * words].reshape(rows, words)
+
+
+@kernel
+def _narrow(within: np.ndarray, depth: int, rows: np.ndarray) -> None:
+    for word in range(len(rows)):
+        within[depth + 1, word] = within[depth, word] & rows[word]
 
 
 @kernel

@@ -6,12 +6,13 @@ from collections.abc import Iterable, Sequence
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..data import is_frame
 from ..errors import InputError, check_count, check_number
 from ..labels import Label, Labels, as_labels
 from .base import CITest, check_width, question
-from .contingency import MISSING, MOST_BIT_LEVELS, Categories, g_squared_p_value
+from .contingency import MISSING, MOST_BIT_LEVELS, Categories, aligned_words, g_squared_p_value
 from .missing import Missing, rows_to_use
 from .scan import Scanner, scan_with
 
@@ -30,7 +31,7 @@ class DisCITest(CITest):
     def __init__(
         self,
         data: Any,
-        nlev: Iterable[int] | None = None,
+        nlev: ArrayLike | None = None,
         adapt_df: bool = False,
         *,
         n_min: float | None = None,
@@ -67,10 +68,10 @@ class DisCITest(CITest):
         test._data = self._data._replace(too_few=1.0)
         return test
 
-    def _declared(self, levels: np.ndarray, nlev: Iterable[int] | None) -> np.ndarray:
+    def _declared(self, levels: np.ndarray, nlev: ArrayLike | None) -> np.ndarray:
         if nlev is None:
             return levels
-        declared = np.array([check_count("nlev", count, 2) for count in np.ravel(nlev)], np.int64)  # type: ignore[arg-type]
+        declared = np.array([check_count("nlev", count, 2) for count in np.ravel(nlev)], np.int64)
         if len(declared) != len(levels):
             raise InputError(f"nlev has {len(declared)} entries for {len(levels)} columns")
         if (short := declared < levels).any():
@@ -97,7 +98,7 @@ def g_square_dis(
     y: Label,
     given: Any,
     data: Any,
-    nlev: Iterable[int] | None = None,
+    nlev: ArrayLike | None = None,
     adapt_df: bool = False,
     n_min: float | None = None,
     *,
@@ -175,7 +176,10 @@ def _encode(column: Any, label: Label) -> np.ndarray:
 def _bit_sets(codes: np.ndarray, levels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     sets = np.where(levels <= MOST_BIT_LEVELS, levels, 0)
     first, rows = sets.cumsum() - sets, codes.shape[1]
-    bits = np.zeros((sets.sum(), 8 * -(-rows // 64)), np.uint8)
+    # Whole blocks of 32 words leave no remainder to a vectorised loop.
+    block = 32 * 64 if rows > 16 * 64 else 64
+    bits = aligned_words(sets.sum(), -(-rows // block) * block // 64).view(np.uint8)
+    bits.fill(0)
     for column, start, count in zip(codes, first, sets, strict=True):
         has_level = column == np.arange(count, dtype=np.uint8)[:, None]
         bits[start : start + count, : -(-rows // 8)] = np.packbits(has_level, axis=1)

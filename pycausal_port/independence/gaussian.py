@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 
 from ..compiled import kernel, quick_start, run_shared
-from ..data import PROPORTIONAL, float_table, numeric_table, refuse_proportional, square_matrix
+from ..data import PROPORTIONAL, numeric_table, refuse_proportional, square_matrix
 from ..errors import InputError, check_number
 from ..labels import Label, Labels
 from .base import FEW_VARIABLES, CITest, check_width, question
@@ -26,7 +26,7 @@ from .scan import Scanner
 
 # Room for a matrix that was computed or stored in single precision.
 _ROUNDING = 1e-6
-_BLOCK_ENTRIES = 2**22
+_BLOCK_ENTRIES = 2**18
 _TILE = 32
 
 
@@ -62,15 +62,13 @@ class GaussCITest(CITest):
     def z_statistic(self, x: int, y: int, given: Sequence[int]) -> float:
         """Standard normal under independence; NaN if the test is impossible."""
         dof = self.n - len(given) - 3
-        if dof <= 0:
-            return math.nan
-        return math.sqrt(dof) * math.atanh(self.partial_correlation(x, y, given))
+        return _fisher_z(self.partial_correlation(x, y, given), dof) if dof > 0 else math.nan
 
-    def partial_correlation(self, x: int, y: int, given: Sequence[int], cut: float = CUT) -> float:
+    def partial_correlation(self, x: int, y: int, given: Sequence[int]) -> float:
         r = partial_correlation(self.corr, x, y, np.array(given, np.int64))
         if math.isinf(r):
             raise self.singular([x, y, *given])
-        return 0.0 if math.isnan(r) else max(-cut, min(cut, r))
+        return _clamped(r)
 
     def scanner(self) -> Scanner:
         return Scanner(scan_correlations, self._data, 5)
@@ -102,14 +100,14 @@ class GaussCITest(CITest):
 
 def pcor_order(x: Label, y: Label, given: Any, corr: Any, cut_at: float = CUT) -> float:
     """The partial correlation of x and y given other variables, at most `cut_at` in size."""
-    test, others = _block(x, y, given, corr, 1)
-    return test.partial_correlation(0, 1, others, check_number("cut_at", cut_at, 0, 1))
+    cut = CUT if cut_at == CUT else check_number("cut_at", cut_at, 0, 1)
+    return _clamped(_one_correlation(x, y, given, corr)[0], cut)
 
 
 def z_stat(x: Label, y: Label, given: Any, corr: Any, n: float) -> float:
     """Fisher's z statistic for a partial correlation; NaN if n is too small for the test."""
-    test, others = _block(x, y, given, corr, n)
-    return test.z_statistic(0, 1, others)
+    r, size = _one_correlation(x, y, given, corr)
+    return _fisher_z(_clamped(r), check_number("n", n, low=1) - size - 3)
 
 
 def cond_ind_fisher_z(x: Label, y: Label, given: Any, corr: Any, n: float, cutoff: float) -> bool:
@@ -132,15 +130,41 @@ def correlation_of(values: np.ndarray) -> np.ndarray:
     return total
 
 
-def _block(x: Label, y: Label, given: Any, corr: Any, n: float) -> tuple[GaussCITest, range]:
-    """The test on these variables alone, with x and y first."""
-    if isinstance(corr, np.ndarray) and corr.ndim == 2 and corr.shape[0] == corr.shape[1]:
-        values, labels = float_table(corr, "corr")
+def _clamped(r: float, cut: float = CUT) -> float:
+    return 0.0 if math.isnan(r) else max(-cut, min(cut, r))
+
+
+def _fisher_z(r: float, dof: float) -> float:
+    return math.sqrt(dof) * math.atanh(r) if dof > 0 else math.nan
+
+
+def _one_correlation(x: Label, y: Label, given: Any, corr: Any) -> tuple[float, int]:
+    """A partial correlation and its order. Of an array, only the entries used are checked."""
+    labels: Sequence[Label]
+    if type(corr) is np.ndarray and corr.dtype == float and corr.shape == 2 * corr.shape[:1] != ():
+        labels = range(len(corr))
     else:
-        values, labels = square_matrix(corr, "corr")
+        corr, labels = square_matrix(corr, "corr")
     asked = question(labels, x, y, given)
-    test = GaussCITest(values.take(asked, 0).take(asked, 1), n, [labels[i] for i in asked])
-    return test, range(2, len(asked))
+    if math.isinf(r := _checked_correlation(corr, np.array(asked, np.int64))):
+        # Building the test names what is wrong with the entries, if anything is.
+        test = GaussCITest(corr[np.ix_(asked, asked)], 1, [labels[i] for i in asked])
+        raise test.singular(range(len(asked)))
+    return r, len(asked) - 2
+
+
+@kernel
+def _checked_correlation(corr: np.ndarray, asked: np.ndarray) -> float:
+    block, places = np.empty((len(asked), len(asked))), np.empty(len(asked), np.int64)
+    for i in range(len(asked)):
+        places[i] = i
+        for j in range(len(asked)):
+            block[i, j] = corr[asked[i], asked[j]]
+            if not math.isfinite(block[i, j]):
+                return math.inf
+    if _first_oddity(block)[0] >= 0:
+        return math.inf
+    return partial_correlation(block, np.int64(0), np.int64(1), places[2:])  # type: ignore[arg-type]
 
 
 def _check_correlations(corr: np.ndarray, labels: Labels) -> None:

@@ -1,6 +1,6 @@
 """The ways of going on with a table that has missing values."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import Literal, TypeAlias, get_args
 
 import numpy as np
@@ -14,15 +14,15 @@ MISSING_ADVICE = (
 )
 
 
-def rows_to_use(absent: np.ndarray, labels: Iterable[Label], missing: Missing) -> np.ndarray | None:
+def rows_to_use(absent: np.ndarray, labels: Sequence[Label], missing: Missing) -> np.ndarray | None:
     """The complete rows if the others are to be dropped, or None if all rows stay."""
     check_choice("missing", missing, get_args(Missing))
     if missing == "testwise" or not absent.any():
         return None
-    columns = listing(label for label, gaps in zip(labels, absent.any(0), strict=True) if gaps)
+    columns = listing(labels[i] for i in np.flatnonzero(absent.any(axis=0)))
     if missing == "error":
         raise InputError(f"data: column {columns} has missing values; {MISSING_ADVICE}")
-    complete = ~absent.any(axis=1)
+    complete = np.asarray(~absent.any(axis=1))
     if complete.sum() < 3:
         raise InputError(
             f"data: only {complete.sum()} rows are complete, as column {columns} has missing "

@@ -39,16 +39,18 @@ def find_separator(
     scanner = test.scanner()
     pool = np.array(candidates, np.int64)
     flags = np.ones(len(pool), bool) if fresh is None else np.array(fresh, bool)
-    scan = partial(scanner.scan, scanner.data, int(x), int(y), pool, flags, float(alpha))
+    question = scanner.data, int(x), int(y), pool, flags, float(alpha)
+
+    def scan(given: np.ndarray, part: int, parts: int, stop: np.ndarray) -> tuple[float, int, bool]:
+        return scanner.scan(*question, given, NO_VOTES, stop)
+
     p_max, n_tests, impossible = -math.inf, 0, None
     for size in sizes:
         if size > len(pool):
             break
         given = np.empty(size, np.int64)
-        [(p, tests, failed)] = run_shared(
-            lambda part, parts, stop, given=given: scan(given, NO_VOTES, stop),  # type: ignore[misc]
-            scanner.threads(min(math.comb(len(pool), size), 10**18), 1),
-        )
+        threads = scanner.threads(min(math.comb(len(pool), size), 10**18), 1)
+        [(p, tests, failed)] = run_shared(partial(scan, given), threads)
         if p == SINGULAR:
             raise test.singular([x, y, *given])
         p_max, n_tests = max(p_max, p), n_tests + tests

@@ -1,14 +1,12 @@
-"""Test-wise deletion: each test uses the rows that are complete in its own variables."""
+"""Fisher's z test with test-wise deletion: each test uses the rows complete in its variables."""
 
 import math
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
 from ..compiled import kernel
 from ..data import PROPORTIONAL, Table
-from ..errors import InputError
 from .base import CITest
 from .partial_correlation import fisher_p_value, partial_correlation
 from .scan import SINGULAR, Scanner, scan_with
@@ -17,29 +15,8 @@ from .scan import SINGULAR, Scanner, scan_with
 _ROWS_TO_PROVE_DEPENDENCE = 30
 
 
-class TestwiseCITest(CITest):
-    """Any test of a DataFrame, built anew for each question."""
-
-    def __init__(self, build: Callable[[Any], CITest], frame: Any) -> None:
-        # Faults of the table itself show now, so that later ones can only be for lack of rows.
-        whole = build(frame.ffill().bfill())
-        self.labels, self.n, self._name = whole.labels, len(frame), repr(whole)
-        self._build, self._frame, self._absent = build, frame, frame.isna().to_numpy()
-
-    def p_value(self, x: int, y: int, given: Sequence[int]) -> float:
-        asked = [x, y, *given]
-        try:
-            test = self._build(self._frame.iloc[~self._absent[:, asked].any(axis=1), asked])
-        except InputError:
-            return math.nan
-        return test.p_value(0, 1, range(2, len(asked)))
-
-    def __repr__(self) -> str:
-        return f"{self._name} with test-wise deletion"
-
-
 class TestwiseGaussCITest(CITest):
-    """The Gaussian test, compiled."""
+    """The Gaussian test on a table with missing values."""
 
     def __init__(self, table: Table) -> None:
         self.labels, self.n = table.labels, len(table.values)

@@ -109,7 +109,7 @@ def z_stat(draw: Draw) -> dict[str, Any]:
 
 @random_cases("condIndFisherZ", shipped=4)
 def cond_ind_fisher_z(draw: Draw) -> dict[str, Any]:
-    return z_stat(draw) | {"cutoff": draw.choice([0.67, 1.96, 2.58, 8.0])}
+    return {**z_stat(draw), "cutoff": draw.choice([0.67, 1.96, 2.58, 8.0])}
 
 
 @random_cases("pcorOrder", shipped=4)

@@ -173,9 +173,21 @@ def chains() -> Iterator[Case]:
                 "indepTest": RFunction("user_test_with_na"),
                 "method": method,
                 "NAdelete": delete,
+                "m.max": 0,
             }
             name = f"{method.replace('.', '-')}-na-{'deleted' if delete else 'kept'}"
             yield Case("skeleton", arguments, name=name)
+
+
+@pinned_cases
+def third_rules() -> Iterator[Case]:
+    """udag2pdag's third rule also takes a directed edge for a missing one, which shows here."""
+    edges = [(1, 2), (1, 3), (1, 5), (2, 3), (2, 5), (2, 6), (3, 4), (3, 5), (4, 5), (4, 6), (5, 6)]
+    adjacent = np.any([_pair(6, *edge) for edge in edges], axis=0)
+    sepsets = [np.array(row) for row in ([1, 4, 5], [1, 6, 2, 5], [2, 4, 3, 5], [3, 6, 5])]
+    fit = RObject("pcAlgo", {"graph": graph_nel(adjacent), "sepsets": sepsets})
+    for function in "udag2pdag", "udag2pdagSpecial", "udag2pdagRelaxed":
+        yield Case(function, {"gInput": fit}, name="third-rule")
 
 
 @pinned_cases

@@ -75,7 +75,7 @@ def _all_sets(paths: CausalPaths, allowed: list[int]) -> Iterator[list[int]]:
 
 
 def _minimal_sets(paths: CausalPaths, allowed: np.ndarray) -> Iterator[list[int]]:
-    marks, adjacency = paths.back_door_marks, paths.adjacency
+    marks, adjacency = paths.back_door_graph
     ends = np.concatenate([paths.causes, paths.outcomes])
     ancestors = closure(marks, adjacency, ends, TO_POSSIBLE_PARENTS)
     open_passes = ancestors * np.uint8(FREE)

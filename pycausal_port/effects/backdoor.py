@@ -48,7 +48,7 @@ def backdoor(graph: Graph, x: Label, y: Label) -> Labels | None:
     mag = mag_marks(marks, cause, len(marks))
     if mag is None:
         raise InputError("graph is not valid: its undirected edges form a cycle without a chord")
-    ends = Ends.of(marks)
+    ends = Ends(marks)
     for node in neighbours(adjacency, cause).tolist():
         is_child = marks[cause, node] == ARROW and marks[node, cause] == TAIL
         if is_child and (graph.kind != "pag" or is_visible(ends, cause, node)):

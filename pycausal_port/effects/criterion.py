@@ -17,7 +17,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..graphs.adjacency import neighbours, parents_and_siblings
+from ..graphs.adjacency import adjacency_of, neighbours, parents_and_siblings
 from ..graphs.equivalence import extend
 from ..graphs.graph import Graph
 from ..graphs.marks import ARROW, TAIL
@@ -104,7 +104,7 @@ class CausalPaths:
             return False
         if self.is_pdag:
             return True
-        ends = Ends.of(marks)
+        ends = Ends(marks)
         return all(is_visible(ends, x, node) for x, node in edges)
 
     @cached_property
@@ -112,18 +112,22 @@ class CausalPaths:
         return self.possible_descendants(self.nodes.nonzero()[0])
 
     @cached_property
-    def back_door_marks(self) -> np.ndarray:
-        """The proper back-door graph. For a PDAG it is that of one DAG, which speaks for all."""
+    def back_door_graph(self) -> tuple[np.ndarray, np.ndarray]:
+        """Marks and adjacency lists. For a PDAG they are those of one DAG, which speaks for all.
+
+        Only the lists lose the first edges, as these still shield the triples that they are in.
+        """
         marks, edges = self.marks.copy(), self.first_edges
         if self.is_pdag:
             extend(marks, self.adjacency, True)
             edges = CausalPaths(marks, self.adjacency, self.causes, self.outcomes).first_edges
+        left = marks.copy()
         for x, node in edges:
-            marks[x, node] = marks[node, x] = 0
-        return marks
+            left[x, node] = left[node, x] = 0
+        return marks, adjacency_of(left)
 
     def blocked_by(self, adjusted: np.ndarray) -> bool:
-        reached = connected(self.back_door_marks, self.adjacency, self.causes, adjusted, False)
+        reached = connected(*self.back_door_graph, self.causes, adjusted, False)
         return not reached[self.outcomes].any()
 
     def optimal_set(self) -> np.ndarray:

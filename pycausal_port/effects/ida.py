@@ -149,7 +149,7 @@ def _effects(
 ) -> np.ndarray:
     """The effects at [target, parent set], with one regression for each distinct set."""
     column = {parents: i for i, parents in enumerate(dict.fromkeys(sets))}
-    distinct = np.array([covariance.total_effects(cause, parents, targets) for parents in column])
+    distinct = covariance.slopes([(*parents, cause) for parents in column], targets)
     return distinct.T[:, [column[parents] for parents in sets]]
 
 
@@ -215,6 +215,7 @@ def _optimal_effects(
                     identified[i] = not paths_to(targets[[i]]).forbidden[sources].any()
                 paths = paths_to(targets[identified])
             adjusted = paths.optimal_set().nonzero()[0].tolist()
-            effects[identified] = covariance.slopes(causes, adjusted, targets[identified]).T
+            regressions = [[*adjusted, *causes[i:], *causes[:i]] for i in range(1, len(causes) + 1)]
+            effects[identified] = covariance.slopes(regressions, targets[identified]).T
         found.append((key, effects))
     return np.stack([effects for _, effects in sorted(found, key=lambda pair: pair[0])], axis=-1)

@@ -8,8 +8,9 @@ Both techniques of Nandy, Maathuis and Richardson need only the parents of the c
   and reads the effects from it.
 """
 
-from collections.abc import Callable, Iterable
-from functools import cache, partial
+from collections.abc import Iterable
+from functools import cache
+from itertools import chain
 from typing import Any, Literal
 
 import numpy as np
@@ -19,9 +20,9 @@ from ..graphs.graph import Graph
 from ..graphs.order import as_graph
 from ..graphs.validity import GRAPH_TYPES, GraphType, invalid_pdag, warn_unless_valid
 from ..labels import Labels, positions
-from .covariance import Covariance
+from .covariance import Covariance, slope_weights
 from .ida import Pdag, by_target, causes_and_targets
-from .parent_sets import JointParents, Parents, piecewise_parent_sets, semi_local_parent_sets
+from .parent_sets import JointParents, piecewise_parent_sets, semi_local_parent_sets
 
 
 def joint_ida(
@@ -51,19 +52,16 @@ def joint_ida(
         pdag = Pdag.of(as_graph(graph))
         warn_unless_valid(*pdag, type)
         sets = _parent_sets(pdag, causes, type)
-    variables = np.concatenate([causes, targets])
-    if technique == "RRC":
-        single = cache(partial(covariance.total_effects, targets=variables))
-        estimate = partial(_recursive_regressions, single, causes)
-    else:
-        estimate = partial(_modified_covariance, covariance, causes, variables)
+    estimate = _recursive_regressions if technique == "RRC" else _modified_covariance
+    is_cause = (targets[:, None] == causes).any(axis=1)
 
     @cache
     def effects_given(joint: JointParents) -> np.ndarray:
-        effects = estimate(joint)
+        effects = estimate(covariance, causes, joint, targets)
+        effects[:, is_cause] = 0
         for row, parents in zip(effects, joint, strict=True):
-            for unmoved in (*parents, *causes):
-                row[targets == unmoved] = 0
+            for parent in parents:
+                row[targets == parent] = 0
         return effects
 
     effects = np.array([effects_given(joint) for joint in sets]).T
@@ -91,12 +89,11 @@ def _given_parent_sets(
 
 
 def _recursive_regressions(
-    single: Callable[[int, Parents], np.ndarray], causes: list[int], joint: JointParents
+    covariance: Covariance, causes: list[int], joint: JointParents, targets: np.ndarray
 ) -> np.ndarray:
-    """`single` gives one cause's effects on the causes and then on the targets."""
-    count = len(causes)
-    alone = np.array([single(x, parents) for x, parents in zip(causes, joint, strict=True)])
-    effects = np.empty((count, alone.shape[1] - count))
+    regressions = [(*parents, x) for x, parents in zip(causes, joint, strict=True)]
+    count, alone = len(causes), covariance.slopes(regressions, np.concatenate([causes, targets]))
+    effects = np.empty((count, len(targets)))
     for i in range(count):
         left = alone.copy()
         for held in range(count):
@@ -107,21 +104,18 @@ def _recursive_regressions(
 
 
 def _modified_covariance(
-    covariance: Covariance, causes: list[int], variables: np.ndarray, joint: JointParents
+    covariance: Covariance, causes: list[int], joint: JointParents, targets: np.ndarray
 ) -> np.ndarray:
-    """`variables` are the causes and then the targets. Only the rows that matter are kept."""
-    rows = list(dict.fromkeys([*causes, *(node for parents in joint for node in parents)]))
-    count, place = len(causes), {node: i for i, node in enumerate(rows)}
-    block = covariance.values[rows][:, np.concatenate([rows, variables[count:]])]
+    """Only the rows of the causes and their parents are needed."""
+    rows = list(dict.fromkeys(chain(causes, *joint)))
+    block = covariance.values[rows].take(np.concatenate([rows, targets]), axis=1)
     for x, parents in zip(causes, joint, strict=True):
-        if not parents:
-            continue
-        family = [place[node] for node in (x, *parents)]
-        own = block[family]
-        first = covariance.solve(own[:, family], np.eye(len(family), 1), (x, *parents))[:, 0]
+        family = np.array([rows.index(node) for node in (*parents, x)])
+        if not len(weights := slope_weights(block, family)):
+            raise covariance.unusable((*parents, x))
         # Every variable loses the part of x that its parents explain, times its slope on x.
-        slope, explained = first @ own, -first[1:] / first[0]
-        shared = explained @ own[1:]
-        shared -= slope * (explained @ shared[family[1:]]) / 2
+        slope, explained = weights @ block[family], -weights[:-1] / weights[-1]
+        shared = explained @ block[family[:-1]]
+        shared -= slope * (explained @ shared[family[:-1]]) / 2
         block -= slope[: len(rows), None] * shared + shared[: len(rows), None] * slope
-    return block[:count, len(rows) :] / block.diagonal()[:count, None]
+    return block[: len(causes), len(rows) :] / block.diagonal()[: len(causes), None]

@@ -69,8 +69,8 @@ def _fill_covariance(
     for node in order:
         row = covariance[node]
         for slot in range(adjacency[node], adjacency[node + 1]):
-            if weight := weights[slot]:
-                parent_row = covariance[adjacency[slot]]
+            weight, parent_row = weights[slot], covariance[adjacency[slot]]
+            if weight:
                 for other in range(len(row)):
                     row[other] += weight * parent_row[other]
         for other in range(len(row)):

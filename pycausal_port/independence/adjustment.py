@@ -96,7 +96,9 @@ class Adjuster:
         spare = self._budget - sum(len(column.linear) for column in columns if column.categorical)
         # A spline's error must fall faster than the test's noise, so its knots grow with the rows.
         wanted = 3 + round(self._flexibility.knots * self._rows ** (1 / 3))
-        curves = max(min(wanted, spare // max(numbers, 1)), 1)
+        # Half of the budget is for products, but not at the price of less than a cubic each.
+        share = spare // max(numbers, 1)
+        curves = max(min(wanted, max(share // 2, 3), share), 1)
         spare = self._budget - sum(len(column.curves(curves)) for column in columns)
         products = self._affordable_products(given, spare)
         spans = span(self._linear_terms(given)), span(self._terms(given, curves, products))

@@ -3,6 +3,7 @@
 from functools import cached_property
 
 import numpy as np
+from scipy.special import ndtr, ndtri
 
 
 class Column:
@@ -76,5 +77,6 @@ def _spline_terms(values: np.ndarray, count: int) -> np.ndarray:
         return values ** np.arange(1, count + 1)[:, None]
     from scipy.interpolate import BSpline
 
-    knots = np.unique(np.quantile(values, np.linspace(0, 1, count - 1)))
+    # Plain quantiles would leave each tail to a single cubic.
+    knots = np.unique(np.quantile(values, ndtr(1.5 * ndtri(np.linspace(0, 1, count - 1)))))
     return BSpline.design_matrix(values, np.pad(knots, 3, "edge"), 3).toarray().T[1:].copy()

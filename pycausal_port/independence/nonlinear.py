@@ -21,7 +21,7 @@ class NonlinearCITest(ResidualTest):
     together; the test is meant for a few hundred rows or more.
     """
 
-    flexibility = Flexibility(knots=0.7, degree=6, most_terms=120)
+    flexibility = Flexibility(knots=2.5, degree=6, most_terms=120)
 
     def _residual_features(self, column: Column, adjustment: Adjustment) -> np.ndarray:
         residual = adjustment.residuals(column.linear, column)

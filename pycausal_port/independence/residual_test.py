@@ -41,7 +41,7 @@ class ResidualTest(CITest):
     """
 
     n: int
-    flexibility = Flexibility(knots=0.4, degree=3, most_terms=64)
+    flexibility = Flexibility(knots=1, degree=4, most_terms=64)
 
     def __init__(self, data: Any, *, missing: Missing = "error") -> None:
         text = []

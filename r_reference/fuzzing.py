@@ -33,10 +33,12 @@ def fuzz(
     out: str | os.PathLike[str] | None = None,
     shrinking: bool = True,
     time_limit: float = TIME_LIMIT,
+    most_failures: int | None = None,
 ) -> Report:
     """Deal `cases` cases to the functions in turn, by default to all that the port binds.
 
     Every third case is a hard one. Each failure is shrunk, and saved as a fixture in `out`.
+    The run ends early once it has `most_failures`.
     """
     with Subject(port, time_limit) as subject, LiveReference(time_limit) as live:
         report = Report(port, subject.version)
@@ -61,6 +63,8 @@ def fuzz(
             if out is not None and outcome.verdict in FAILING:
                 outcome = replace(outcome, fixture=save_fixture(outcome.fixture, out))
             report.outcomes.append(outcome)
+            if outcome.verdict in FAILING and len(report.failures) == most_failures:
+                break
     return report
 
 

@@ -2,6 +2,7 @@
 
 import os
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor
 from typing import Any, TypeVar
@@ -59,6 +60,8 @@ def _prepare() -> None:
 
 
 def _exit_with_parent(parent: int) -> None:
+    # This loop must allocate nothing: a garbage collection here could free R's objects while R
+    # runs in the main thread.
     while os.getppid() == parent:
-        threading.Event().wait(1)
+        time.sleep(1)
     os._exit(1)

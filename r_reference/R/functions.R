@@ -1,20 +1,21 @@
-# Functions as arguments. pcalg's tests travel by name, and any other function as the questions it
+# Functions as arguments. Those in `package_of` travel by name, and any other as the questions it
 # was asked and its answers, so a fixture never holds code.
 
-pcalg_tests <- c("gaussCItest", "binCItest", "disCItest", "dsepTest", "dsepAMTest")
+package_of <- c(gaussCItest = "pcalg", binCItest = "pcalg", disCItest = "pcalg", dsepTest = "pcalg",
+                dsepAMTest = "pcalg", runif = "stats")
 
 # Stand-ins for a user's function, for generated cases. The files in answers/ add to them.
 sample_functions <- list()
 
 named_function <- function(name) {
-  if (name %in% pcalg_tests) return(getExportedValue("pcalg", name))
+  if (name %in% names(package_of)) return(getExportedValue(package_of[[name]], name))
   if (is.null(sample_functions[[name]])) stop("there is no function named ", name)
   recording(sample_functions[[name]])
 }
 
-pcalg_test_name <- function(f) {
-  if (!isNamespaceLoaded("pcalg")) return(NULL)
-  Find(function(name) identical(f, getExportedValue("pcalg", name)), pcalg_tests)
+function_name <- function(f) {
+  loaded <- names(Filter(isNamespaceLoaded, package_of))
+  Find(function(name) identical(f, named_function(name)), loaded)
 }
 
 # An independence test's fourth argument is its data, the same in every call.
@@ -50,7 +51,7 @@ function_to_tree <- function(f) {
     first <- !duplicated(log$questions)
     return(tagged("recorded", questions = log$questions[first], answers = log$answers[first]))
   }
-  name <- pcalg_test_name(f)
+  name <- function_name(f)
   if (is.null(name)) return(tagged("object", kind = "opaque", fields = list(class = "function")))
   tagged("function", name = name)
 }

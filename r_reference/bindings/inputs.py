@@ -30,7 +30,7 @@ def gaussian_rows(arguments: Arguments) -> np.ndarray:
 def score_rows(arguments: Arguments) -> tuple[np.ndarray, float]:
     """The rows and the penalty of an observational Gaussian score with an intercept."""
     score = arguments["score"]
-    if not isinstance(score, RObject) or score.kind != "GaussL0penObsScore":
+    if not isinstance(score, RObject) or score["class"] != "GaussL0penObsScore":
         raise Unsupported("a score other than GaussL0penObsScore")
     if not score["intercept"]:
         raise Unsupported("a score without an intercept")

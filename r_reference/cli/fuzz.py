@@ -20,6 +20,9 @@ def add_to(commands: Any) -> None:
         help="where failures are saved as fixtures (default: %(default)s)",
     )
     parser.add_argument("--no-shrink", action="store_true", help="keep mismatches as drawn")
+    parser.add_argument(
+        "--most-failures", type=output.positive, metavar="N", help="stop after this many"
+    )
     output.add_options(parser)
     parser.set_defaults(run=run)
 
@@ -35,6 +38,7 @@ def run(options: argparse.Namespace) -> int:
         options.out,
         not options.no_shrink,
         options.time_limit,
+        options.most_failures,
     )
     status = output.publish(report, options)
     if not options.json:

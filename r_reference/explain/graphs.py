@@ -112,8 +112,11 @@ def orientation(outcome: Outcome) -> Explanation | None:
     if (pair := graph_pair(outcome)) is None or np.array_equal(pair.expected, pair.actual):
         return None
     wanted, found = _colliders(pair.expected), _colliders(pair.actual)
-    if wanted != found:
-        a, b, c = triple = min(wanted ^ found)
+    # On samples a rule can complete a collider whose middle lies in the separating set.
+    rows = [(vector(row) - 1).tolist() for row in outcome.fixture.answer.fields.get("sepsets", ())]
+    by_rule = {(min(row[:2]), middle, max(row[:2])) for row in rows for middle in row[2:]}
+    if disputed := (wanted ^ found) - by_rule:
+        a, b, c = triple = min(disputed)
         side = "reference" if triple in wanted else "port"
         detail = f"Only the {side} has {pair.labels[a]} -> {pair.labels[b]} <- {pair.labels[c]}."
         return Explanation("a collider", detail, _score_tie(outcome))

@@ -93,8 +93,12 @@ def _on_dask(
     except ImportError:
         raise ImportError("a scheduler needs Dask: pip install 'pycausal-port[dask]'") from None
 
+    try:
+        client = Client(scheduler, set_as_default=False)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"scheduler must be an address like tcp://HOST:PORT: {error}") from None
     # Nothing is scattered, so the scheduler can rerun whatever a lost worker held.
-    with Client(scheduler, set_as_default=False) as client:
+    with client:
         futures = as_completed(
             client.map(run, list(enumerate(tasks)), pure=False), loop=client.loop
         )

@@ -13,13 +13,9 @@ import numpy as np
 
 from ..compiled import kernel
 from ..errors import InputError
-from ..graphs.adjacency import adjacency_of
-from ..graphs.graph import Graph
-from ..graphs.marks import ARROW, TAIL, marks_from_arcs
-from ..graphs.order import sort_topologically
 from ..labels import Label, Labels
 from .responses import Responses, responses_from_knockouts, responses_from_table
-from .result import PerturbationResult
+from .result import PerturbationResult, digraph
 from .thresholds import find_effects
 
 
@@ -70,56 +66,65 @@ def dr_ffl_on(
 ) -> DRFFLResult:
     effects, cut = find_effects(responses, beta, fdr)
     kept, component = drop_feed_forward(effects)
-    graph, perturbation_graph = (
-        Graph(marks_from_arcs(arcs, "digraph"), responses.labels, "digraph")
-        for arcs in (kept, effects)
-    )
-    return DRFFLResult(graph, perturbation_graph, cut, responses, component)
+    return DRFFLResult(digraph(kept, responses.labels), cut, responses, effects, component)
 
 
+@kernel
 def drop_feed_forward(arcs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The arcs that stay, and the number of each node's component."""
-    from scipy.sparse import csr_array
-    from scipy.sparse.csgraph import connected_components
-
-    flat = np.flatnonzero(arcs)
-    starts = flat.searchsorted(np.arange(len(arcs) + 1) * len(arcs)).astype(np.int32)
-    heads = (flat % len(arcs)).astype(np.int32)
-    sparse = csr_array((np.ones(len(flat)), heads, starts), arcs.shape)
-    count, component = connected_components(sparse, connection="strong")
-
-    contracted = np.zeros((count, count), np.int8)
-    _contract(starts, heads, component, contracted)
-    adjacency = adjacency_of(contracted)
-    bypassed = _bypassed(contracted, adjacency, sort_topologically(contracted, adjacency))
-    return arcs & ~bypassed[component].take(component, axis=1), component
-
-
-@kernel
-def _contract(
-    starts: np.ndarray, heads: np.ndarray, component: np.ndarray, marks: np.ndarray
-) -> None:
-    for node in range(len(component)):
-        for arc in range(starts[node], starts[node + 1]):
-            a, b = component[node], component[heads[arc]]
-            if a != b:
-                marks[a, b], marks[b, a] = ARROW, TAIL
-
-
-@kernel
-def _bypassed(marks: np.ndarray, adjacency: np.ndarray, order: np.ndarray) -> np.ndarray:
-    """True at the edges of a DAG whose ends a longer path joins. Descendants are bit sets."""
-    count = len(marks)
-    bypassed = np.zeros((count, count), np.bool_)
+    component, count = _components(arcs)
+    joined = np.zeros((count, count), np.bool_)
+    for a in range(len(arcs)):
+        for b in range(len(arcs)):
+            joined[component[a], component[b]] |= arcs[a, b]
+    # Descendants are bit sets. A child is seen after every other child that leads to it.
     descendants = np.zeros((count, count // 64 + 1), np.int64)
-    for a in order[::-1]:
-        neighbours, below = adjacency[adjacency[a] : adjacency[a + 1]], descendants[a]
-        for b in neighbours:
-            if marks[a, b] == ARROW:
+    for parent in range(count):
+        below = descendants[parent]
+        for child in range(parent - 1, -1, -1):
+            if below[child >> 6] >> (child & 63) & 1:
+                joined[parent, child] = False
+            elif joined[parent, child]:
+                below[child >> 6] |= 1 << (child & 63)
                 for word in range(len(below)):
-                    below[word] |= descendants[b, word]
-        for b in neighbours:
-            if marks[a, b] == ARROW:
-                bypassed[a, b] = below[b >> 6] >> (b & 63) & 1
-                below[b >> 6] |= 1 << (b & 63)
-    return bypassed
+                    below[word] |= descendants[child, word]
+    kept = np.empty(arcs.shape, np.bool_)
+    for a in range(len(arcs)):
+        for b in range(len(arcs)):
+            kept[a, b] = arcs[a, b] & joined[component[a], component[b]]
+    return kept, component
+
+
+@kernel
+def _components(arcs: np.ndarray) -> tuple[np.ndarray, int]:
+    """Tarjan's components, each numbered after those it leads to. SciPy promises no such order."""
+    size = len(arcs)
+    component, entered = np.full(size, -1), np.full(size, -1)
+    lowest, cursor = np.empty(size, np.int64), np.zeros(size, np.int64)
+    path, waiting = np.empty(size, np.int64), np.empty(size, np.int64)
+    count = held = 0
+    for root in range(size):
+        path[0], depth = root, int(entered[root] < 0)
+        while depth:
+            node = path[depth - 1]
+            if entered[node] < 0:
+                entered[node] = lowest[node] = held
+                waiting[held] = node
+                held += 1
+            other = cursor[node]
+            while other < size and not (arcs[node, other] and entered[other] < 0):
+                if arcs[node, other] and component[other] < 0:
+                    lowest[node] = min(lowest[node], lowest[other])
+                other += 1
+            cursor[node] = other
+            if other < size:
+                path[depth] = other
+                depth += 1
+                continue
+            depth -= 1
+            if lowest[node] == entered[node]:
+                while held > entered[node]:
+                    held -= 1
+                    component[waiting[held]] = count
+                count += 1
+    return component, count

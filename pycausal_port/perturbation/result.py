@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..graphs.graph import Graph
+from ..graphs.marks import marks_from_arcs
+from ..labels import Labels
 from ..result import Result
 from .responses import Responses
 
@@ -16,14 +18,25 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
+def digraph(arcs: np.ndarray, labels: Labels) -> Graph:
+    """From a matrix of booleans, or of weights."""
+    weights = None if arcs.dtype == bool else arcs
+    return Graph(marks_from_arcs(arcs, "digraph"), labels, "digraph", weights)
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class PerturbationResult(Result):
     """`graph` is what remains of `perturbation_graph`. `beta` is None under `fdr`."""
 
     graph: Graph
-    perturbation_graph: Graph
     beta: float | None
     _responses: Responses
+    _effects: np.ndarray
+
+    @cached_property
+    def perturbation_graph(self) -> Graph:
+        """An edge for every effect, direct or not."""
+        return digraph(self._effects, self.graph.labels)
 
     @cached_property
     def z_scores(self) -> pd.DataFrame:

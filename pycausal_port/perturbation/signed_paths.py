@@ -79,7 +79,8 @@ def reduce_signed(weights: np.ndarray, alpha: float, max_length: int | None) -> 
     )
     turns = np.argsort(-edges.weight, kind="stable")
     search = Search(*np.zeros((len(Search._fields), 2 * count + 5), np.int64))
-    uses = Uses(*np.full((2, len(flat)), -1), np.empty((4 * len(flat) + count, 2), np.int64))
+    first, since = np.full((2, len(flat)), -1)
+    uses = Uses(first, since, np.empty((4 * len(flat) + count, 2), np.int64))
 
     done = 0
     while done < len(turns):

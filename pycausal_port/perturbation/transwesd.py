@@ -16,9 +16,8 @@ import numpy as np
 
 from ..errors import InputError, check_choice, check_count, check_number, listing
 from ..graphs.graph import Graph
-from ..graphs.marks import marks_from_arcs
 from .responses import Responses, responses_from_table
-from .result import PerturbationResult
+from .result import PerturbationResult, digraph
 from .signed_paths import reduce_signed
 from .thresholds import find_effects
 
@@ -36,7 +35,7 @@ class TranswesdResult(PerturbationResult):
     @cached_property
     def signs(self) -> pd.DataFrame:
         """1 or -1 at each edge of the perturbation graph, and 0 elsewhere."""
-        return self._frame(np.sign(self.perturbation_graph.to_array("from_to")).astype(np.int8))
+        return self._frame(np.sign(self._effects).astype(np.int8))
 
     @cached_property
     def weights(self) -> pd.DataFrame:
@@ -90,7 +89,7 @@ def transwesd(
         raise InputError("the graph needs weights: their signs, and sizes that are low if certain")
     if not np.array_equal(data.marks != 0, data.directed | data.directed.T):
         raise InputError("every edge of the graph must be directed; for cycles, use kind='digraph'")
-    return _reduced(data, alpha, max_path_length)
+    return digraph(_reduced(data.to_array("from_to"), alpha, max_path_length), data.labels)
 
 
 def transwesd_on(
@@ -115,14 +114,13 @@ def transwesd_on(
                 "mean unchanged, so its effects have no sign; pass sign='change'"
             )
         weights *= push[:, None]
-    found = Graph(marks_from_arcs(effects, "digraph"), responses.labels, "digraph", weights)
-    return TranswesdResult(_reduced(found, alpha, max_path_length), found, cut, responses)
+    weights *= effects
+    graph = digraph(_reduced(weights, alpha, max_path_length), responses.labels)
+    return TranswesdResult(graph, cut, responses, weights)
 
 
-def _reduced(graph: Graph, alpha: float, max_path_length: int | None) -> Graph:
+def _reduced(weights: np.ndarray, alpha: float, max_path_length: int | None) -> np.ndarray:
     alpha = check_number("alpha", alpha, 0)
     if max_path_length is not None:
-        max_path_length = min(check_count("max_path_length", max_path_length, 2), len(graph.labels))
-    weights = graph.to_array("from_to").astype(float, copy=False)
-    kept = reduce_signed(weights, alpha, max_path_length)
-    return Graph(marks_from_arcs(kept, "digraph"), graph.labels, "digraph", weights)
+        max_path_length = min(check_count("max_path_length", max_path_length, 2), len(weights))
+    return weights * reduce_signed(weights, alpha, max_path_length)

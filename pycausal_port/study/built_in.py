@@ -101,8 +101,9 @@ def _nodewise(
 
 
 def _icp_causes(problem: Problem, **options: Any) -> Any:
-    selection = "all" if problem.width <= ALL_SUBSETS_UP_TO else None
-    return search(problem, Options(**{"selection": selection} | options))
+    if problem.width <= ALL_SUBSETS_UP_TO:
+        options.setdefault("selection", "all")
+    return search(problem, Options(**options))
 
 
 def _icp(trial: Trial, candidates: np.ndarray | None = None, /, **options: Any) -> Estimate:

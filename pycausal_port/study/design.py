@@ -19,7 +19,7 @@ from .experiments import PERTURBATIONS, Experiments, check_size, simulate_experi
 from .methods import Method, as_methods
 from .models import WEIGHTS, connected_graph, model_weights
 
-MOST_RUNS = 20_000_000
+MOST_RUNS = 10_000_000
 
 
 class Setting(NamedTuple):
@@ -129,10 +129,8 @@ class Design:
         methods: Sequence[Method] = self.methods
         plain["methods"] = {method.name: method.fingerprint for method in methods}
         if self.graph is not None:
-            plain["graph"] = {
-                "labels": self.graph.labels,
-                "weights": model_weights(self.graph).tolist(),
-            }
+            labels = [v if isinstance(v, int | float) else str(v) for v in self.graph.labels]
+            plain["graph"] = {"labels": labels, "weights": model_weights(self.graph).tolist()}
         return plain
 
     def _graph_axes(self) -> dict[str, tuple[Any, ...]]:

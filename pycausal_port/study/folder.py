@@ -14,6 +14,7 @@ from ..io.atomic import write_atomically
 from .batches import COLUMNS, csv_lines
 
 FORMAT = 1
+_ADVICE = "choose another folder"
 
 
 class StudyFolder:
@@ -23,7 +24,7 @@ class StudyFolder:
 
     def claim(self, design: dict[str, Any]) -> None:
         """Start the folder for this design, unless it holds another, or someone else's files."""
-        text = json.dumps({"format": FORMAT, "design": design}, indent=1, default=str)
+        text = json.dumps({"format": FORMAT, "design": design}, indent=1)
         if not (self.path / "design.json").exists():
             if taken := [p.name for p in (*map(self.table, COLUMNS), self._batches) if p.exists()]:
                 raise InputError(f"{self.path} is no study, yet holds {listing(taken)}; {_ADVICE}")
@@ -68,6 +69,3 @@ class StudyFolder:
                 parts.append(lines[name])
             write_atomically(self.table(name), "".join(parts).encode(errors="replace"))
         shutil.rmtree(self._batches)
-
-
-_ADVICE = "choose another folder"

@@ -89,7 +89,7 @@ class Study(Result):
         return pd.DataFrame(counts / len(runs), labels.rename("source"), labels.rename("target"))
 
     @cached_property
-    def _edges(self) -> pd.DataFrame:
+    def _edges(self) -> Any:
         path, text = StudyFolder(self.folder).table("edges"), {"method": str, "edges": str}
         return pd.read_csv(path, index_col=["data_set", "method"], dtype=text, na_filter=False)
 

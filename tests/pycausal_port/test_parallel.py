@@ -21,3 +21,5 @@ def test_a_tasks_error_reaches_the_caller(workers):
 def test_bad_input_names_its_cause():
     with pytest.raises(InputError, match="workers must be"):
         map_tasks(abs, [1], workers=0)
+    with pytest.raises(InputError, match="scheduler must be an address"):
+        map_tasks(abs, [1], scheduler="nonsense://127.0.0.1")

@@ -7,7 +7,8 @@ forward phase gives the whole path: with a penalty, GES stops at the first edge 
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,9 +18,9 @@ from ..graphs.equivalence import extend, pdag2dag
 from ..graphs.graph import Graph
 from ..graphs.marks import ARROW, NONE, TAIL
 from ..graphs.meek import apply_meek
-from ..labels import Label
+from ..labels import Label, Labels
 from ..result import Result
-from .chain import Chain, copy_of, empty_chain, marks_of
+from .chain import APART, MARK_OF, Chain, copy_of, empty_chain, marks_of
 from .gaussian import GaussL0penObsScore
 from .moves import BACKWARD, FORWARD
 from .options import ADAPTIVE, degree_limits, gap_matrix
@@ -27,6 +28,27 @@ from .search import Search
 
 # Penalties closer than this are one point of the path.
 _SAME_PENALTY = 1e-8
+
+
+class _Point(NamedTuple):
+    """A penalty and its CPDAG, as the flat positions and values of the marks.
+
+    The path has about as many points as the graph has edges, too many to keep a matrix for each.
+    """
+
+    penalty: float
+    places: np.ndarray
+    marks: np.ndarray
+
+    @classmethod
+    def at(cls, penalty: float, chain: Chain) -> "_Point":
+        places = np.flatnonzero(chain.relations != APART)
+        return cls(penalty, places, MARK_OF[chain.relations.take(places)])
+
+    def graph(self, labels: Labels) -> Graph:
+        marks = np.zeros((len(labels), len(labels)), np.int8)
+        marks.put(self.places, self.marks)
+        return Graph(marks, labels)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -38,11 +60,18 @@ class AgesResult(Result):
 
     graph: Graph
     dag: Graph
-    cpdags: tuple[Graph, ...]
-    lambdas: np.ndarray
+    _path: list[_Point]
+
+    @cached_property
+    def cpdags(self) -> tuple[Graph, ...]:
+        return tuple(point.graph(self.graph.labels) for point in self._path)
+
+    @property
+    def lambdas(self) -> np.ndarray:
+        return np.array([point.penalty for point in self._path])
 
     def __repr__(self) -> str:
-        return f"AgesResult(graph={self.graph!r}, from {len(self.cpdags)} CPDAGs)"
+        return f"AgesResult(graph={self.graph!r}, from {len(self._path)} CPDAGs)"
 
 
 def ages(
@@ -63,16 +92,15 @@ def ages(
     score = GaussL0penObsScore(data, lambda_=penalty, labels=labels)
     gaps, limits = gap_matrix(fixed_gaps, score.labels), degree_limits(max_degree, score)
     search = Search(score, empty_chain(score.groups), gaps, limits, adaptive)
-    path = [(at, Graph(marks, score.labels)) for at, marks in _path(search, score.lambda_)]
-    lambdas, cpdags = zip(*path, strict=True)
-    graph = _aggregate(cpdags)
-    return AgesResult(graph, pdag2dag(graph).graph, cpdags, np.array(lambdas))
+    path = list(_solution_path(search, score.lambda_))
+    graph = Graph(_aggregate(marks_of(search.chain), path[-2:0:-1]), score.labels)
+    return AgesResult(graph, pdag2dag(graph).graph, path)
 
 
-def _path(search: Search, least: float) -> Iterator[tuple[float, np.ndarray]]:
+def _solution_path(search: Search, least: float) -> Iterator[_Point]:
     """Falling penalties, each with its CPDAG. As in pcalg, the first is the one-edge graph."""
     upper = search.step(FORWARD) + least
-    yield upper, marks_of(search.chain)
+    yield _Point.at(upper, search.chain)
     gain = upper - least
     while gain:
         before = copy_of(search.chain)
@@ -81,34 +109,32 @@ def _path(search: Search, least: float) -> Iterator[tuple[float, np.ndarray]]:
             yield from reversed(list(_prunings(search, before, gain + least, upper)))
             upper = gain + least
     search.run(BACKWARD)
-    yield least, marks_of(search.chain)
+    yield _Point.at(least, search.chain)
 
 
-def _prunings(
-    forward: Search, chain: Chain, penalty: float, upper: float
-) -> Iterator[tuple[float, np.ndarray]]:
+def _prunings(forward: Search, chain: Chain, penalty: float, upper: float) -> Iterator[_Point]:
     """What the backward phase leaves of a graph as the penalty rises to `upper`."""
     search = Search(forward.score, chain, forward.gaps, forward.board.max_degrees)
     while True:
         search.set_penalty(penalty)
         search.run(BACKWARD)
-        yield penalty, marks_of(chain)
+        yield _Point.at(penalty, chain)
         search.set_penalty(upper)
         if not (gain := search.step(BACKWARD)):
             return
         penalty = upper - gain
 
 
-def _aggregate(cpdags: tuple[Graph, ...]) -> Graph:
-    marks = cpdags[-1].marks
-    adjacency, gaps = adjacency_of(marks), marks == NONE
-    lines = np.nonzero((marks == TAIL) & (marks.T == TAIL))
-    for sparser in cpdags[-2:0:-1]:
-        new = (sparser.marks[lines] == ARROW) & (marks.T[lines] == TAIL) & (marks[lines] == TAIL)
-        if new.any() and not sparser.marks[gaps].any():
+def _aggregate(marks: np.ndarray, sparser: list[_Point]) -> np.ndarray:
+    """Add the arrows of each CPDAG that has no foreign edge, if some DAG can have them all."""
+    adjacency = adjacency_of(marks)
+    for point in sparser:
+        a, b = np.divmod(point.places, len(marks))
+        new = (point.marks == ARROW) & (marks[a, b] == TAIL) & (marks[b, a] == TAIL)
+        if new.any() and (marks[a, b] != NONE).all():
             proposal = marks.copy()
-            proposal[lines[0][new], lines[1][new]] = ARROW
+            proposal[a[new], b[new]] = ARROW
             if extend(proposal.copy(), adjacency, True):
                 apply_meek(proposal, adjacency)
                 marks = proposal
-    return Graph(marks, cpdags[-1].labels)
+    return marks

@@ -44,7 +44,9 @@ class Score:
 
     def global_score(self, dag: Graph) -> float:
         """The sum of the local scores."""
-        parents = self._parents_in(dag)
+        dag = self._aligned(dag)
+        require_dag(dag, "dag")
+        parents = (np.flatnonzero(column).tolist() for column in dag.directed.T)
         return sum(self._local(variable, given) for variable, given in enumerate(parents))
 
     def remembering(self) -> Callable[[int, list[int]], float]:
@@ -75,14 +77,15 @@ class Score:
             raise InputError(f"the local score of {labels[variable]!r} is {value!r}, not a number")
         return float(value)
 
-    def _parents_in(self, dag: Graph) -> list[list[int]]:
+    def _aligned(self, dag: Graph) -> Graph:
+        """The graph with its variables in the order of the score's."""
         dag = as_graph(dag, "dag")
+        if dag.labels == self.labels:
+            return dag
         if strangers := set(dag.labels) ^ set(self.labels):
             odd = listing(label for label in (*dag.labels, *self.labels) if label in strangers)
             raise InputError(f"dag: only one of the graph and the score has the variable {odd}")
-        require_dag(dag, "dag")
-        dag = dag if dag.labels == self.labels else dag.subgraph(self.labels)
-        return [np.flatnonzero(column).tolist() for column in dag.directed.T]
+        return dag.subgraph(self.labels)
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({len(self.labels)} variables: {listing(self.labels)})"

@@ -21,6 +21,7 @@ from ..graphs.marks import ARROW, NONE, TAIL, arcs_from_marks
 # What b is to a, at [a, b]. Numba would compile each kernel anew for every plain Python integer.
 APART, PARENT, CHILD, LINE = np.array([0, 1, 2, 4], np.int8)
 BACK, ONWARD, ADJACENT = PARENT | LINE, CHILD | LINE, PARENT | CHILD | LINE
+MARK_OF = np.array([NONE, TAIL, ARROW, NONE, TAIL], np.int8)
 
 MOST_CLIQUES = 2**16
 _TOO_DENSE = (
@@ -58,7 +59,7 @@ def copy_of(chain: Chain) -> Chain:
 
 
 def marks_of(chain: Chain) -> np.ndarray:
-    return np.array([NONE, TAIL, ARROW, NONE, TAIL], np.int8).take(chain.relations)
+    return MARK_OF.take(chain.relations)
 
 
 def representative(chain: Chain) -> Chain:

@@ -7,21 +7,27 @@ the number of all rows, makes this the BIC.
 
 import math
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..compiled import uncompiled
 from ..data import numeric_table, refuse_proportional
 from ..errors import InputError, check_number, listing
 from ..graphs.graph import Graph
-from ..graphs.marks import marks_from_arcs
+from ..graphs.order import require_dag
 from ..labels import Label, as_labels, position, positions
 from .base import Score
-from .regression import DEPENDENT, factorise, residuals_by_subset, scatter_of, slopes_from
+from .regression import (
+    DEPENDENT,
+    most_dependent,
+    penalised,
+    regress,
+    regress_all,
+    residuals_by_subset,
+    scatter_of,
+)
 from .targets import membership, row_targets
-
-if TYPE_CHECKING:
-    from ..simulate.gauss_pardag import GaussParDAG
 
 
 class LocalFit(NamedTuple):
@@ -30,6 +36,14 @@ class LocalFit(NamedTuple):
     error_variance: float
     intercept: float
     slopes: dict[Label, float]
+
+
+class GlobalFit(NamedTuple):
+    """A DAG's parameters, in the order of the score's labels. `weights[a, b]` is for a -> b."""
+
+    error_variances: np.ndarray
+    intercepts: np.ndarray
+    weights: np.ndarray
 
 
 class GaussL0penIntScore(Score):
@@ -59,51 +73,46 @@ class GaussL0penIntScore(Score):
         self._summarise(values, index)
 
     def local_score(self, variable: Label, parents: Any = ()) -> float:
-        return self._local(*self._positions(variable, parents))
+        columns = self._columns(variable, parents)
+        variance = self._fit(columns)[0]
+        return float(self._penalised(columns[-1], variance, len(columns) - 1))
 
     def local_fit(self, variable: Label, parents: Any = ()) -> LocalFit:
         """Regress a variable on these parents, in the rows where it was not intervened on."""
-        node, given = self._positions(variable, parents)
-        variance, intercept, slopes = self._fit(node, given)
-        named = {self.labels[i]: slope for i, slope in zip(given, slopes.tolist(), strict=True)}
-        return LocalFit(variance, intercept, named)
+        columns = self._columns(variable, parents)
+        variance, intercept, slopes = self._fit(columns)
+        return LocalFit(variance, intercept, {self.labels[i]: slopes.item(i) for i in columns[:-1]})
 
-    def global_fit(self, dag: Graph) -> "GaussParDAG":
-        """The maximum likelihood model with this DAG."""
-        from ..simulate.gauss_pardag import GaussParDAG
+    def global_score(self, dag: Graph) -> float:
+        return self._fit_all(dag, np.empty((1, len(self.labels))))[0]
 
-        count = len(self.labels)
-        variances, intercepts, weights = np.zeros(count), np.zeros(count), np.zeros((count, count))
-        for node, given in enumerate(self._parents_in(dag)):
-            variances[node], intercepts[node], weights[given, node] = self._fit(node, given)
-        graph = Graph(marks_from_arcs(weights), self.labels, weights=weights)
-        return GaussParDAG(graph, variances, intercepts)
+    def global_fit(self, dag: Graph) -> GlobalFit:
+        """Regress each variable on its parents in a DAG."""
+        slopes = np.zeros((len(self.labels), len(self.labels)))
+        fits = self._fit_all(dag, slopes)[1]
+        return GlobalFit(fits[0], fits[1], slopes.T)
 
     def by_subset(self, variable: int) -> np.ndarray:
         others = [other for other in range(len(self.labels)) if other != variable]
-        block = self.scatter.block(variable, [*others, variable])
+        block = self.scatter.block([*others, variable])
         residuals = residuals_by_subset(block)
         if residuals.min() <= DEPENDENT * block[-1, -1]:
-            raise self.dependence(variable, [*others, variable])
+            raise self.dependence([*others, variable])
         sizes = np.zeros(1, np.int8)
         for _ in others:
             sizes = np.concatenate([sizes, sizes + 1])
         return self._penalised(variable, residuals / self.row_counts[variable], sizes)
 
-    def dependence(self, variable: int, columns: list[int]) -> InputError:
-        """The error for columns whose last, in a variable's rows, the others fit exactly."""
-        name, rows = self.labels[variable], self.row_counts[variable]
+    def dependence(self, columns: list[int]) -> InputError:
+        """The error for columns that are linearly dependent in the rows of the last one."""
+        name, rows = self.labels[columns[-1]], self.row_counts[columns[-1]]
         if len(columns) + self.intercept > rows:
             return InputError(
                 f"data: {len(columns) - 1} parents fit the {rows} rows of {name!r} exactly; "
                 "with so few rows, limit the search with max_degree or a larger lambda_"
             )
-        block = self.scatter.block(variable, columns)
-        scales = np.sqrt(np.where(block.diagonal() > 0, block.diagonal(), 1))
-        block /= np.outer(scales, scales)
-        slopes = np.linalg.lstsq(block[:-1, :-1], block[:-1, -1], rcond=DEPENDENT)[0]
-        involved = np.array(columns)[np.append(np.abs(slopes) > 1e-5, True)]
-        names = listing(self.labels[i] for i in sorted(involved))
+        involved = most_dependent(self.scatter.block(columns)[None])
+        names = listing(self.labels[i] for i in np.sort(np.array(columns)[involved]))
         return InputError(f"data: columns {names} are linearly dependent; leave one out")
 
     def _summarise(self, values: np.ndarray, target_index: np.ndarray) -> None:
@@ -111,9 +120,7 @@ class GaussL0penIntScore(Score):
         hit = membership(self._family, len(self.labels))[leaders][:, target_index]
         self.row_counts = self.n - hit.sum(axis=1)[self.groups]
         self._refuse(self.row_counts < 2, "needs at least two rows without an intervention on it")
-        self.scatter, self._means = scatter_of(
-            values, self.groups, hit, self.intercept, self.lambda_
-        )
+        self.scatter = scatter_of(values, self.groups, hit, self.intercept, self.lambda_)
         spreads = self.scatter.diagonals[self.groups, np.arange(len(self.labels))]
         self._refuse(spreads <= 0, "is constant in the rows without an intervention on it")
         total = self.scatter.matrices[0]
@@ -124,29 +131,30 @@ class GaussL0penIntScore(Score):
         if faulty.any():
             raise InputError(f"targets: column {self.labels[faulty.argmax()]!r} {fault}")
 
-    def _positions(self, variable: Label, parents: Any) -> tuple[int, list[int]]:
-        node, given = position(self.labels, variable), positions(self.labels, parents, "parents")
-        if len({node, *given}) <= len(given):
+    def _columns(self, variable: Label, parents: Any) -> list[int]:
+        columns = sorted(positions(self.labels, parents, "parents"))
+        columns.append(position(self.labels, variable))
+        if len(set(columns)) < len(columns):
             raise InputError(f"parents must differ from each other and from {variable!r}")
-        return node, sorted(given)
+        return columns
 
-    def _local(self, variable: int, parents: list[int]) -> float:
-        return float(self._penalised(variable, self._fit(variable, parents)[0], len(parents)))
+    def _penalised(self, variable: int, variance: Any, parents: Any) -> Any:
+        return uncompiled(penalised)(self.row_counts[variable], variance, self.lambda_, parents)
 
-    def _penalised(self, variable: int, variance: Any, size: Any) -> Any:
-        likelihood = -0.5 * self.row_counts[variable] * (1 + np.log(variance))
-        return likelihood - self.lambda_ * (1.0 + size)
+    def _fit(self, columns: list[int]) -> tuple[float, float, np.ndarray]:
+        slopes = np.empty(len(self.labels))
+        variance, intercept = regress(self.scatter, np.array(columns), slopes)
+        if not variance:
+            raise self.dependence(columns)
+        return variance, intercept, slopes
 
-    def _fit(self, variable: int, parents: list[int]) -> tuple[float, float, np.ndarray]:
-        columns = np.array([*parents, variable])
-        lower = factorise(self.scatter, variable, columns)
-        if not (pivots := lower.diagonal()).all():
-            first = int(np.argmin(pivots))
-            raise self.dependence(variable, columns[: first + 1].tolist())
-        slopes = slopes_from(lower)
-        means = self._means[self.groups[variable]]
-        intercept = float(means[variable] - slopes @ means[columns[:-1]])
-        return float(1 / pivots[-1] ** 2 / self.row_counts[variable]), intercept, slopes
+    def _fit_all(self, dag: Graph, slopes: np.ndarray) -> tuple[float, np.ndarray]:
+        dag, fits = self._aligned(dag), np.empty((2, len(self.labels)))
+        total = regress_all(self.scatter, dag.marks, require_dag(dag, "dag"), fits, slopes)
+        if total == math.inf:
+            variable = int(fits[0].argmin())
+            raise self.dependence([*np.flatnonzero(dag.directed[:, variable]), variable])
+        return total, fits
 
 
 class GaussL0penObsScore(GaussL0penIntScore):

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import check_choice
+from ..errors import InputError, check_choice
 from ..graphs.graph import Graph
 from ..labels import Label
 from .base import Score
@@ -101,6 +101,8 @@ def _climb(
 ) -> Chain:
     check_choice("adaptive", adaptive, ADAPTIVE)
     phases = phase_numbers(phase)
+    if iterate not in (None, True, False):
+        raise InputError(f"iterate must be True, False or None, not {iterate!r}")
     repeat = len(phases) > 1 if iterate is None else iterate
     gaps, limits = gap_matrix(fixed_gaps, score.labels), degree_limits(max_degree, score)
     search = Search(score, empty_chain(groups), gaps, limits, adaptive if gaps.any() else "none")

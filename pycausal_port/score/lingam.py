@@ -23,7 +23,7 @@ from ..result import Result
 from ..simulate.random import Seed, as_stream
 from .best_order import best_order
 from .ica import unmixing_matrix
-from .regression import DEPENDENT
+from .regression import DEPENDENT, most_dependent, standardised
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -77,7 +77,7 @@ def lingam(data: Any, *, rng: Seed = None) -> LingamResult:
     covariance = centred.T @ centred / rows
     scales = np.sqrt(covariance.diagonal())
     refuse_proportional(covariance / scales / scales[:, None], labels)
-    _refuse_dependent(covariance[None], labels, "")
+    _refuse_dependent(covariance[None], labels, "; leave one out")
     start = as_stream(rng).rnorm(count**2).reshape(count, count).T
     order = _causal_order(centred, covariance, start)
     slopes, spreads, intercepts = _fit_blocks(_blocks(values), order, labels)
@@ -160,23 +160,16 @@ def _fit_blocks(
     means = blocks.mean(axis=1, keepdims=True)
     centred = blocks - means
     covariances = centred.transpose(0, 2, 1) @ centred / blocks.shape[1]
-    _refuse_dependent(covariances, labels, " within a tenth of the rows; shuffle the rows, or")
+    _refuse_dependent(covariances, labels, " or constant in a tenth of the rows; shuffle them")
     lower = np.linalg.cholesky(covariances[:, order][:, :, order])
     spreads = lower.diagonal(axis1=1, axis2=2)
     unmixing = np.linalg.inv(lower / spreads[:, None, :])
     return -np.tril(unmixing, -1), spreads, np.einsum("bij,bj->bi", unmixing, means[:, 0, order])
 
 
-def _refuse_dependent(covariances: np.ndarray, labels: Labels, where: str) -> None:
-    variances = covariances.diagonal(axis1=1, axis2=2)
-    scales = np.sqrt(np.where(variances > 0, variances, 1))
-    correlations = covariances / scales[:, None, :] / scales[:, :, None]
+def _refuse_dependent(covariances: np.ndarray, labels: Labels, ending: str) -> None:
     try:
-        np.linalg.cholesky(correlations - DEPENDENT * np.eye(len(labels)))
+        np.linalg.cholesky(standardised(covariances) - DEPENDENT * np.eye(len(labels)))
     except np.linalg.LinAlgError:
-        sizes, axes = np.linalg.eigh(correlations)
-        involved = np.abs(axes[sizes[:, 0].argmin(), :, 0]) > 1e-5
-        names = listing(labels[i] for i in np.flatnonzero(involved))
-        raise InputError(
-            f"data: a combination of columns {names} is constant{where or ';'} leave one out"
-        ) from None
+        names = listing(labels[i] for i in np.flatnonzero(most_dependent(covariances)))
+        raise InputError(f"data: columns {names} are linearly dependent{ending}") from None

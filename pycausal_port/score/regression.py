@@ -6,11 +6,12 @@ variables needs one matrix, not 1,000. Where they fit in memory, the differences
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..compiled import kernel
+from ..graphs.marks import ARROW
 
 # A residual below this share of a variable's sum of squares is rounding error.
 DEPENDENT = 1e-12
@@ -26,6 +27,7 @@ class Scatter(NamedTuple):
 
     groups: np.ndarray
     counts: np.ndarray
+    means: np.ndarray
     diagonals: np.ndarray
     matrices: np.ndarray
     slots: np.ndarray
@@ -33,16 +35,17 @@ class Scatter(NamedTuple):
     ends: np.ndarray
     penalty: float
 
-    def block(self, variable: int, columns: list[int]) -> np.ndarray:
-        group = self.groups[variable]
+    def block(self, columns: list[int]) -> np.ndarray:
+        """The scatter of these columns in the rows of the last one."""
+        group = self.groups[columns[-1]]
         rows = self.left_out[self.ends[group] : self.ends[group + 1], columns]
         return self.matrices[self.slots[group]][columns][:, columns] - rows.T @ rows
 
 
 def scatter_of(
     values: np.ndarray, groups: np.ndarray, hit: np.ndarray, intercept: bool, penalty: float
-) -> tuple[Scatter, np.ndarray]:
-    """The scatter matrices, and each group's means. `hit[g]` marks the rows that g leaves out."""
+) -> Scatter:
+    """`hit[g]` marks the rows that group g leaves out."""
     centred, centre = _centre(values, intercept)
     total = centred.T @ centred
     counts = len(values) - hit.sum(axis=1)
@@ -68,7 +71,7 @@ def scatter_of(
         slots[group] = len(matrices) - 1
     ends = np.cumsum([0, *map(len, left_out)])
     rows = np.ascontiguousarray(np.concatenate(left_out))
-    return Scatter(groups, counts, diagonals, np.array(matrices), slots, rows, ends, penalty), means
+    return Scatter(groups, counts, means, diagonals, np.array(matrices), slots, rows, ends, penalty)
 
 
 def _centre(values: np.ndarray, intercept: bool) -> tuple[np.ndarray, np.ndarray]:
@@ -107,16 +110,52 @@ def factorise(scatter: Scatter, variable: int, columns: np.ndarray) -> np.ndarra
 
 
 @kernel
-def slopes_from(lower: np.ndarray) -> np.ndarray:
-    """The last column's slopes on the others, from the result of `factorise`."""
-    last = len(lower) - 1
-    slopes = np.empty(last)
+def regress(scatter: Scatter, columns: np.ndarray, slopes: np.ndarray) -> tuple[float, float]:
+    """Regress the last column on the others, whose slopes go to their places in `slopes`.
+
+    Returns the error variance, or 0 if the columns are linearly dependent, and the intercept.
+    """
+    last = len(columns) - 1
+    variable = columns[last]
+    group, lower = scatter.groups[variable], factorise(scatter, variable, columns)
+    intercept, solvable = scatter.means[group, variable], lower[last, last] > 0
     for i in range(last - 1, -1, -1):
         entry = lower[last, i]
         for j in range(i + 1, last):
-            entry -= lower[j, i] * slopes[j]
-        slopes[i] = entry * lower[i, i]
-    return slopes
+            entry -= lower[j, i] * slopes[columns[j]]
+        slopes[columns[i]] = entry * lower[i, i]
+        intercept -= slopes[columns[i]] * scatter.means[group, columns[i]]
+        solvable &= lower[i, i] > 0
+    variance = 1 / (lower[last, last] * lower[last, last] * scatter.counts[group])
+    return variance if solvable else 0.0, intercept
+
+
+@kernel
+def regress_all(
+    scatter: Scatter, marks: np.ndarray, adjacency: np.ndarray, fits: np.ndarray, slopes: np.ndarray
+) -> float:
+    """Fit a DAG: `fits` gets a row of variances and one of intercepts. Returns its score.
+
+    Each variable's slopes go to its row of `slopes`, or all to one row if there is no other.
+    """
+    columns, total = np.empty(len(marks), np.int64), 0.0
+    for variable in range(len(marks)):
+        count = 0
+        for slot in range(adjacency[variable], adjacency[variable + 1]):
+            columns[count] = adjacency[slot]
+            count += marks[variable, adjacency[slot]] != ARROW
+        columns[count] = variable
+        variance, intercept = regress(scatter, columns[: count + 1], slopes[variable % len(slopes)])
+        fits[0, variable], fits[1, variable] = variance, intercept
+        rows = scatter.counts[scatter.groups[variable]]
+        total += penalised(rows, variance, scatter.penalty, count)
+    return total
+
+
+@kernel
+def penalised(rows: int, variance: Any, penalty: float, parents: Any) -> Any:
+    """The local score."""
+    return -0.5 * rows * (1 + np.log(variance)) - penalty * (1.0 + parents)
 
 
 @kernel
@@ -191,3 +230,16 @@ def residuals_by_subset(block: np.ndarray) -> np.ndarray:
         slope = column / np.where(pivot > DEPENDENT * spread, pivot, np.inf)
         remaining = np.concatenate([rest, rest - column[:, None] * slope], axis=2)
     return remaining[0, 0]
+
+
+def standardised(blocks: np.ndarray) -> np.ndarray:
+    """A stack of scatter matrices as correlations. A constant column stays zero."""
+    spreads = blocks.diagonal(axis1=1, axis2=2)
+    scales = np.sqrt(np.where(spreads > 0, spreads, 1))
+    return blocks / scales[:, None, :] / scales[:, :, None]
+
+
+def most_dependent(blocks: np.ndarray) -> np.ndarray:
+    """Which columns take part in the combination that varies least, in a stack of scatters."""
+    sizes, axes = np.linalg.eigh(standardised(blocks))
+    return np.abs(axes[sizes[:, 0].argmin(), :, 0]) > 1e-5

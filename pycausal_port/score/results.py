@@ -2,16 +2,14 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from ..errors import InputError
 from ..graphs.graph import Graph
+from ..graphs.marks import marks_from_arcs
 from ..result import Result
+from ..simulate.gauss_pardag import GaussParDAG
 from .base import Score
 from .gaussian import GaussL0penIntScore
-
-if TYPE_CHECKING:
-    from ..simulate.gauss_pardag import GaussParDAG
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -28,11 +26,13 @@ class ScoreResult(Result):
         return self.scorer.global_score(self.dag)
 
     @cached_property
-    def model(self) -> "GaussParDAG":
+    def model(self) -> GaussParDAG:
         """`dag` with its fitted weights, intercepts and error variances."""
         if not isinstance(self.scorer, GaussL0penIntScore):
             raise InputError("only a Gaussian score can fit a model; the DAG is in `dag`")
-        return self.scorer.global_fit(self.dag)
+        variances, intercepts, weights = self.scorer.global_fit(self.dag)
+        graph = Graph(marks_from_arcs(weights), self.dag.labels, weights=weights)
+        return GaussParDAG(graph, variances, intercepts)
 
     def __repr__(self) -> str:
         return f"ScoreResult(graph={self.graph!r}, score={self.score:.6g})"

@@ -75,7 +75,7 @@ class Search:
             return 0.0
         gain = board.bounds.item(node)
         if gain == math.inf and isinstance(self.score, GaussL0penIntScore):
-            raise self.score.dependence(node, [*self._parents_after_move(node), node])
+            raise self.score.dependence([*self._parents_after_move(node), node])
         changed = make_move(self.chain, board, self._previous, phase, node)
         if phase == FORWARD and self.adaptive != "none":
             self._open_gaps(node, board.sources.item(node), changed)

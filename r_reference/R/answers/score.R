@@ -16,12 +16,13 @@ plain_targets <- function(targets) unname(lapply(targets, as.integer))
 
 object_types$EssGraph <- list(
   take_apart = function(graph) {
+    has_score <- methods::is(graph$.score, "Score") && is_gaussian_score(graph$.score)
     list(nodes = graph$.nodes, from_to = in_edges_to_matrix(graph$.in.edges),
-         targets = plain_targets(graph$.targets))
+         targets = plain_targets(graph$.targets), score = if (has_score) graph$.score)
   },
   build = function(fields) {
     methods::new("EssGraph", nodes = fields$nodes, in.edges = matrix_to_in_edges(fields$from_to),
-                 targets = plain_targets(fields$targets))
+                 targets = plain_targets(fields$targets), score = fields$score)
   }
 )
 

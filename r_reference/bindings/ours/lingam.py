@@ -75,7 +75,7 @@ _KNOWN = [
         "lingam-dependent-columns",
         "R's lingam may answer for columns that are linearly dependent in a block of rows.",
         "We refuse and name them.",
-        "leave one out",
+        "data: columns",
         lambda case: _least_block_variance(case) < 1e-10 * _data(case).var(axis=0).max(),
     ),
 ]

@@ -97,14 +97,14 @@ def _arcs(graph: Any) -> np.ndarray:
     return graph.to_array("from_to")
 
 
-def _model_fields(model: Any, arguments: Arguments) -> dict[str, Any]:
+def _model_fields(model: Any) -> dict[str, Any]:
     parameters = (model.error_variances, model.intercepts, _arcs(model.graph))
     return dict(zip(_PARAMETERS, parameters, strict=True))
 
 
 def _search_fields(fit: Any, arguments: Arguments) -> dict[str, Any]:
     gaussian = arguments["score"]["class"] != "Score"
-    parameters = _model_fields(fit.model, arguments) if gaussian else dict.fromkeys(_PARAMETERS)
+    parameters = _model_fields(fit.model) if gaussian else dict.fromkeys(_PARAMETERS)
     return {"graph": _arcs(fit.graph), "score": fit.score, "dag": _arcs(fit.dag), **parameters}
 
 
@@ -294,7 +294,7 @@ def local_fit(arguments: Arguments) -> Expression:
     return _score(arguments["score"]).local_fit(*_question(arguments))
 
 
-@port.binds("global.fit", _model_fields, known=_for_gaussian(*_PARAMETERS))
+@port.binds("global.fit", lambda fit, arguments: fit._asdict(), known=_for_gaussian(*_PARAMETERS))
 def global_fit(arguments: Arguments) -> Expression:
     return _score(arguments["score"]).global_fit(_dag(arguments))
 

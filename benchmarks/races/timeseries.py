@@ -31,7 +31,7 @@ def time_series():
     tiny, usual, long = _system(2, 50, 1), _system(8, 1000, 3), _system(8, 10_000, 3)
     spec_for("run_pcmci").call(tiny)
     yield _against_tigramite(
-        "PCMCI, 20 series × 1,000, lags to 5", "run_pcmci", _system(20, 1000, 5), 100, tau_max=5
+        "PCMCI, 20 series x 1,000, lags to 5", "run_pcmci", _system(20, 1000, 5), 100, tau_max=5
     )
     chain = np.array([(effect, effect, 1) for effect in range(2)])
     for name, function, options in [
@@ -41,7 +41,7 @@ def time_series():
         ("Lagged correlation", "get_lagged_dependencies", {}),
     ]:
         for data, tau_max in [(tiny, 1), (usual, 3), (long, 3)]:
-            work = f"{name}, {data.shape[1]} series × {len(data):,}, lags to {tau_max}"
+            work = f"{name}, {data.shape[1]} series x {len(data):,}, lags to {tau_max}"
             yield _against_tigramite(work, function, data, tau_max=tau_max, **options)
     with_gaps = usual.copy()
     with_gaps.flat[::101] = np.nan
@@ -50,7 +50,7 @@ def time_series():
         ("8 series, FDR control", usual, {"tau_max": 3, "fdr_method": "fdr_bh"}),
         ("8 series, 1% missing", with_gaps, {"tau_max": 3}),
         ("3 series, lags to 40", usual[:, :3], {"tau_max": 40}),
-        ("50 series × 200, lag 1", _system(50, 200, 1), {"tau_max": 1}),
+        ("50 series x 200, lag 1", _system(50, 200, 1), {"tau_max": 1}),
     ]:
         yield _against_tigramite(f"PCMCI, {work}", "run_pcmci", data, **options)
 
@@ -69,7 +69,7 @@ def flexible_tests():
     for rows, method in [(100, "kci"), (1000, "kci"), (1000, "rcit"), (10_000, "rcit")]:
         table = linear_model(4, rows)[0]
         theirs = seconds(partial(ask_peer, method, table), warm=method == "rcit")
-        work = f"One nonlinear test, {rows:,} rows, two conditions"
+        work = f"One nonlinear test beside {method.upper()}, {rows:,} rows, two conditions"
         yield race(work, partial(ask, cp.NonlinearCITest, table), f"causal-learn {method}", theirs)
     for rows in (100, 1000, 10_000):
         numbers = pd.DataFrame(linear_model(10, rows)[0])
@@ -77,6 +77,6 @@ def flexible_tests():
         mixed = numbers.iloc[:, :5].join(items.iloc[:, 5:].astype("category"))
         for test, table in [("nonlinear", numbers), ("mixed", mixed), ("rank", items)]:
             work = partial(cp.pc, table, alpha=0.01, test=test)
-            yield Figure(f"PC, {test} test, 10 variables × {rows:,}", seconds(work), "s")
+            yield Figure(f"PC, {test} test, 10 variables x {rows:,}", seconds(work), "s")
     work = partial(cp.pcmci, _system(5, 1000, 3), 3, test="nonlinear")
-    yield Figure("PCMCI, nonlinear test, 5 series × 1,000, lags to 3", seconds(work), "s")
+    yield Figure("PCMCI, nonlinear test, 5 series x 1,000, lags to 3", seconds(work), "s")

@@ -156,7 +156,7 @@ def link_test(window: Window, test: TestChoice) -> LinkTest:
         return TableTest(window, partial(as_test, test=test))
     if isinstance(test, type) and issubclass(test, CITest):
         return TableTest(window, test)
-    if isinstance(test, CITest) or not callable(test):
+    if isinstance(test, CITest | type) or not callable(test):
         raise InputError(
             "test must be a test's name, its class (not an instance, since it is built on the "
             f"lagged series) or a function of the arrays x, y and z, not {test!r}"

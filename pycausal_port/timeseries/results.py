@@ -70,7 +70,8 @@ class LaggedLinks(Result):
         found[np.diag_indices(len(self.labels))] = False
         values = np.where(found, self.values, 0)
         strongest = np.abs(values).argmax(axis=2, keepdims=True)
-        weights, arcs = np.take_along_axis(values, strongest, axis=2)[:, :, 0], found.any(axis=2)
+        weights = np.take_along_axis(values, strongest, axis=2)[:, :, 0]
+        arcs = found.max(axis=2)
         weighted = (np.abs(weights[arcs]) > 0).all()
         marks = marks_from_arcs(arcs, "digraph")
         return Graph(marks, self.labels, "digraph", weights if weighted else None)

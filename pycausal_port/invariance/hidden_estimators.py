@@ -176,12 +176,14 @@ def _weakness(
 
     It is infinite unless the environments move a predictor significantly, beyond the others.
     """
-    directions = np.linalg.solve(normal, to_columns.T).T
-    signal, chance = (np.vecdot(directions @ matrix, directions) for matrix in (normal, noise))
     df = equations - len(normal) + 1
+    bar = special.chdtri(df, MODEL_LEVEL) - df
+    # The ridge keeps a predictor that does not move from explaining away one that does.
+    directions = np.linalg.solve(normal + bar * noise / equations, to_columns.T).T
+    signal, chance = (np.vecdot(directions @ matrix, directions) for matrix in (normal, noise))
     with np.errstate(divide="ignore"):
         excess = np.maximum(equations * signal / np.abs(chance) - df, 0)
-        return 1 / np.sqrt(np.maximum(1 - (special.chdtri(df, MODEL_LEVEL) - df) / excess, 0))
+        return 1 / np.sqrt(np.maximum(1 - bar / excess, 0))
 
 
 def _inverse(difference: np.ndarray, scale: np.ndarray, labels: Labels) -> np.ndarray:

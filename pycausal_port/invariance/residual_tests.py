@@ -19,7 +19,8 @@ from .moment_tests import two_sided_t
 
 TwoSampleTest: TypeAlias = Callable[[np.ndarray, np.ndarray], Any]
 
-_BOOTSTRAP_DRAWS = 500
+# Drawn in slices, so that Ctrl-C is noticed.
+_BOOTSTRAP_DRAWS, _BOOTSTRAP_SLICES = 500, 25
 # R's Kolmogorov-Smirnov test is exact while the product of the two sizes is below this.
 _EXACT_BELOW = 10_000
 
@@ -57,7 +58,9 @@ def bootstrap_test(residuals: np.ndarray, groups: Environments, state: np.ndarra
     """The difference of means over its bootstrap standard error, drawing from R's stream."""
 
     def test(first: np.ndarray, second: np.ndarray) -> float:
-        gaps = _bootstrap_gaps(np.concatenate([first, second]), len(first), state)
+        values, gaps = np.concatenate([first, second]), np.empty(_BOOTSTRAP_DRAWS)
+        for part in gaps.reshape(_BOOTSTRAP_SLICES, -1):
+            _bootstrap_gaps(values, len(first), state, part)
         # A draw that misses one side altogether has no difference.
         spread = max(gaps[np.isfinite(gaps)].std(ddof=1), np.finfo(float).eps)
         return float(two_sided_t((first.mean() - second.mean()) / spread, _BOOTSTRAP_DRAWS))
@@ -121,9 +124,11 @@ def _kolmogorov_tail(x: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def _bootstrap_gaps(values: np.ndarray, first_size: int, state: np.ndarray) -> np.ndarray:
-    gaps, size = np.empty(_BOOTSTRAP_DRAWS), len(values)
-    for draw in range(_BOOTSTRAP_DRAWS):
+def _bootstrap_gaps(
+    values: np.ndarray, first_size: int, state: np.ndarray, gaps: np.ndarray
+) -> None:
+    size = len(values)
+    for draw in range(len(gaps)):
         count, first, total = 0, 0.0, 0.0
         for _ in range(size):
             row = index_below(state, size)
@@ -131,7 +136,6 @@ def _bootstrap_gaps(values: np.ndarray, first_size: int, state: np.ndarray) -> n
             first += values[row] * (row < first_size)
             total += values[row]
         gaps[draw] = first / count - (total - first) / (size - count)
-    return gaps
 
 
 @kernel

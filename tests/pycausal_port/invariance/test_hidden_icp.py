@@ -1,0 +1,102 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+import pycausal_port as cp
+
+
+def confounded(rng, shift=2.0, scale=2.0, width=1, sizes=(2000, 2000)):
+    """The first column has an effect of 1."""
+    groups = np.repeat(np.arange(len(sizes)), sizes)
+    hidden, level = rng.standard_normal(len(groups)), groups[:, None]
+    x = rng.standard_normal((len(groups), width)) * scale**level + shift * level + hidden[:, None]
+    return x, x[:, 0] + 2 * hidden + rng.standard_normal(len(groups)), groups
+
+
+@pytest.mark.parametrize(
+    ("shift", "scale", "added"), [(2, 1, 0), (2, 1, 10), (0, 2, 0), (2, 2, 10)]
+)
+def test_intervals_cover_the_truth_at_their_level(shift, scale, added):
+    rng, covered = np.random.default_rng([shift, scale, added]), []
+    for _ in range(800):
+        x, y, groups = confounded(rng, shift, scale)
+        result = cp.hidden_icp(x, y + added, groups)
+        lower, upper = result.conf_int.to_numpy()[0]
+        covered.append(lower <= 1 <= upper)
+    assert 0.87 <= np.mean(covered) <= 0.93
+
+
+@pytest.mark.parametrize("sizes", [(300, 500), (200, 300, 250)])
+def test_order_origin_and_units_do_not_matter(sizes):
+    x, y, groups = confounded(np.random.default_rng(0), width=3, sizes=sizes)
+    expected = cp.hidden_icp(x, y, groups)
+    moved = cp.hidden_icp(1e3 * x[::-1, ::-1] + 50, 1e-9 * (y[::-1] - 10), groups[::-1])
+    np.testing.assert_allclose(moved.conf_int[::-1] * 1e12, expected.conf_int, rtol=1e-6)
+    assert moved.model_pvalue == pytest.approx(expected.model_pvalue)
+    assert expected.parents == (0,)
+
+
+def test_predictor_that_no_environment_moves_gets_an_unbounded_interval():
+    x, y, groups = confounded(np.random.default_rng(0), np.array([2, 0]), np.array([2, 1]), 2)
+    result = cp.hidden_icp(x, y, groups)
+    assert result.conf_int.loc[1].tolist() == [-np.inf, np.inf]
+    assert result.parents == (0,)
+
+
+@pytest.mark.parametrize("like_r", [False, True])
+def test_slopes_that_differ_between_environments_reject_the_model(like_r):
+    rng, groups = np.random.default_rng(0), np.repeat([0, 1, 2], 500)
+    x = rng.standard_normal(1500) * 2.0**groups
+    y = np.where(groups == 2, -x, x) + rng.standard_normal(1500)
+    result = cp.hidden_icp(x, y, groups, like_r=like_r)
+    assert result.model_rejected
+    assert result.parents == ()
+    assert "rejected" in repr(result)
+
+
+def test_worked_example_of_kossakowski_and_others():
+    """Rows made to have the second-moment differences that the paper prints."""
+    left = [
+        [-8.204, 0.171, 0.194, 0.866],
+        [0.171, -4.056, -5.138, -5.955],
+        [0.194, -5.138, -12.874, -7.624],
+        [0.866, -5.955, -7.624, -16.888],
+    ]
+    right = np.array([[-7.124, -10.961, -20.295, -23.772]])
+    difference = np.block([[np.array(left), right.T], [right, -100]])
+    unit = np.linalg.qr(np.random.default_rng(0).standard_normal((1000, 5)))[0] * np.sqrt(1000)
+    rows = np.vstack([unit, unit @ np.linalg.cholesky(np.eye(5) - difference).T])
+    result = cp.hidden_icp(rows[:, :4], rows[:, 4], np.repeat([1, 2], 1000), like_r=True)
+    np.testing.assert_allclose(result.coefficients, [0.998, 0.009, 0.991, 1.009], atol=0.002)
+
+
+def test_rs_estimator_with_one_predictor_and_an_intercept():
+    x, y, groups = confounded(np.random.default_rng(0))
+    result = cp.hidden_icp(x, y, groups, intercept=True, like_r=True)
+    # The intercept's equation is that the mean residual does not change.
+    expected = (y[2000:].mean() - y[:2000].mean()) / (x[2000:].mean() - x[:2000].mean())
+    assert result.coefficients[0] == pytest.approx(expected)
+
+
+def test_rs_pvalues_are_upper_tails_without_a_floor():
+    x, y, groups = confounded(np.random.default_rng(0), sizes=(200, 200))
+    result = cp.hidden_icp(x, y * 1e-12, groups, like_r=True)
+    beta = result.coefficients[0]
+    error = (result.conf_int.upper[0] - beta) / stats.norm.isf(0.1 / 4)
+    assert 0 < result.pvalues[0] < 1e-17
+    assert result.pvalues[0] == pytest.approx(4 * stats.t.sf(beta / error, 399), rel=1e-6, abs=0)
+
+
+@pytest.mark.parametrize("like_r", [False, True])
+def test_bad_input_names_its_cause(like_r):
+    x, y, groups = confounded(np.random.default_rng(0), width=2, sizes=(50, 50))
+    faults = {
+        "not identified": (np.tile(x[:50], (2, 1)), y),
+        "exact proportion": (x[:, [0, 1, 0]], y),
+        "linearly dependent": (np.column_stack([x, x.sum(axis=1)]), y),
+        "y has missing": (x, np.append(y[1:], np.nan)),
+        "too few": (np.random.default_rng(0).random((100, 100)), y),
+    }
+    for message, data in faults.items():
+        with pytest.raises(cp.InputError, match=message):
+            cp.hidden_icp(*data, groups, like_r=like_r)

@@ -6,10 +6,14 @@ scikit-learn's version whitens with other signs, so the same start would not lea
 import numpy as np
 
 _TOLERANCE, _MOST_ITERATIONS = 1e-14, 199
+# Rounding, or a slow approach, can keep a run that has found its optimum above the tolerance.
+_SETTLED = 1e-6
 
 
-def unmixing_matrix(centred: np.ndarray, covariance: np.ndarray, start: np.ndarray) -> np.ndarray:
-    """The matrix whose rows turn an observation into independent components."""
+def unmixing_matrix(
+    centred: np.ndarray, covariance: np.ndarray, start: np.ndarray
+) -> tuple[np.ndarray, bool]:
+    """The matrix that turns an observation into independent components, and whether it settled."""
     axes, variances, _ = np.linalg.svd(covariance)
     whitening = axes.T / np.sqrt(variances)[:, None]
     white, rows = whitening @ centred.T, len(centred)
@@ -19,9 +23,10 @@ def unmixing_matrix(centred: np.ndarray, covariance: np.ndarray, start: np.ndarr
         slopes = rows - np.einsum("ij,ij->i", squashed, squashed)
         previous = rotation
         rotation = _nearest_rotation(squashed @ white.T - slopes[:, None] * previous)
-        if np.abs(np.abs((rotation * previous).sum(axis=1)) - 1).max() <= _TOLERANCE:
+        change = np.abs(np.abs((rotation * previous).sum(axis=1)) - 1).max()
+        if change <= _TOLERANCE:
             break
-    return rotation @ whitening
+    return rotation @ whitening, bool(change < _SETTLED)
 
 
 def _nearest_rotation(matrix: np.ndarray) -> np.ndarray:

@@ -8,6 +8,7 @@ is at least its standard deviation.
 
 from __future__ import annotations
 
+import warnings
 from bisect import bisect_left
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -36,12 +37,16 @@ _UNEVEN_UNITS = 10
 
 @dataclass(frozen=True, eq=False, repr=False)
 class LingamResult(Result):
-    """A weighted DAG and a causal order; by variable, the noise's spread and the intercept."""
+    """A weighted DAG and a causal order; by variable, the noise's spread and the intercept.
+
+    Unless `converged`, no independent components were found and the order is arbitrary.
+    """
 
     graph: Graph
     order: Labels
     stde: np.ndarray
     ci: np.ndarray
+    converged: bool
 
     @property
     def b_pruned(self) -> pd.DataFrame:
@@ -49,12 +54,13 @@ class LingamResult(Result):
         return self.graph.to_matrix("from_to").T
 
     def __repr__(self) -> str:
-        return f"LingamResult(graph={self.graph!r})"
+        return f"LingamResult(graph={self.graph!r}, converged={self.converged})"
 
 
 class _Ordering(NamedTuple):
     order: list[int]
     slopes: np.ndarray
+    converged: bool
 
     def misfit(self, scales: np.ndarray) -> float:
         """The sum of the squared standardised slopes that run against the order."""
@@ -79,7 +85,13 @@ def lingam(data: Any, *, rng: Seed = None) -> LingamResult:
     refuse_proportional(covariance / scales / scales[:, None], labels)
     _refuse_dependent(covariance[None], labels, "; leave one out")
     start = as_stream(rng).rnorm(count**2).reshape(count, count).T
-    order = _causal_order(centred, covariance, start)
+    order, _, converged = _causal_order(centred, covariance, start)
+    if not converged:
+        warnings.warn(
+            "lingam found no independent components, so its arrows are arbitrary; "
+            "if the noise is close to Gaussian, use ges or pc",
+            stacklevel=2,
+        )
     slopes, spreads, intercepts = _fit_blocks(_blocks(values), order, labels)
     back = np.argsort(order)
     mean = slopes.mean(axis=0)
@@ -89,23 +101,24 @@ def lingam(data: Any, *, rng: Seed = None) -> LingamResult:
         tuple(labels[variable] for variable in order),
         spreads.mean(axis=0)[back],
         intercepts.mean(axis=0)[back],
+        converged,
     )
 
 
-def _causal_order(centred: np.ndarray, covariance: np.ndarray, start: np.ndarray) -> list[int]:
+def _causal_order(centred: np.ndarray, covariance: np.ndarray, start: np.ndarray) -> _Ordering:
     """The order in the data's own units, unless standardising shows that those mislead."""
     scales = np.sqrt(covariance.diagonal())
-    raw = _ordering(unmixing_matrix(centred, covariance, start), np.ones(len(scales)))
+    raw = _ordering(*unmixing_matrix(centred, covariance, start), np.ones(len(scales)))
     tolerable = 0.1
     if scales.max() <= _UNEVEN_UNITS * scales.min() or raw.misfit(scales) <= tolerable:
-        return raw.order
+        return raw
     correlation = covariance / scales / scales[:, None]
-    standard = _ordering(unmixing_matrix(centred / scales, correlation, start), scales)
+    standard = _ordering(*unmixing_matrix(centred / scales, correlation, start), scales)
     misled = raw.misfit(scales) > tolerable + 4 * standard.misfit(scales)
-    return standard.order if misled else raw.order
+    return standard if misled else raw
 
 
-def _ordering(unmixing: np.ndarray, units: np.ndarray) -> _Ordering:
+def _ordering(unmixing: np.ndarray, converged: bool, units: np.ndarray) -> _Ordering:
     """From the unmixing matrix of columns that were divided by `units`."""
     from scipy.optimize import linear_sum_assignment
 
@@ -113,7 +126,7 @@ def _ordering(unmixing: np.ndarray, units: np.ndarray) -> _Ordering:
         matched = unmixing[linear_sum_assignment(1 / np.abs(unmixing.T))[1]]
     slopes = np.eye(len(matched)) - matched / matched.diagonal()[:, None]
     choose = _exact_order if len(slopes) <= _MOST_FOR_EXACT_ORDER else _pruned_order
-    return _Ordering(choose(slopes), slopes * units[:, None] / units)
+    return _Ordering(choose(slopes), slopes * units[:, None] / units, converged)
 
 
 def _exact_order(slopes: np.ndarray) -> list[int]:

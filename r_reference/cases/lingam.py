@@ -33,6 +33,7 @@ def lingam_behaviours() -> Iterator[Case]:
         "small-units": chain * 1e-5,
         "one-column-in-other-units": chain * [1, 1e3, 1],
         "rows-sorted-by-a-column": chain[chain[:, 1].argsort()],
+        "gaussian-noise": Draw("normal").gaussian(np.diag([0.8] * 7, 1), 200),
         "blocks-of-two-rows": chain[:20],
         "missing-value": gappy,
     }

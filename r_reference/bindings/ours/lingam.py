@@ -63,6 +63,14 @@ _KNOWN = [
         _FIELDS,
         _ordered_anew,
     ),
+    KnownDifference(
+        "lingam-no-convergence",
+        "When FastICA does not converge, as with Gaussian noise, R's lingam silently returns an "
+        "order that changes with the last bit of the data.",
+        "Our order is then as arbitrary, and we warn and set `converged` to False.",
+        _FIELDS,
+        lambda fixture, answer: not answer.fields["converged"],
+    ),
     refusal(
         "lingam-small-blocks",
         "R's lingam answers, often with no edges, when a tenth of the rows cannot determine the "
@@ -84,7 +92,8 @@ _KNOWN = [
 def _fit_fields(fit: Any, arguments: Arguments) -> dict[str, Any]:
     weights = fit.graph.to_array("from_to")
     fields = dict(zip(_FIELDS, (weights != 0, fit.b_pruned, fit.stde, fit.ci), strict=True))
-    return fields | {"order": [fit.graph.index(label) for label in fit.order]}
+    order = [fit.graph.index(label) for label in fit.order]
+    return fields | {"order": order, "converged": fit.converged}
 
 
 @port.binds("lingam", _fit_fields, known=_KNOWN)

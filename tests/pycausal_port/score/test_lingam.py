@@ -20,7 +20,7 @@ def slopes(fit):
 
 def test_the_model_is_recovered(chain):
     fit = cp.lingam(chain, rng=1)
-    assert fit.graph == CHAIN and fit.order == ("a", "b", "c")
+    assert fit.graph == CHAIN and fit.order == ("a", "b", "c") and fit.converged
     assert slopes(fit) == pytest.approx([0.8, 0.8], abs=0.06)
     assert fit.stde == pytest.approx(3 * [3**-0.5], abs=0.03)
     assert fit.ci == pytest.approx([0, 0, 2], abs=0.15)
@@ -48,6 +48,12 @@ def test_units_do_not_matter(chain, units):
 def test_sorted_rows_keep_their_edges(chain, ascending):
     fit = cp.lingam(chain.sort_values("b", ascending=ascending), rng=1)
     assert slopes(fit) == pytest.approx([0.8, 0.8], abs=0.06)
+
+
+def test_gaussian_noise_is_reported():
+    data = np.random.default_rng(0).standard_normal((500, 10)).cumsum(axis=1)
+    with pytest.warns(UserWarning, match="arbitrary"):
+        assert not cp.lingam(data, rng=1).converged
 
 
 def test_bad_input_is_named(chain):

@@ -15,7 +15,7 @@ from ...values import RFunction, vector
 from . import convert, cp, port
 from .independence import RecordedTest, search_input, search_options
 from .pags import undirected_edges_dropped
-from .pc import SEARCH_DIFFERENCES, choice, numbered_triples
+from .pc import SEARCH_DIFFERENCES, numbered_triples
 
 _CHOICES = {
     "skel.method": ("stable", "original", "stable.fast"),
@@ -62,7 +62,7 @@ def _options(arguments: Arguments, labels: Sequence[Any]) -> dict[str, Any]:
         del options["pdsep_max"]
     for name, choices in _CHOICES.items():
         if name in arguments:
-            options[name.replace(".", "_")] = choice(arguments[name], choices)
+            options[name.replace(".", "_")] = convert.choice(arguments[name], choices)
     if "rules" in arguments and vector(arguments["rules"]).tolist() != 10 * [True]:
         options["rules"] = vector(arguments["rules"]).tolist()
     if context := convert.variables(arguments.get("contextVars"), labels):
@@ -121,7 +121,9 @@ def _misreads_blocks(case: Case) -> bool:
 
 
 def _adapts_to_stable_fast(case: Case) -> bool:
-    chosen = [choice(case.arguments.get(name), _CHOICES[name]) for name in ("type", "skel.method")]
+    chosen = [
+        convert.choice(case.arguments.get(name), _CHOICES[name]) for name in ("type", "skel.method")
+    ]
     return chosen == ["adaptive", "stable.fast"]
 
 
@@ -158,16 +160,16 @@ _SEARCH = [
 _PDSEP = [
     KnownDifference(
         "pdsep-last-order",
-        "R reports the order at which the search of Possible-D-SEP left its last edge, and cuts the "
-        "counts of tests off there.",
+        "R reports the order at which the search of Possible-D-SEP left its last edge, and cuts "
+        "the counts of tests off there.",
         "We give the highest order of any edge, and all the counts.",
         _PDSEP_COUNTS,
         _counts_are_cut_short,
     ),
     KnownDifference(
         "bicc-labels",
-        "R's biCC reads labels as positions, so with other labels than 1 to p it searches the wrong "
-        "variables or none.",
+        "R's biCC reads labels as positions, so with other labels than 1 to p it searches the "
+        "wrong variables or none.",
         "We search the edge's biconnected component.",
         _AFTER_SKELETON,
         lambda fixture, answer: _misreads_blocks(fixture.case),
@@ -175,7 +177,7 @@ _PDSEP = [
 ]
 _ADAPTIVE = KnownDifference(
     "adaptive-stable-fast",
-    "R's adaptive FCI after stable.fast stops one order early, as stable.fast's max.ord is too low.",
+    "R's adaptive FCI after stable.fast stops one order early, as that max.ord is too low.",
     "We go up to the skeleton's highest order.",
     _AFTER_SKELETON,
     lambda fixture, answer: _adapts_to_stable_fast(fixture.case),
@@ -253,7 +255,11 @@ def pdsep(arguments: Arguments) -> Expression:
 @port.binds("udag2pag", lambda pag, arguments: {"graph": pag.marks})
 def udag2pag(arguments: Arguments) -> Expression:
     pag, labels = convert.graph(arguments["pag"], "amat.pag"), convert.labels_of(arguments["pag"])
-    return cp.udag2pag(pag, _sepsets(arguments["sepset"], labels), **_options(arguments, labels))
+    # Orientation treats an empty set and a missing one alike.
+    sepsets = {
+        pair: given for pair, given in _sepsets(arguments["sepset"], labels).items() if given
+    }
+    return cp.udag2pag(pag, sepsets, **_options(arguments, labels))
 
 
 @port.binds("udag2apag", _pag_fields)

@@ -16,15 +16,6 @@ _METHODS = ("stable", "original", "stable.fast")
 _U2PD = ("relaxed", "rand", "retry")
 
 
-def choice(value: Any, choices: Sequence[str]) -> Any:
-    """What R's match.arg makes of a value: NULL or all the choices mean the first."""
-    given = vector(value).tolist()
-    if given in ([], list(choices)):
-        return choices[0]
-    begun = [one for one in choices if one.startswith(str(given[0]))]
-    return begun[0] if len(given) == len(begun) == 1 else value
-
-
 def _orientation_fields(fit: Any, arguments: Arguments) -> dict[str, Any]:
     return {
         "graph": fit.graph.to_array("from_to"),
@@ -75,7 +66,7 @@ def numbered_triples(numbers: Any, labels: Sequence[Any]) -> list[tuple[Any, ...
 
 def _is_fast(case: Case) -> bool:
     method = case.arguments.get("method", case.arguments.get("skel.method"))
-    return choice(method, _METHODS) == "stable.fast"
+    return convert.choice(method, _METHODS) == "stable.fast"
 
 
 def _order_one_too_low(fixture: Fixture, answer: Answer) -> bool:
@@ -158,7 +149,7 @@ SEARCH_DIFFERENCES = [
 def skeleton(arguments: Arguments) -> Expression:
     data, options, labels = search_input(arguments)
     if "method" in arguments:
-        options["method"] = choice(arguments["method"], _METHODS)
+        options["method"] = convert.choice(arguments["method"], _METHODS)
     return cp.skeleton(
         data, alpha=arguments["alpha"], **options | search_options(arguments, labels)
     )
@@ -168,9 +159,9 @@ def skeleton(arguments: Arguments) -> Expression:
 def pc(arguments: Arguments) -> Expression:
     data, options, labels = search_input(arguments)
     if "skel.method" in arguments:
-        options["skel_method"] = choice(arguments["skel.method"], _METHODS)
+        options["skel_method"] = convert.choice(arguments["skel.method"], _METHODS)
     if "u2pd" in arguments:
-        options["u2pd"] = choice(arguments["u2pd"], _U2PD)
+        options["u2pd"] = convert.choice(arguments["u2pd"], _U2PD)
     options |= arguments.keywords("conservative", "maj.rule", "solve.confl")
     options |= search_options(arguments, labels)
     if options.get("u2pd", "relaxed") != "relaxed":

@@ -52,7 +52,7 @@ def fci_plus(
     num_cores: int | None = None,
     like_r: bool = False,
 ) -> FCIResult:
-    """Estimate a PAG by FCI+, which with a perfect test gives FCI's answer from far fewer tests.
+    """Estimate a PAG by FCI+, which looks beyond an edge's neighbours only where that may help.
 
     The options are those of `fci`.
     """

@@ -138,7 +138,7 @@ class FCISearch:
 
     def _known_marks(self) -> dict[tuple[int, int], int]:
         """Ruling out a -> b puts an arrowhead at a, which leaves room for a hidden common cause."""
-        known = {}
+        known: dict[tuple[int, int], int] = {}
         for pairs, mark in (self.knowledge.forbidden, ARROW), (self.knowledge.required, TAIL):
             if pairs is not None:
                 known |= {
@@ -148,7 +148,7 @@ class FCISearch:
 
     def _conflicts(self, pag: PagRules, marks: np.ndarray) -> Iterator[KnowledgeConflict]:
         knowledge, labels = self.knowledge, self.test.labels
-        if knowledge.gaps is None:
+        if knowledge.gaps is None and knowledge.forbidden is None:
             return
         triples = unshielded_triples(self.state.adjacent)
         inseparable = triples[self._inseparable[triples[:, 0], triples[:, 2]]]

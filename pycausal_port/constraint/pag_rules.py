@@ -57,7 +57,7 @@ class PagRules:
         self.ambiguous: set[tuple[int, int, int]] = set()
         self.known: dict[tuple[int, int], int] = {}
         self.overruled: set[tuple[int, int]] = set()
-        self.changed = False
+        self.changes = 0
 
     def add_ambiguous(self, triples: Iterable[Sequence[int]]) -> None:
         for a, b, c in triples:
@@ -87,9 +87,9 @@ class PagRules:
             self._shortcut_forks,
         )
         for phase in self.phases:
-            self.changed = True
-            while self.changed:
-                self.changed = False
+            before = -1
+            while self.changes > before:
+                before = self.changes
                 for number in phase:
                     if number in rules:
                         sweeps[number - 1]()
@@ -99,7 +99,8 @@ class PagRules:
         if self.known.get((a, b), mark) != mark:
             self.overruled.add((a, b))
         elif self.ends[a][b] != mark:
-            self.ends[a][b], self.changed = mark, True
+            self.ends[a][b] = mark
+            self.changes += 1
 
     def far_end(self, a: int, b: int, c: int) -> int | None:
         """The first node of a discriminating path that ends in a, b, c."""

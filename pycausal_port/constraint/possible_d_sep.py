@@ -58,30 +58,35 @@ class PossibleDSepSearch:
         self, colliders: np.ndarray, fixed: np.ndarray | None, most_candidates: float, bi_cc: bool
     ) -> None:
         adjacent = self.state.adjacent
-        skeleton, heads = adjacent.copy(), np.zeros_like(adjacent)
-        heads[colliders[:, ::2], colliders[:, 1:2]] = True
-        adjacency = adjacency_of(skeleton.view(np.int8))
-        blocks = _blocks(skeleton) if bi_cc else None
+        reached = _possible_d_seps(adjacent, colliders)
+        free = adjacent if fixed is None else adjacent & ~fixed
+        blocks = _blocks(adjacent) if bi_cc else None
+
+        def candidates(x: int, y: int) -> list[int]:
+            return [v for v in reached[x] if v != y and (blocks is None or v in blocks[x, y])]
+
+        # A refusal should not have to wait for the easier edges.
+        for x, y in np.argwhere(free).tolist():
+            if len(reached[x]) > max(MOST_CANDIDATES, int(np.count_nonzero(adjacent[x]))):
+                found = candidates(x, y)
+                if MOST_CANDIDATES < len(found) <= most_candidates:
+                    self._check_limit(x, y, found)
         for x in range(len(adjacent)):
-            neighbours = np.flatnonzero(adjacent[x]).tolist()
-            if not (free := [y for y in neighbours if fixed is None or not fixed[x, y]]):
-                continue
-            reached = np.flatnonzero(_possible_d_sep(skeleton, heads, adjacency, x)).tolist()
-            distant = sorted(set(reached).difference(neighbours))
-            for y in free:
-                self.sets[x] = [v for v in reached if v in blocks[x, y]] if blocks else reached
-                if distant and len(self.sets[x]) - 1 <= most_candidates:
-                    self._try_edge(x, y, [v for v in self.sets[x] if v != y], distant)
+            distant = [v for v in reached[x] if not adjacent[x, v]]
+            for y in np.flatnonzero(adjacent[x] & free[x]).tolist():
+                found = candidates(x, y)
+                self.sets[x] = sorted([*found, y])
+                if distant and len(found) <= most_candidates:
+                    self._try_edge(x, y, found, distant)
 
     def _try_edge(self, x: int, y: int, candidates: list[int], distant: list[int]) -> None:
         """Sets of x's neighbours alone were tried for the skeleton, and are skipped."""
-        if (largest := int(min(len(candidates), self.m_max))) < 1:
-            return
-        if not self._try_size(x, y, distant, None, 1):
+        largest = int(min(len(candidates), self.m_max))
+        if largest < 1 or not self._try_size(x, y, distant, None, 1):
             return
         fresh = list(map(set(distant).__contains__, candidates))
         if not self._try_bounds(x, y, candidates, fresh, largest):
-            self._check_limit(x, y, candidates, largest)
+            self._check_limit(x, y, candidates)
             for size in range(2, largest + 1):
                 if not self._try_size(x, y, candidates, fresh, size):
                     break
@@ -127,8 +132,9 @@ class PossibleDSepSearch:
                 state.adjacent[pair] = False
                 state.sepsets.put(*pair, separator)
 
-    def _check_limit(self, x: int, y: int, candidates: list[int], largest: int) -> None:
+    def _check_limit(self, x: int, y: int, candidates: list[int]) -> None:
         """Refuse a search that would not end, unless one trial shows that it ends in time."""
+        largest = int(min(len(candidates), self.m_max))
         totals = accumulate(math.comb(len(candidates), size) for size in range(largest + 1))
         size = next((size for size, total in enumerate(totals) if total > MOST_SUBSETS), None)
         if size is not None and self.test.p_value(x, y, candidates[:size]) < self.alpha:
@@ -163,6 +169,13 @@ def _blocks(adjacent: np.ndarray) -> dict[tuple[int, int], set[int]]:
         for a, b in edges:
             blocks[a, b] = blocks[b, a] = nodes
     return blocks
+
+
+def _possible_d_seps(adjacent: np.ndarray, colliders: np.ndarray) -> list[list[int]]:
+    adjacency, heads = adjacency_of(adjacent.view(np.int8)), np.zeros_like(adjacent)
+    heads[colliders[:, ::2], colliders[:, 1:2]] = True
+    masks = (_possible_d_sep(adjacent, heads, adjacency, x) for x in range(len(adjacent)))
+    return [np.flatnonzero(mask).tolist() for mask in masks]
 
 
 @kernel

@@ -105,34 +105,40 @@ class RFCIRules(PagRules):
         return None
 
     def _break_path(self, path: tuple[int, ...]) -> bool:
-        """Remove the first edge that part of the separating set of the path's ends separates."""
+        """Try to separate each pair along a path by part of the set that separates its ends.
+
+        As in pcalg, the path is cut down to its first two and last two nodes. The middle pair may
+        then have no edge to lose, and its new set counts only if it changes the graph.
+        """
         for x, y in pairwise(path):
-            if y in self.ends[x] and self._remove(x, y, self._separator(path[0], path[-1], x, y)):
+            before = self.changes
+            if self._separate(x, y, self._separator(path[0], path[-1], x, y)):
                 middles = sorted(self.ends[x].keys() & self.ends[y].keys())
                 triples = np.array(_triples(x, y, middles), np.int64).reshape(-1, 3)
                 self.orient_triples(triples, (2, 1) if self.voting else None)
+            if self.changes > before:
                 return True
         return False
 
     def _check_edge(self, x: int, y: int, given: list[int]) -> list[list[int]]:
-        """Remove the edge if `given` separates its ends. Returns the o-o triples that this opens."""
+        """Remove the edge if `given` separates its ends. Returns the o-o triples so opened."""
         ends, search = self.ends, self.search
         if self._is_fixed(x, y) or not search.test.p_value(x, y, given) >= search.alpha:
             return []
-        if not self._remove(x, y, given):
+        if not self._separate(x, y, given):
             return []
         return _triples(x, y, sorted({*ends.circle_neighbours(x)} & {*ends.circle_neighbours(y)}))
 
-    def _remove(self, x: int, y: int, candidates: list[int]) -> bool:
+    def _separate(self, x: int, y: int, candidates: list[int]) -> bool:
         """Remove the edge if some of the candidates separate its ends, keeping a smallest set."""
         search, sizes = self.search, range(1, len(candidates) + 1)
         if self._is_fixed(x, y):
             return False
         given = find_separator(search.test, x, y, candidates, sizes, search.alpha).given
         if given is not None:
-            self.changed = True
+            self.changes += y in self.ends[x]
             for a, b in (x, y), (y, x):
-                del self.ends[a][b]
+                self.ends[a].pop(b, None)
                 search.state.adjacent[a, b] = False
                 self.sepsets.put(a, b, given)
         return given is not None

@@ -78,13 +78,14 @@ def discriminating_start(ends: Ends, a: int, b: int, c: int) -> tuple[int, int] 
 
 def is_visible(ends: Ends, x: int, z: int) -> bool:
     """Whether the edge x -> z rules out a hidden common cause of x and z."""
-    heads = ends.into(x, ARROW)
-    return any(node not in ends[z] for node in heads) or any(
-        ends[x][node] == ARROW
-        and ends.is_directed(node, z)
-        and discriminating_start(ends, node, x, z)
-        for node in heads
-    )
+    for node, mark in ends[x].items():
+        if node == z or ends[node][x] != ARROW:
+            continue
+        if node not in ends[z]:
+            return True
+        if mark == ARROW and ends.is_directed(node, z) and discriminating_start(ends, node, x, z):
+            return True
+    return False
 
 
 def has_uncovered_directed_path(
@@ -115,7 +116,8 @@ def _search(
     ambiguous: Triples,
 ) -> Path | None:
     """A path that turns out to be covered is queued without its nodes: it still blocks others."""
-    visited, queued = {*start, *finish}, set()
+    visited = {*start, *finish}
+    queued: set[tuple[int, int]] = set()
     queue: deque[tuple[int, Path]] = deque()
 
     def extend(path: Path, nodes: list[int]) -> int:

@@ -14,13 +14,13 @@ from .graph_classes import ARROW, CIRCLE, ancestral_graph, descendants, mag_of
 from .independence import chain_correlations, constraints, correlation_from, test_arguments
 
 _METHODS = ["stable", "original", "stable.fast"]
-_VOTES = [{}, {}, {"conservative": True}, {"maj.rule": True}]
+_VOTES: list[dict[str, Any]] = [{}, {}, {"conservative": True}, {"maj.rule": True}]
 # Spirtes, Glymour and Scheines's example: only {1, 2, 3} separates 0 and 4, and 2 is adjacent to
 # neither. The last two nodes are hidden.
 _DISTANT_SET = [(2, 1), (2, 3), (1, 4), (3, 0), (5, 0), (5, 1), (6, 3), (6, 4)]
 
 
-def _confounded_model(draw: Draw, count: int, planted: float = 0.3) -> np.ndarray:
+def confounded_model(draw: Draw, count: int, planted: float = 0.3) -> np.ndarray:
     """The weights of `count` observed variables and, after them, hidden causes of two each."""
     plant = count >= 5 and draw.chance(planted)
     hidden = 2 + draw.integer(0, 1) if plant else draw.integer(0, count // 2 + 1)
@@ -60,7 +60,7 @@ def _search(draw: Draw, count: int, planted: float = 0.3) -> dict[str, Any]:
         mag = ancestral_graph(draw, count, "mag")
         arguments = {"suffStat": {"g": mag}, "indepTest": RFunction("dsepAMTest"), "alpha": 0.5}
     else:
-        arguments = _sample(draw, _confounded_model(draw, count, planted), count)
+        arguments = _sample(draw, confounded_model(draw, count, planted), count)
     return arguments | ({"labels": np.array(names(count))} if draw.chance(0.5) else {"p": count})
 
 
@@ -92,7 +92,11 @@ def fci(draw: Draw) -> dict[str, Any]:
         "NAdelete": [True, False],
     }
     limit = draw.choice([0, 1, 2, 3.0, 5])
-    variants = [{"type": "adaptive"}, {"type": "anytime", "m.max": limit}, {"m.max": limit}]
+    variants: list[Any] = [
+        {"type": "adaptive"},
+        {"type": "anytime", "m.max": limit},
+        {"m.max": limit},
+    ]
     if arguments.get("jci") == "123":
         arguments.pop("fixedGaps", None)
     return arguments | draw.options(options, 0.25) | draw.choice(variants + 5 * [{}])
@@ -118,7 +122,7 @@ def dag2pag(draw: Draw) -> dict[str, Any]:
     weights = draw.dag(count, 3, shuffle=False)
     latent = draw.indices(max(count // 2, 1), draw.integer(0, min(4, count - 2)))
     if count <= 7 and draw.chance(0.3):
-        oracle = {"g": graph_nel(weights)}
+        oracle = {"g": graph_nel(weights != 0)}
         arguments = {"suffStat": oracle, "indepTest": RFunction("dsepTest"), "alpha": 0.5}
     else:
         arguments = _sample(draw, weights, count)
@@ -157,7 +161,7 @@ def _ambiguous(draw: Draw, adjacent: np.ndarray) -> dict[str, Any]:
 @random_cases("pdsep", shipped=6)
 def pdsep(draw: Draw) -> dict[str, Any]:
     count = draw.variables(4, 10)
-    weights = _confounded_model(draw, count)
+    weights = confounded_model(draw, count)
     adjacent, inside = _skeleton(draw, weights, count)
     arguments = _sample(draw, weights, count) | _ambiguous(draw, adjacent) | {"p": count}
     arguments |= {"skel": _numbered_skeleton(adjacent), "pMax": np.where(adjacent, 1e-30, 1)}
@@ -180,7 +184,7 @@ def _numbered_skeleton(adjacent: np.ndarray) -> Any:
 @random_cases("udag2pag", shipped=14)
 def udag2pag(draw: Draw) -> dict[str, Any]:
     count = draw.variables(3, 16)
-    adjacent, inside = _skeleton(draw, _confounded_model(draw, count), count)
+    adjacent, inside = _skeleton(draw, confounded_model(draw, count), count)
     pag: Any = draw.choice([adjacent, labelled_square(adjacent * 1.0)])
     arguments = _rules(draw) | _ambiguous(draw, adjacent)
     if draw.chance(0.2):
@@ -194,7 +198,7 @@ def udag2pag(draw: Draw) -> dict[str, Any]:
 @random_cases("udag2apag", shipped=5)
 def udag2apag(draw: Draw) -> dict[str, Any]:
     count = draw.variables(4, 12)
-    weights = _confounded_model(draw, count)
+    weights = confounded_model(draw, count)
     adjacent, inside = _skeleton(draw, weights, count)
     apart = ~adjacent & ~np.eye(count, dtype=bool)
     colliders = adjacent[:, None] & adjacent & apart[..., None] & ~inside
@@ -203,11 +207,11 @@ def udag2apag(draw: Draw) -> dict[str, Any]:
     return arguments | {"apag": apag, "sepset": _nested_sets(draw, inside, adjacent)}
 
 
-def _distant_set(order: list[int], n: float = 1e6, alpha: float = 0.01) -> dict[str, Any]:
+def _distant_set(order: list[int]) -> dict[str, Any]:
     weights = np.zeros((7, 7))
     weights[tuple(np.transpose(_DISTANT_SET))] = [0.9, 0.8, 0.7, 0.6, 0.8, 0.9, 0.7, 0.9]
     corr = correlation_from(covariance_of(weights))[np.ix_(order, order)]
-    return _gaussian(corr, n, alpha) | {"labels": np.array(names(5))}
+    return _gaussian(corr, 1e6, 0.01) | {"labels": np.array(names(5))}
 
 
 def _pair(count: int, a: int, b: int) -> np.ndarray:
@@ -222,7 +226,10 @@ def hidden_variables() -> Iterator[Case]:
     for function in "fci", "rfci", "fciPlus":
         yield Case(function, distant, name="distant-separating-set")
     yield Case("fciPlus", at_first, name="distant-set-at-the-first-variable")
-    yield Case("fciPlus", _distant_set([2, 0, 1, 3, 4], 900, 0.2), name="level-of-the-minimal-set")
+    # The distant set's p-value is now between alpha and 0.01.
+    doubtful: dict[str, Any] = _distant_set([2, 0, 1, 3, 4]) | {"alpha": 0.001}
+    doubtful["suffStat"]["C"] += 0.0015 * _pair(5, 1, 4)
+    yield Case("fciPlus", doubtful, name="level-of-the-minimal-set")
     options: dict[str, dict[str, Any]] = {
         "without-pdsep": {"doPdsep": False},
         "anytime": {"type": "anytime", "m.max": 2},

@@ -9,7 +9,7 @@ x reaches through colliders among those ancestors.
 import numpy as np
 
 from ..errors import InputError
-from ..graphs.adjacency import neighbours, undirect_conflicts
+from ..graphs.adjacency import neighbours
 from ..graphs.graph import Graph
 from ..graphs.marks import ARROW, CIRCLE, TAIL
 from ..graphs.order import as_graph, require_acyclic
@@ -32,7 +32,8 @@ from ..labels import Label, Labels
 def backdoor(graph: Graph, x: Label, y: Label) -> Labels | None:
     """A set that meets the generalized back-door criterion for x and y, or None if none does.
 
-    The graph is a DAG or CPDAG or, if its kind is "pag", a MAG or PAG.
+    The graph is a DAG or CPDAG or, if its kind is "pag", a MAG or PAG. As in pcalg, a conflict
+    in a CPDAG counts as a hidden common cause.
     """
     graph = as_graph(graph)
     cause, outcome = graph.index(x, "x"), graph.index(y, "y")
@@ -40,7 +41,6 @@ def backdoor(graph: Graph, x: Label, y: Label) -> Labels | None:
         raise InputError(f"x and y must differ, but both are {x!r}")
     marks, adjacency, source = graph.marks.copy(), require_acyclic(graph), np.array([cause])
     if graph.kind != "pag":
-        undirect_conflicts(marks, adjacency)
         warn_unless_valid(marks, adjacency, "cpdag")
         marks[(marks == TAIL) & (marks.T == TAIL)] = CIRCLE
     if not closure(marks, adjacency, source, ANY_EDGE)[outcome]:

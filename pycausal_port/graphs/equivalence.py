@@ -117,30 +117,36 @@ def extend(marks: np.ndarray, adjacency: np.ndarray, keep_vstruct: bool) -> bool
 def take_sinks(
     marks: np.ndarray,
     adjacency: np.ndarray,
-    keep_vstruct: bool,
+    keep_vstruct: bool | np.bool_,
     rank: np.ndarray,
     settled: np.ndarray,
-    taken: int,
+    taken: int | np.int64,
 ) -> bool:
     """Go on taking away the first possible sink. Returns whether all nodes went.
 
     `rank` gets each node's turn, and holds the number of nodes for those still there. A `settled`
     node is gone, or is no sink until one of its neighbours goes.
     """
-    node = 0
+    # Nodes from `frontier` on await their first look, and `reopened` nodes before it another.
+    node = frontier = reopened = 0
     while node < len(marks):
         following = node + 1
+        if node == frontier:
+            frontier += 1
+        elif not settled[node]:
+            reopened -= 1
         if not settled[node] and _can_be_sink(marks, adjacency, keep_vstruct, rank, node):
             rank[node] = taken
             taken += 1
             for slot in range(adjacency[node], adjacency[node + 1]):
                 other = adjacency[slot]
-                if rank[other] == len(marks):
+                if rank[other] == len(marks) and settled[other]:
                     settled[other] = False
+                    reopened += other < frontier
                     following = min(following, other)
         settled[node] = True
-        node = following
-    return taken == len(marks)
+        node = following if reopened else frontier
+    return bool(taken == len(marks))
 
 
 @kernel
@@ -154,19 +160,27 @@ def direct_by_rank(marks: np.ndarray, adjacency: np.ndarray, rank: np.ndarray) -
 
 @kernel
 def _can_be_sink(
-    marks: np.ndarray, adjacency: np.ndarray, keep_vstruct: bool, rank: np.ndarray, node: int
+    marks: np.ndarray,
+    adjacency: np.ndarray,
+    keep_vstruct: bool | np.bool_,
+    rank: np.ndarray,
+    node: int,
 ) -> bool:
-    first, end, present = adjacency[node], adjacency[node + 1], len(marks)
-    for slot in range(first, end):
-        if rank[adjacency[slot]] == present and is_directed(marks, node, adjacency[slot]):
+    # From the far end of the list, since the nodes that go first are at its start.
+    slots = range(adjacency[node + 1] - 1, adjacency[node] - 1, -1)
+    for slot in slots:
+        neighbour = adjacency[slot]
+        if rank[neighbour] < len(marks) or is_directed(marks, neighbour, node):
+            continue
+        if is_directed(marks, node, neighbour):
             return False
-    if keep_vstruct:
-        for slot in range(first, end):
-            sibling = adjacency[slot]
-            if rank[sibling] < present or is_directed(marks, sibling, node):
-                continue
-            for other_slot in range(first, end):
+        if keep_vstruct:
+            for other_slot in slots:
                 other = adjacency[other_slot]
-                if marks[sibling, other] == 0 and other != sibling and rank[other] == present:
+                if (
+                    marks[neighbour, other] == 0
+                    and other != neighbour
+                    and rank[other] == len(marks)
+                ):
                     return False
     return True

@@ -40,9 +40,9 @@ def apply_meek(marks: np.ndarray, adjacency: np.ndarray) -> bool:
 def apply_rules(
     marks: np.ndarray,
     adjacency: np.ndarray,
-    rules: int,
+    rules: int | np.int64,
     ambiguous: np.ndarray,
-    mark_conflicts: bool,
+    mark_conflicts: bool | np.bool_,
 ) -> bool:
     """Sweep with the chosen `rules`, in place, until nothing changes. Returns whether anything did.
 

@@ -5,7 +5,7 @@ for each node, in which roles a walk may go through it. A node between two edges
 
 - a *collider* if both edges have an arrowhead at it;
 - a *non-collider* if it is none in any graph of the class: one of the edges has a tail at it, or
-  its two neighbours on the walk are not adjacent;
+  its two neighbours on the walk are not adjacent (and, in a PAG, both its marks are circles);
 - of *indefinite status* otherwise, which only a CPDAG or a PAG allows.
 
 Two nodes are m-connected given S exactly if a walk joins them whose colliders are all in S and
@@ -45,9 +45,9 @@ def reach(
     marks: np.ndarray,
     adjacency: np.ndarray,
     sources: np.ndarray,
-    steps: int,
+    steps: int | np.int64,
     passes: np.ndarray,
-    is_pdag: bool,
+    is_pdag: bool | np.bool_,
 ) -> np.ndarray:
     """A mask of the sources and of the nodes at which a permitted walk from one of them ends.
 
@@ -82,7 +82,8 @@ def reach(
                 role = NON_COLLIDER
             else:
                 shielded = following == previous or marks[previous, following] != 0
-                role = INDEFINITE if shielded else NON_COLLIDER
+                can_tell = is_pdag or arrival == here
+                role = NON_COLLIDER if can_tell and not shielded else INDEFINITE
                 if not passes[node] & role and passes[node] & NON_COLLIDER:
                     spends = 0
             if previous == node or passes[node] & role:
@@ -106,7 +107,11 @@ def closure(
 
 @kernel
 def connected(
-    marks: np.ndarray, adjacency: np.ndarray, sources: np.ndarray, given: np.ndarray, is_pdag: bool
+    marks: np.ndarray,
+    adjacency: np.ndarray,
+    sources: np.ndarray,
+    given: np.ndarray,
+    is_pdag: bool | np.bool_,
 ) -> np.ndarray:
     """A mask of the nodes that are d- or m-connected to a source, given those at `given`."""
     passes = np.empty(len(marks), np.uint8)

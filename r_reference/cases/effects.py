@@ -96,7 +96,7 @@ def _adjustment_question(
             heads = arcs = marks < marks.T
         else:
             heads, arcs = marks == ARROW, (marks == ARROW) & (marks.T == TAIL)
-        if (arcs := arcs & heads.any(axis=0)[:, None]).any():
+        if (arcs := arcs & heads.T.any(axis=1, keepdims=True)).any():
             break
     return matrix, _ends(draw, arcs if arcs.any() else marks != 0, _few(draw, 2), _few(draw, 2))
 
@@ -244,6 +244,13 @@ def adjustment_sets() -> Iterator[Case]:
             },
             "backdoor": {
                 "large-component": {"amat": chain, **ends, "type": "cpdag"},
+                "conflict": {"amat": 2 * from_edges("1-2"), **ends, "type": "cpdag"},
+                "invalid-cpdag": {
+                    "amat": from_edges("1-4 3-4 1>5 5>3 2>5"),
+                    "x": 5,
+                    "y": 3,
+                    "type": "cpdag",
+                },
                 "not-connected": {"amat": from_edges("3>1 2>4"), **ends, "type": "dag"},
             },
         }

@@ -107,7 +107,7 @@ def _shared_marks(pag: np.ndarray, mag: np.ndarray) -> Iterator[tuple[int, int]]
             elif head[a, b]:
                 yield from ((c, b), (b, c))
             elif pag[a, b] == pag[c, b] == CIRCLE:
-                yield from ((b, d) for d in np.flatnonzero(head[a] & head[c]))
+                yield from ((b, d) for d in np.flatnonzero(head[a] & head[c]).tolist())
         elif head[a, b] and head[b, c] and (directed[a, b] or directed[b, c]):
             yield from [(a, c), (c, a)] if directed[a, b] and directed[b, c] else [(a, c)]
         elif head[b, a] and directed[a, c] and _discriminates(pag, [b, a], c):

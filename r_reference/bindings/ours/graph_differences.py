@@ -96,7 +96,7 @@ def _labels_are_not_positions(fixture: Fixture, answer: Answer) -> bool:
 
 
 def _undirected_way_to_a_parent(fixture: Fixture, answer: Answer) -> bool:
-    if _is_ancestral(fixture):
+    if _is_ancestral(fixture) or answer.error is not None:
         return False
     arcs = _matrix(fixture) != 0
     arcs = arcs if isinstance(_graph(fixture), RObject) else arcs.T

@@ -1,0 +1,78 @@
+"""Writing and reading a graph in the form that a file's extension names."""
+
+import csv
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from ..errors import InputError, check_choice
+from ..graphs.graph import Edge, Graph
+from ..graphs.order import as_graph
+from .atomic import write_atomically
+from .dot import from_dot, to_dagitty, to_dot
+from .edge_list import from_csv, to_csv
+from .graph_json import from_json, to_json
+
+PICTURES = (".png", ".svg", ".pdf")
+READABLE = (".json", ".csv", ".dot", ".gv", ".graphml", ".dagitty")
+
+
+def form_of(path: Path, forms: tuple[str, ...] = READABLE + PICTURES) -> str:
+    check_choice(f"the extension of {path.name}", path.suffix.lower(), forms)
+    return path.suffix.lower()
+
+
+def write_graph(
+    graph: Any,
+    path: str | os.PathLike[str],
+    *,
+    details: Mapping[str, Mapping[Edge, Any]] | None = None,
+    report: str | None = None,
+) -> None:
+    """Save a graph or a result as .json, .csv, .dot, .graphml, .dagitty, .png, .svg or .pdf.
+
+    A picture of a result is its `plot`. JSON and CSV also take `details`, named values for each
+    edge, and JSON takes a `report` in words.
+    """
+    path, plain = Path(path), as_graph(graph)
+    form = form_of(path)
+    if form in PICTURES:
+        from ..plot.canvas import save_figure
+
+        save_figure(graph.plot(), path)
+    elif form == ".json":
+        write_atomically(path, to_json(plain, details or {}, report))
+    elif form == ".csv":
+        write_csv(path, to_csv(plain, details or {}))
+    elif form == ".graphml":
+        from .networkx import to_graphml
+
+        write_atomically(path, to_graphml(plain))
+    else:
+        write_atomically(path, to_dagitty(plain) if form == ".dagitty" else to_dot(plain))
+
+
+def write_csv(path: Path, text: str) -> None:
+    # Excel garbles accents without a byte order mark, and other programs trip over one.
+    write_atomically(path, text.encode("ascii" if text.isascii() else "utf-8-sig"))
+
+
+def read_graph(path: str | os.PathLike[str]) -> Graph:
+    """Read a graph from a .json, .csv, .dot, .graphml or .dagitty file.
+
+    Labels come back as text, except from JSON, which keeps their types.
+    """
+    path = Path(path)
+    form, content = form_of(path, READABLE), path.read_bytes()
+    try:
+        if form == ".graphml":
+            from .networkx import from_graphml
+
+            return from_graphml(content)
+        parse = {".json": from_json, ".csv": from_csv}.get(form, from_dot)
+        return parse(content.decode("utf-8-sig"))
+    except KeyError as error:
+        raise InputError(f"{path}: the field {error} is missing") from None
+    except (ValueError, TypeError, csv.Error) as error:
+        raise InputError(f"{path}: {error}") from None

@@ -1,0 +1,103 @@
+import csv
+import json
+
+import networkx as nx
+import numpy as np
+import pytest
+
+import pycausal_port as cp
+from pycausal_port.io.dot import from_dot
+
+FORMS = ["json", "csv", "dot", "graphml", "dagitty"]
+LABELS = ['say "hi"', "a, b", "âge µ", "=1+1", "'=x", "-3", "@home", "back\\", "two\nlines", "node"]
+A, B, C, D, E, F, G, H, I, J = LABELS  # noqa: E741
+GRAPHS = {
+    "collider": cp.Graph.from_edges([("a", "c"), ("b", "c")]),
+    "empty": cp.Graph.from_edges([], LABELS),
+    "pdag": cp.Graph.from_edges([(A, B), (C, "--", D), (E, "<->", F), (H, I), (J, A)], LABELS),
+    "pag": cp.Graph.from_edges(
+        [(B, "o->", A), (C, "o-o", D), (F, "--o", E), (G, "<->", H), (I, "--", J), (A, J)], LABELS
+    ),
+    "digraph": cp.Graph.from_edges(
+        [(A, D), (D, A), (D, C)], LABELS, "digraph", [0.1, -2e-9, 1 / 3]
+    ),
+    "uneven weights": cp.Graph.from_matrix([[0, 0.5], [0.25, 0]], "from_to", ["a", "b"]),
+}
+
+
+def assert_whole(found, graph):
+    assert (found, found.kind) == (graph, graph.kind)
+    assert np.array_equal(found.subgraph(graph.labels).weights, graph.weights)
+
+
+@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize("name", GRAPHS)
+def test_every_form_survives_a_round_trip(name, form, tmp_path):
+    graph, path = GRAPHS[name], tmp_path / f"graph.{form}"
+    cp.write_graph(graph, path)
+    assert cp.read_graph(path) == graph
+    if form != "dagitty":
+        assert_whole(cp.read_graph(path), graph)
+
+
+@pytest.mark.parametrize("name", GRAPHS)
+def test_networkx_loses_nothing(name):
+    back = cp.Graph.from_networkx(GRAPHS[name].to_networkx())
+    assert_whole(back, GRAPHS[name])
+    assert back.labels == GRAPHS[name].labels
+
+
+def test_plain_networkx_graphs_are_read():
+    assert str(cp.Graph.from_networkx(nx.path_graph(2)).edges[0]) == "0 -- 1"
+    assert cp.Graph.from_networkx(nx.DiGraph([(0, 1), (1, 0)])).kind == "digraph"
+    assert sorted(GRAPHS["collider"].to_networkx().predecessors("c")) == ["a", "b"]
+    with pytest.raises(cp.InputError, match="networkx"):
+        cp.Graph.from_networkx([(0, 1)])
+
+
+def test_json_keeps_the_types_and_order_of_labels(tmp_path):
+    graph = cp.Graph.from_edges([(1, "1")], [("x", 2), "1", 1, 2.5])
+    cp.write_graph(graph, tmp_path / "g.json")
+    assert cp.read_graph(tmp_path / "g.json").labels == graph.labels
+
+
+def test_a_newer_json_version_is_refused_by_name(tmp_path):
+    cp.write_graph(GRAPHS["collider"], path := tmp_path / "g.json")
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"version": 2}))
+    with pytest.raises(cp.InputError, match="version 2"):
+        cp.read_graph(path)
+
+
+@pytest.mark.parametrize("name", ["pdag", "pag", "empty"])
+def test_no_cell_is_a_formula(name, tmp_path):
+    cp.write_graph(GRAPHS[name], tmp_path / "g.csv")
+    with (tmp_path / "g.csv").open(encoding="utf-8-sig", newline="") as file:
+        cells = [cell for row in csv.reader(file) for cell in row]
+    assert "'=1+1" in cells
+    assert not [cell for cell in cells if cell.startswith(("=", "+", "-", "@"))]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'dag {\nbb="0,0,1,1"\nx [exposure,pos="-1,2"]\nx -> m\ny <- m\n}',
+        "strict digraph G { node [shape=box]; // a chain\n x->m; y -> m [dir=back] }",
+        "digraph { x -> m -> y }",
+    ],
+)
+def test_other_programs_text_is_read(text):
+    assert from_dot(text) == cp.Graph.from_edges([("x", "m"), ("m", "y")])
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        *[(f"g.{form}", "nonsense") for form in [*FORMS, "png"]],
+        ("g.dot", "dag { a -> {b c} }"),
+        ("g.json", '{"format": "pycausal-port graph", "version": 1}'),
+    ],
+)
+def test_unreadable_files_are_named(name, text, tmp_path):
+    (tmp_path / name).write_text(text)
+    with pytest.raises(cp.InputError, match=name):
+        cp.read_graph(tmp_path / name)

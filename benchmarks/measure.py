@@ -4,7 +4,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterable
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
@@ -86,7 +86,8 @@ def one_core():
 
     def pin(cores):
         for thread in psutil.Process().threads():
-            psutil.Process(thread.id).cpu_affinity(cores)
+            with suppress(psutil.NoSuchProcess):
+                psutil.Process(thread.id).cpu_affinity(cores)
 
     pin(allowed[:1])
     try:

@@ -88,10 +88,10 @@ def _from_r(value: Any) -> Any:
         missing = np.array([s is r.NA_Character for s in strings], dtype=bool)
         values = np.array(["" if s is r.NA_Character else s for s in strings], dtype=str)
     elif kind == "REALSXP":
-        values = np.array(value.memoryview() if len(value) else [], dtype=float).ravel(order="F")
+        values = _numbers(value, float)
         missing = np.zeros(len(values), dtype=bool)
     else:
-        integers = np.array(value.memoryview() if len(value) else [], dtype=int).ravel(order="F")
+        integers = _numbers(value, int)
         missing = integers == _NA_INTEGER
         values = integers.astype(bool) if kind == "LGLSXP" else integers
     if missing.any():
@@ -99,3 +99,8 @@ def _from_r(value: Any) -> Any:
     if "dim" in attributes:
         values = values.reshape(tuple(value.do_slot("dim")), order="F").copy(order="C")
     return values
+
+
+def _numbers(value: Any, dtype: type) -> np.ndarray:
+    # Not `value.memoryview()`: in rpy2 3.5 it drops a reference to None, until Python aborts.
+    return np.array(value if len(value) else [], dtype=dtype).ravel(order="F")

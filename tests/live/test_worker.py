@@ -112,3 +112,7 @@ def test_doctor_reads_a_second_library_and_a_path_with_a_space(tmp_path):
     assert printed.startswith("ok       R ")
     assert f"libraries: {folder}" in printed
     assert "ok       rpy2" in printed
+
+
+def test_many_small_vectors_do_not_wear_the_worker_out(live):
+    assert value_of(live, "identity", x=[*range(20_000)]) == [*range(20_000)]

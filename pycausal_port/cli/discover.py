@@ -1,7 +1,140 @@
-"""The command `pycausal-port discover`."""
+"""The options of `pycausal-port discover`."""
 
+import argparse
+import csv
+import json
+from pathlib import Path
 from typing import Any
+
+from ..analysis.names import FAMILY_OF
+
+# Left unset, these take the default of `read_table` or of the method.
+READ_OPTIONS = (
+    *("columns", "exclude", "categories", "na", "decimal", "header", "skip_rows"),
+    *("sheet", "encoding", "value_labels", "max_gb"),
+)
+METHOD_OPTIONS = (
+    *("alpha", "test", "missing", "m_max", "maj_rule", "solve_confl"),
+    *("forbidden", "required", "tiers", "beta", "fdr", "tau_max"),
+)
 
 
 def add_to(commands: Any) -> None:
-    """Add the subparser, with `set_defaults(run=...)`."""
+    parser = commands.add_parser(
+        "discover",
+        help="estimate a causal graph from a data file",
+        description="Estimate a causal graph from CSV, Excel, SPSS, Stata, Parquet or R files.",
+        epilog="Lists have commas between their items; an item with a comma goes in double quotes.",
+    )
+    parser.set_defaults(run=run)
+    names = {"type": _items, "action": "extend", "metavar": "COLUMNS"}
+    add = parser.add_argument
+    add("files", nargs="+", type=Path, metavar="FILE", help="several are stacked into one table")
+    add(
+        "--method",
+        type=_methods,
+        action="extend",
+        help=f"{', '.join(FAMILY_OF)}; pc by default; a list gives a table of agreement",
+    )
+    add(
+        "--out",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="FILE",
+        help=".json, .csv, .dot, .graphml, .dagitty, .png, .svg or .pdf; may be repeated",
+    )
+
+    add = parser.add_argument_group("columns").add_argument
+    add("--columns", **names, help="use only these")
+    add("--exclude", **names, help="leave these out")
+    add("--categories", **names, help="read these as categories, even if they hold numbers")
+    add("--log", **names, nargs="?", const=[], help="take logarithms of these, or of all numbers")
+
+    group = parser.add_argument_group("experiments")
+    add, add_either = group.add_argument, group.add_mutually_exclusive_group().add_argument
+    add_either("--env", metavar="COLUMN", help="each row's environment")
+    add_either("--env-per-file", action="store_true", help="each file is an environment")
+    add(
+        "--perturbed",
+        metavar="COLUMN|FILE",
+        help="each row's perturbed variables, or a table of each environment's",
+    )
+    add("--wild-type", metavar="LABEL", help="what --perturbed says where nothing was perturbed")
+    add("--target", metavar="COLUMN", help="find the causes of this variable alone, by ICP")
+
+    add = parser.add_argument_group("the method's options").add_argument
+    add("--alpha", type=float, metavar="A", help="significance level")
+    add("--test", help="gaussian, g2, mixed, rank or nonlinear; by default it suits the columns")
+    add("--missing", choices=["error", "drop", "testwise"], help="what to do about missing values")
+    add("--m-max", type=int, metavar="N", help="the most variables to condition on")
+    add("--maj-rule", action="store_const", const=True, help="orient triples by majority")
+    add("--solve-confl", action="store_const", const=True, help="show conflicts as <->")
+    pair = {"nargs": 2, "action": "append", "metavar": ("A", "B")}
+    add("--forbid", dest="forbidden", **pair, help="rule out A -> B")
+    add("--require", dest="required", **pair, help="A -> B is known")
+    add("--tier", dest="tiers", **names | {"action": "append"}, help="repeat it, earliest first")
+    add("--beta", type=_value, help="the cut on z-scores for dr_ffl and transwesd")
+    add("--fdr", type=float, help="their false discovery rate, in place of --beta")
+    add("--tau-max", type=int, metavar="N", help="pcmci's longest lag")
+    add(
+        "--set",
+        type=_setting,
+        action="append",
+        default=[],
+        metavar="NAME=VALUE",
+        help="any other option of the Python function",
+    )
+    add("--seed", type=int, default=0, help="for methods that draw, and the bootstrap")
+
+    add = parser.add_argument_group("stability").add_argument
+    add("--bootstrap", type=int, metavar="N", help="each edge's frequency in N resamples")
+    add("--block-length", type=int, metavar="N", help="the steps in a block of a time series")
+    add("--workers", type=int, metavar="N", help="default: one per core, for a long job")
+    add("--scheduler", metavar="ADDRESS", help="run on this Dask scheduler")
+
+    add = parser.add_argument_group("unusual files").add_argument
+    add("--na", action="append", metavar="VALUE", help="a code for missing values, such as -999")
+    add("--decimal", choices=[".", ","], metavar="MARK", help="a point or a comma")
+    add("--header", action=argparse.BooleanOptionalAction, help="whether columns have names")
+    add("--skip-rows", type=_numbers, action="extend", metavar="ROWS", help="counted from 1")
+    add("--sheet", help="the worksheet, or the table in an .RData file")
+    add("--encoding", help="of a text file; UTF-8 by default")
+    add("--value-labels", action=argparse.BooleanOptionalAction, help="use SPSS's and Stata's")
+    add("--max-gb", type=float, metavar="GB", help="the largest file to read; 4 by default")
+
+
+def run(options: argparse.Namespace) -> None:
+    from .discover_run import run_discover
+
+    run_discover(options)
+
+
+def given(options: argparse.Namespace, names: tuple[str, ...]) -> dict[str, Any]:
+    return {name: value for name in names if (value := getattr(options, name)) is not None}
+
+
+def _items(text: str) -> list[str]:
+    return [item.strip() for item in next(csv.reader([text], skipinitialspace=True), [])]
+
+
+def _numbers(text: str) -> list[int]:
+    return [int(item) for item in _items(text)]
+
+
+def _methods(text: str) -> list[str]:
+    return [item.lower().replace("-", "_").replace("+", "_plus") for item in _items(text)]
+
+
+def _value(text: str) -> Any:
+    try:
+        return json.loads({"True": "true", "False": "false", "None": "null"}.get(text, text))
+    except ValueError:
+        return text
+
+
+def _setting(text: str) -> tuple[str, Any]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError(f"{text!r} is not NAME=VALUE")
+    return name.replace("-", "_"), _value(value)

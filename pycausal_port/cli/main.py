@@ -1,6 +1,7 @@
 """The entry point of `pycausal-port`. Commands import their heavy parts only when they run."""
 
 import argparse
+import io
 import sys
 from collections.abc import Sequence
 
@@ -14,10 +15,16 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for command in (discover, study):
         command.add_to(commands)
     options = parser.parse_args(arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A label that the terminal cannot show must not lose the result.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         options.run(options)
     except (InputError, OSError, ImportError) as error:
         print(f"pycausal-port: {error}", file=sys.stderr)
+        return 2
+    except MemoryError:
+        print("pycausal-port: out of memory; use fewer rows or columns", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130

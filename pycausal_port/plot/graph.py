@@ -20,7 +20,7 @@ SIGNS = {"positive": Pen(BLUE), "negative": Pen(VERMILION, dashes="dashed")}
 _FOUND, _MISSED = Pen(BLUE, 1.8), Pen(GREY, 1.2, "dotted")
 _FALSE, _MISDIRECTED = Pen(VERMILION, 1.8, "dashed"), Pen(ORANGE, 1.8, "dashdot")
 # Numbers on more edges than this hide the graph.
-_MOST_NUMBERED = 30
+MOST_NUMBERED = 30
 
 
 def plot_graph(graph: Graph, title: str = "") -> Figure:
@@ -54,9 +54,9 @@ def weighted(strokes: Sequence[Stroke], weights: Sequence[float]) -> list[Stroke
         replace(
             stroke,
             pen=replace(
-                SIGNS["negative" if weight < 0 else "positive"], width=_width(abs(weight) / largest)
+                SIGNS["negative" if weight < 0 else "positive"], width=width_of(abs(weight) / largest)
             ),
-            text=stroke.text or (f"{weight:.2g}" if len(strokes) <= _MOST_NUMBERED else ""),
+            text=stroke.text or (f"{weight:.2g}" if len(strokes) <= MOST_NUMBERED else ""),
         )
         for stroke, weight in zip(strokes, weights, strict=True)
     ]
@@ -124,14 +124,14 @@ def _frequent(shares: np.ndarray, least: float, pen: Callable[[int, int], Pen]) 
             a,
             b,
             (TAIL, ARROW),
-            replace(pen(a, b), width=_width(shares[a, b])),
-            f"{shares[a, b]:.0%}" if shown.sum() <= _MOST_NUMBERED else "",
+            replace(pen(a, b), width=width_of(shares[a, b])),
+            f"{shares[a, b]:.0%}" if shown.sum() <= MOST_NUMBERED else "",
         )
         for a, b in np.argwhere(shown).tolist()
     ]
 
 
-def _width(share: float) -> float:
+def width_of(share: float) -> float:
     return 0.5 + 2.3 * share
 
 

@@ -3,6 +3,7 @@
 from functools import singledispatch
 from typing import Any
 
+from ..analysis.bootstrap import BootstrapResult
 from ..invariance.effects import CausalEffects
 from ..invariance.graph import ICPGraphResult
 from ..invariance.icp import ICPResult
@@ -10,6 +11,7 @@ from ..perturbation.dr_ffl import DRFFLResult
 from ..perturbation.transwesd import TranswesdResult
 from ..study.results import Study
 from ..timeseries.results import LaggedLinks
+from .bootstrap import plot_bootstrap
 from .canvas import Figure
 from .graph import plot_frequencies, plot_graph
 from .invariance import plot_icp, plot_intervals
@@ -23,6 +25,7 @@ def plot_result(result: Any, **options: Any) -> Figure:
     return plot_graph(result, **options)
 
 
+plot_result.register(BootstrapResult, plot_bootstrap)
 plot_result.register(CausalEffects, plot_intervals)
 plot_result.register(ICPResult, plot_icp)
 plot_result.register(DRFFLResult, plot_dr_ffl)

@@ -1,0 +1,1 @@
+"""Any method on a table by name, the agreement of several, and the bootstrap."""

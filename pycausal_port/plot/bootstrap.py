@@ -1,0 +1,34 @@
+"""Bootstrap frequencies, with every kind of edge mark."""
+
+from ..analysis.bootstrap import BootstrapResult
+from ..errors import check_number
+from ..graphs.graph import SYMBOLS
+from .canvas import BLUE, GREY, Figure
+from .drawing import Panel, Pen, Stroke, draw
+from .graph import MOST_NUMBERED, width_of
+
+_FOUND, _OTHER = Pen(BLUE), Pen(GREY, dashes="dashed")
+
+
+def plot_bootstrap(result: BootstrapResult, least: float = 0.3) -> Figure:
+    """Each pair that `least` of the samples join, with its commonest marks.
+
+    In a directed graph that may have cycles, each direction is an edge of its own.
+    """
+    least, graph = check_number("least", least, 0, 1), result.graph
+    directed = graph.kind == "digraph"
+    shares = (result.frequencies if directed else result.adjacencies).to_numpy()
+    found = graph.directed if directed else graph.marks
+    chosen: dict[object, tuple[int, int, str]] = {}
+    for (source, symbol, target), _ in result.counts.most_common():
+        a, b = graph.index(source), graph.index(target)
+        if shares[a, b] >= least:
+            chosen.setdefault((a, b) if directed else frozenset((a, b)), (a, b, symbol))
+    strokes = []
+    for a, b, symbol in chosen.values():
+        pen = _FOUND if found[a, b] else _OTHER
+        text = f"{shares[a, b]:.0%}" if len(chosen) <= MOST_NUMBERED else ""
+        pen = Pen(pen.colour, width_of(shares[a, b]), pen.dashes)
+        strokes.append(Stroke(a, b, SYMBOLS[symbol], pen, text))
+    panel = Panel(f"Share of {result.repeats:,} bootstrap samples", strokes)
+    return draw(graph.labels, [panel], {"found in all the data": _FOUND, "only in samples": _OTHER})

@@ -1,16 +1,19 @@
 """ICP, hidden ICP and their whole-graph versions."""
 
 import os
+from functools import partial
 from itertools import combinations
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from scipy.special import stdtr
 
 import pycausal_port as cp
 from r_reference import Case
+from r_reference.values import RFunction
 
-from ..measure import against_r, our_call, r_seconds, race, races, seconds
+from ..measure import Figure, against_r, our_call, r_seconds, race, races, seconds
 from ..workloads import linear_model
 
 QUIET = {"showAcceptedSets": False, "showCompletion": False}
@@ -108,6 +111,20 @@ def icp_options():
     }
     for title, one in cases.items():
         yield against_r(title, one)
+    for predictors, rows in ((3, 60), (10, 5000), (30, 50_000)):
+        one = case(*experiments(predictors, rows), "hiddenICP")
+        ours = partial(cp.hidden_icp, *one.arguments.values())
+        title = f"Hidden, moment estimator, {predictors} predictors, {rows:,} rows"
+        yield race(title, ours, "R's estimator", r_seconds(one))
+    custom = case(*usual, test=RFunction("equal_means"))
+    ours = partial(cp.icp, usual[0][:, :-1], usual[0][:, -1], usual[1], test=equal_means)
+    yield race("A user's own test", ours, "R", r_seconds(custom))
+
+
+def equal_means(x, z):
+    df = len(x) + len(z) - 2
+    variance = (len(x) * x.var() + len(z) * z.var()) / df * (1 / len(x) + 1 / len(z))
+    return 2 * stdtr(df, -abs(x.mean() - z.mean()) / variance**0.5)
 
 
 @races
@@ -132,3 +149,6 @@ def icp_graphs():
         len(pairs) * per_pair,
         500,
     )
+    for method in ("hidden_icp", "pc_icp", "subset_hidden_icp", "pooled_icp"):
+        work = partial(cp.icp_graph, *fifteen, method=method)
+        yield Figure(f"method={method}, 15 variables", 1000 * seconds(work), "ms")

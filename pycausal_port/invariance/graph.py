@@ -260,14 +260,16 @@ def _pc_neighbours(
     observational: Label | None,
     alpha: float,
 ) -> np.ndarray:
+    import pandas as pd
+
     from .. import skeleton
 
     if observational is not None:
         group = groups.index(observational, "observational")
     elif not spared[group := int(spared.all(axis=1).argmax())].all():
         raise InputError("every environment has interventions; name one as observational")
-    rows = values[groups.rows[group]]
-    if (constant := rows.min(axis=0) == rows.max(axis=0)).any():
-        name = labels[constant.argmax()]
-        raise InputError(f"column {name!r} is constant in the environment {groups.names[group]!r}")
-    return skeleton(rows, alpha=alpha).graph.marks != 0
+    rows = pd.DataFrame(values[groups.rows[group]], columns=list(labels))
+    try:
+        return skeleton(rows, alpha=alpha).graph.marks != 0
+    except InputError as error:
+        raise InputError(f"PC on the environment {groups.names[group]!r}: {error}") from None

@@ -27,7 +27,6 @@ from .regression import DEPENDENT, refuse_dependent_columns
 
 # The level of the tests that the model fits, and that a coefficient is identified.
 MODEL_LEVEL = 0.01
-_REWEIGHTINGS = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,25 +96,26 @@ def estimate_by_moments(problem: Problem, alpha: float) -> Estimate:
     width = problem.width
     # Whitening keeps the equations well conditioned, and the answer free of the columns' units.
     root = np.linalg.cholesky(problem.pooled.scatter / problem.size)
-    white = np.linalg.inv(root) @ problem.centred
+    whitening = np.linalg.inv(root)
+    white = whitening @ problem.centred
     groups = [_group(white, rows) for rows in problem.environments.disjoint_rows()]
     if len(groups) < 2:
         raise InputError("environments: they all hold nearly the same rows")
     terms = np.array([group.terms for group in groups])
-    to_columns = np.linalg.inv(root[:-1, :-1]).T
-    beta = None
-    for _ in range(_REWEIGHTINGS + 1):
-        noises = np.array([_noise(group, beta) for group in groups])
+    to_columns = whitening[:-1, :-1].T
+    # The first step weighs the equations as if all residuals had one size.
+    noises = np.array([_unit_noise(group) for group in groups])
+    for _ in range(2):
         weights = _weights(noises, groups)
-        shares = np.linalg.solve(weights.sum(axis=0), weights)
+        shares = np.linalg.inv(weights.sum(axis=0)) @ weights
         gaps = terms - (shares @ terms).sum(axis=0)
         pulls = weights @ gaps
         normal = (gaps.mT @ pulls).sum(axis=0)
         _refuse_singular(normal[:-1, :-1], problem.labels, root[:-1, :-1])
-        own = sum(map(_own_products, groups, weights - weights @ shares))
+        own = np.sum(list(map(_own_products, groups, weights - weights @ shares)), axis=0)
         inverse = np.linalg.inv((normal - own)[:-1, :-1])
         beta = inverse @ (normal - own)[:-1, -1]
-    noises = np.array([_noise(group, beta) for group in groups])
+        noises = np.array([_noise(group, beta) for group in groups])
     bread = root[-1, -1] * to_columns @ inverse
     covariance = bread @ (pulls.mT @ noises @ pulls).sum(axis=0)[:-1, :-1] @ bread.T
     coefficients = to_columns @ (root[-1, -1] * beta + root[-1, :-1])
@@ -142,14 +142,17 @@ def _group(white: np.ndarray, rows: np.ndarray) -> _Group:
     return _Group(data, instruments, np.vstack([mean, data[:-1] @ data.T / (len(rows) - 1)]))
 
 
-def _noise(group: _Group, beta: np.ndarray | None) -> np.ndarray:
-    """The covariance of a group's equations; without `beta`, as if all residuals had one size."""
-    parts = group.instruments
-    if beta is not None:
-        parts = parts * (np.append(-beta, 1) @ group.data)
-        parts -= parts.mean(axis=1, keepdims=True)
-    size = parts.shape[1]
-    return parts @ parts.T / (size * (size - 1))
+def _unit_noise(group: _Group) -> np.ndarray:
+    noise = np.eye(len(group.terms))
+    noise[1:, 1:] = group.terms[1:, :-1]
+    return noise / group.data.shape[1]
+
+
+def _noise(group: _Group, beta: np.ndarray) -> np.ndarray:
+    """The covariance of a group's equations."""
+    parts = group.instruments * (group.data[-1] - beta @ group.data[:-1])
+    size, total = parts.shape[1], parts.sum(axis=1)
+    return (parts @ parts.T - np.outer(total, total / size)) / (size * (size - 1))
 
 
 def _weights(noises: np.ndarray, groups: list[_Group]) -> np.ndarray:
@@ -164,9 +167,10 @@ def _weights(noises: np.ndarray, groups: list[_Group]) -> np.ndarray:
 def _own_products(group: _Group, weight: np.ndarray) -> np.ndarray:
     """What the rows of a group add to the normal equations by meeting themselves."""
     size = group.data.shape[1]
-    leverage = (group.instruments * (weight @ group.instruments)).sum(axis=0)
-    mean = group.instruments @ group.data.T / size
-    return ((group.data * leverage) @ group.data.T / size - mean.T @ weight @ mean) / (size - 1)
+    leverage = np.einsum("ji,ji->i", group.instruments, weight @ group.instruments)
+    mean = group.terms[1:] * ((size - 1) / size)
+    products = (group.data * leverage) @ group.data.T / size
+    return (products - mean.T @ weight[1:, 1:] @ mean) / (size - 1)
 
 
 def _weakness(

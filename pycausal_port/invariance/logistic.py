@@ -34,7 +34,8 @@ def fit_logistic(problem: Problem, masks: np.ndarray) -> Fits:
     fits = Fits(masks, 2 * _START_RESPONSE * linear.coefficients, linear.variances, residuals)
     design = np.vstack([problem.centred[:-1], np.ones(problem.size)])
     threads = min(available_cores(), residuals.size // _CELLS_PER_THREAD)
-    run_shared(partial(_fit_sets, design, problem.columns[-1], *fits), threads)
+    outputs = fits.coefficients, fits.variances, residuals
+    run_shared(partial(_fit_sets, design, problem.columns[-1], masks, *outputs), threads)
     if (failed := np.isnan(fits.variances).any(axis=1)).any():
         names = listing(members_of(masks[failed.argmax()], problem.labels))
         raise InputError(f"columns {names} separate the classes of {problem.target!r} completely")

@@ -141,7 +141,7 @@ def _target_values(y: Any, size: int, classify: bool) -> tuple[np.ndarray, bool]
             f"y must have one value for each of the {size} rows, but its shape is {values.shape}"
         )
     if values.dtype.kind not in "fiub" or str(getattr(y, "dtype", "")) == "category":
-        values = _class_codes(y)
+        values = _as_numbers(y)
     values = values.astype(float)
     if np.ma.is_masked(y) or not np.isfinite(values).all():
         raise InputError("y has missing or infinite values; drop those rows first")
@@ -152,9 +152,12 @@ def _target_values(y: Any, size: int, classify: bool) -> tuple[np.ndarray, bool]
     return values, False
 
 
-def _class_codes(y: Any) -> np.ndarray:
+def _as_numbers(y: Any) -> np.ndarray:
+    """Numbers that are stored as objects, or the codes of two classes."""
     import pandas as pd
 
+    if (column := pd.Series(y).convert_dtypes()).dtype.kind in "fiu":
+        return column.to_numpy(float, na_value=np.nan)
     classes = pd.Categorical(y).remove_unused_categories()
     if len(classes.categories) > 2:
         raise InputError(

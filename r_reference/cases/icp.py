@@ -45,7 +45,7 @@ def _in_any_form(draw: Draw, data: Arguments) -> Arguments:
     return {**data, "X": draw.choice([x, named]), "ExpInd": draw.choice(forms)}
 
 
-def _as_factor(values: np.ndarray, levels: Sequence[str]) -> pd.Categorical:
+def _as_factor(values: np.ndarray, levels: Sequence[str]) -> Any:
     codes = values.argsort().argsort() * len(levels) // len(values)
     return pd.Categorical.from_codes(codes, pd.Index(list(levels)))
 
@@ -68,7 +68,9 @@ def _sizes(draw: Draw, least: int, most: int, counts: Sequence[int]) -> list[int
 @random_cases("ICP", shipped=90)
 def icp(draw: Draw) -> Arguments:
     binary, wide = draw.chance(0.2), draw.chance(0.35)
-    test = draw.choice([None] * 4 + ["normal", "correlation", "correlation", "ks", "ks", "exact"])
+    test: Any = draw.choice(
+        [None] * 4 + ["normal", "correlation", "correlation", "ks", "ks", "exact"]
+    )
     test = "ranks" if draw.chance(0.02) else RFunction("equal_means") if draw.chance(0.04) else test
     # R is slow to bootstrap, and every call of a user's test is stored.
     costly = isinstance(test, RFunction) or (binary and test not in (None, "normal"))
@@ -105,8 +107,10 @@ def hidden_icp(draw: Draw) -> Arguments:
     width = draw.variables(1, 6)
     sizes = _sizes(draw, 8 + width, 600, [2, 2, 2, 3, 4])
     data = _in_any_form(draw, experiments(draw, width, sizes, hidden=True))
-    options = {"alpha": [0.01, 0.05, 0.2], "intercept": [width > 1], "mode": ["asymptotic"]}
-    return {**data, **draw.options(options)}
+    options = draw.options(
+        {"alpha": [0.01, 0.05, 0.2], "intercept": [width > 1], "mode": ["asymptotic"]}
+    )
+    return {**data, **options}
 
 
 def _changed(values: np.ndarray, index: Any, new: Any) -> np.ndarray:

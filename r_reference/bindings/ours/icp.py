@@ -98,7 +98,7 @@ def _frame(given: Mapping[str, Any]) -> pd.DataFrame:
     return pd.DataFrame(convert.table(given["X"]))
 
 
-def _is_rank_deficient(given: Mapping[str, Any]) -> bool:
+def _is_rank_deficient(given: Mapping[str, Any]) -> Any:
     table = pd.get_dummies(_frame(given), drop_first=True).to_numpy(float)
     table = np.column_stack([table, pd.Series(_column(given["Y"])).pipe(_as_numbers)])
     table -= table.mean(axis=0)

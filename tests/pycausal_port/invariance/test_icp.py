@@ -214,6 +214,7 @@ X, Y, GROUPS = experiment()
         ({"X": X.assign(d=pd.Categorical(["u"] * 300))}, "'d' has only one level"),
         ({"X": np.random.default_rng(0).random((300, 27)), "selection": "all"}, "too many subsets"),
         ({"y": Y.mask(Y.index == 3)}, "y has missing"),
+        ({"y": [None, *Y[1:]]}, "y has missing"),
         ({"y": Y[:-1]}, "one value for each"),
         ({"y": Y.sort_values()}, "another order"),
         ({"y": X.a + X.b}, r"no noise, given \['a', 'b'\]"),

@@ -104,17 +104,16 @@ def test_unidentified_subsets_are_counted_and_not_rejected(like_r):
     assert (result.n_unidentified, result.graph.edges) == (4 * 7, ())
 
 
-@pytest.mark.parametrize("like_r", [False, True])
-def test_subset_hidden_icp_keeps_true_edges_and_drops_false_ones(like_r):
+def test_subset_hidden_icp_keeps_true_edges_and_drops_false_ones():
     true_edges, false_edges = np.zeros((2, 2))
     for seed in range(4):
         truth = cp.connected_graph(10, 0.25, seed=seed)
         made = cp.simulate_experiments(
             truth, 5000, "scale", mean=5, spread=0.5, fresh_rows=True, seed=seed
         )
-        for i, (method, as_r) in enumerate([("hidden_icp", True), ("subset_hidden_icp", like_r)]):
+        for i, method in enumerate(["hidden_icp", "subset_hidden_icp"]):
             result = cp.icp_graph(
-                made.rows, made.environments, method=method, interventions=made.targets, like_r=as_r
+                made.rows, made.environments, 0.05, method, interventions=made.targets
             )
             true_edges[i] += (result.graph.directed & truth.directed).sum()
             false_edges[i] += (result.graph.directed & ~truth.directed).sum()

@@ -138,7 +138,7 @@ def _samples_rows(fixture: Fixture, answer: Answer) -> bool:
     return _uses_linear("exact", fixture) and largest > given.get("maxNoObs", 200)
 
 
-def _lists_empty_set_without_zero(fixture: Fixture, answer: Answer) -> bool:
+def _lists_empty_set_without_zero(fixture: Fixture, answer: Answer) -> Any:
     fields = fixture.answer.fields
     listed = any(len(vector(one)) == 0 for one in fields["accepted_sets"])
     return listed and fields["conf_int"] is not None and np.any(vector(fields["maximin"]) != 0)

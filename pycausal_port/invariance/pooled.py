@@ -3,13 +3,16 @@
 ICP's normal test sees only the mean and variance of one pooled fit's residuals. A wrong set's fit
 lies between those of the environments, so both often come out nearly equal, and under weak
 perturbations some wrong set is nearly always accepted. Here each environment gets its own fit.
-Chow's test compares their coefficients and Bartlett's their residual variances. For an invariant
-set the two are independent, so Fisher's rule combines them. Bartlett's test trusts normal tails,
-and gets Box's correction when the best set's residuals have heavier ones.
+Nested F tests compare their slopes and then their intercepts, and Bartlett's test their residual
+variances. For an invariant set the three are independent, so Fisher's rule combines them.
+Bartlett's test trusts normal tails, and gets Box's correction when the best set's residuals have
+heavier ones.
 
 A set is accepted if its p-value exceeds alpha times the best set's. That accepts all that ICP's
 rule would, so the promise stands: with probability 1 - alpha, only true causes are named.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 from scipy import special
@@ -23,6 +26,13 @@ from .regression import DEPENDENT, extend_inverse_root, fit_linear, refuse_depen
 from .search import planned_batches
 from .selection import by_boosting
 from .subsets import largest_omitting, list_members
+
+
+class _Fit(NamedTuple):
+    """Residual sums of squares and their degrees of freedom, with the sets along the last axis."""
+
+    squares: np.ndarray
+    df: np.ndarray
 
 
 def pooled_causes(problem: Problem, alpha: float, max_no_variables: int = 14) -> Estimate:
@@ -65,24 +75,38 @@ def _search(moments: Moments, kurtosis: float) -> tuple[np.ndarray, int]:
 
 def invariance_pvalues(moments: Moments, masks: np.ndarray, kurtosis: float = 0.0) -> np.ndarray:
     """One p-value per set. `moments` are those of each environment, and last of all together."""
-    squares, ranks = _residual_squares(moments.scatter, masks)
-    df = np.maximum(moments.size[:, None] - 1 - ranks, 0)
-    own, own_df = squares[:-1], df[:-1]
-    within, within_df = own.sum(axis=0), own_df.sum(axis=0)
-    # An environment that its own fit matches exactly says nothing about the variance.
-    informative = own_df > 0
-    contrasts = informative.sum(axis=0) - 1
+    sizes, scatters = moments.size, moments.scatter
+    # After each environment's own fit come the pooled one, and one that shares only its slopes.
+    squares, ranks = _residual_squares(np.array([*scatters, scatters[:-1].sum(axis=0)]), masks)
+    df = np.maximum(np.append(sizes - 1, (sizes[:-1] - 1).sum())[:, None] - ranks, 0)
+    separate = _Fit(squares[:-2].sum(axis=0), df[:-2].sum(axis=0))
+    pooled, parallel = _Fit(squares[-2], df[-2]), _Fit(squares[-1], df[-1])
     with np.errstate(divide="ignore", invalid="ignore"):
-        chow = special.betainc(
-            within_df / 2, (df[-1] - within_df) / 2, np.minimum(within / squares[-1], 1)
-        )
-        logs = own_df * np.log(within / within_df * own_df / own)
-        small_sample = ((1 / own_df).sum(axis=0, where=informative) - 1 / within_df) / 3 / contrasts
-        statistic = logs.sum(axis=0, where=informative) / (1 + small_sample) / (1 + kurtosis / 2)
-        bartlett = special.chdtrc(contrasts, np.maximum(statistic, 0))
-    product = np.where(within_df > 0, chow, 1) * np.where(contrasts > 0, bartlett, 1)
-    product = np.nan_to_num(product)
-    return product - special.xlogy(product, product)
+        pvalues = [
+            _nested_test(parallel, separate),
+            _nested_test(pooled, parallel),
+            _bartlett_test(_Fit(squares[:-2], df[:-2]), separate, kurtosis),
+        ]
+        logs = np.log(pvalues)
+    tests = np.isfinite(pvalues).sum(axis=0)
+    return special.gammaincc(np.maximum(tests, 1), -np.nansum(logs, axis=0))
+
+
+def _nested_test(narrow: _Fit, wide: _Fit) -> np.ndarray:
+    """NaN where there is nothing to test, or nothing to test it with."""
+    extra, share = narrow.df - wide.df, np.minimum(wide.squares / narrow.squares, 1)
+    pvalues = special.betainc(wide.df / 2, extra / 2, share)
+    return np.where((extra > 0) & (wide.df > 0), pvalues, np.nan)
+
+
+def _bartlett_test(each: _Fit, together: _Fit, kurtosis: float) -> np.ndarray:
+    # An environment that its own fit must match exactly says nothing about the variance.
+    counted = each.df > 0
+    contrasts = counted.sum(axis=0) - 1
+    logs = each.df * np.log(together.squares / together.df * each.df / each.squares)
+    small_sample = ((1 / each.df).sum(axis=0, where=counted) - 1 / together.df) / 3 / contrasts
+    statistic = logs.sum(axis=0, where=counted) / (1 + small_sample) / (1 + kurtosis / 2)
+    return np.where(contrasts > 0, special.chdtrc(contrasts, np.maximum(statistic, 0)), np.nan)
 
 
 def _excess_kurtosis(residuals: np.ndarray, groups: list[np.ndarray]) -> float:

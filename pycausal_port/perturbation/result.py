@@ -82,5 +82,7 @@ class PerturbationResult(Result):
 
     def __repr__(self) -> str:
         rule = "by false discovery rate" if self.beta is None else f"at beta {self.beta:.3g}"
+        if self.beta == np.inf:
+            rule = "(noise alone fits the z-scores; to force a cut, set beta)"
         effects, kept = (int(g.directed.sum()) for g in (self.perturbation_graph, self.graph))
         return f"{type(self).__name__}: {effects} effects {rule}, {kept} kept\n{self.graph}"

@@ -1,13 +1,11 @@
 """A study's unit of work: a few repeats of one setting, with every method run and scored."""
 
-import csv
-import io
-from collections.abc import Iterable
 from dataclasses import fields
 from typing import Any, NamedTuple
 
 from ..graphs.graph import Graph
 from ..graphs.metrics import GraphScores, score_graph
+from ..io.spreadsheet import csv_lines
 from .built_in import Trial
 from .design import Design, Setting
 from .edge_text import edge_text
@@ -56,18 +54,11 @@ def run_batch(design: Design, batch: Batch) -> dict[str, str]:
     return {"results": csv_lines(results), "edges": csv_lines(edges)}
 
 
-def csv_lines(rows: Iterable[Iterable[Any]]) -> str:
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(rows)
-    return text.getvalue()
-
-
 def _attempt(method: Method, trial: Trial, truth: Graph) -> tuple[Graph | None, list[Any]]:
     try:
         graph, ranks = method.run(trial)
         scores = score_graph(graph, truth, ranks)
     except Exception as error:
-        # The type's name comes first, so that no message can begin a spreadsheet formula.
         message = " ".join(f"{type(error).__name__}: {error}".split())
         return None, [""] * len(SCORES + COUNTS) + [message[:300]]
     if graph.labels != truth.labels:

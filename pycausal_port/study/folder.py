@@ -11,7 +11,8 @@ from typing import Any
 
 from ..errors import InputError, listing
 from ..io.atomic import write_atomically
-from .batches import COLUMNS, csv_lines
+from ..io.spreadsheet import csv_lines
+from .batches import COLUMNS
 
 FORMAT = 1
 _ADVICE = "choose another folder"

@@ -50,7 +50,7 @@ def as_methods(listed: Any) -> tuple[Method, ...]:
     names = Counter(method.name for method in methods)
     if repeated := [name for name, times in names.items() if times > 1]:
         raise InputError(f"methods: {listing(repeated)} occurs twice; pass a dict of them by name")
-    # A spreadsheet would run a cell that begins with =, +, - or @.
+    # Such a name needs no guard against spreadsheet formulas, so it reads back unchanged.
     if odd := [name for name in names if not (name[:1].isalpha() and name.isprintable())]:
         raise InputError(
             f"methods: a name must begin with a letter and fit on one line, unlike {listing(odd)}; "

@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -10,18 +12,23 @@ from pycausal_port.invariance.subsets import members_of
 
 
 def by_definition(rows, groups, members):
-    def fit(chosen):
-        design = np.column_stack([np.ones(len(chosen)), rows[chosen][:, members]])
+    def fit(chosen, intercepts=None):
+        intercepts = np.ones(len(chosen)) if intercepts is None else intercepts
+        design = np.column_stack([intercepts, rows[chosen][:, members]])
         slopes, _, rank, _ = np.linalg.lstsq(design, rows[chosen, -1])
-        return ((rows[chosen, -1] - design @ slopes) ** 2).sum(), len(chosen) - rank
+        return np.array([((rows[chosen, -1] - design @ slopes) ** 2).sum(), len(chosen) - rank])
 
-    own = [fit(group) for group in groups]
-    (within, within_df), (pooled, pooled_df) = np.sum(own, axis=0), fit(np.concatenate(groups))
-    ratio = (pooled - within) / (pooled_df - within_df) / (within / within_df)
+    own, everything = [fit(group) for group in groups], np.concatenate(groups)
+    dummies = np.column_stack([np.isin(everything, group) for group in groups])
+    nested = [fit(everything), fit(everything, dummies), np.sum(own, axis=0)]
+    pvalues = [
+        stats.f.sf(np.divide(*(narrow - wide)) / np.divide(*wide), narrow[1] - wide[1], wide[1])
+        for narrow, wide in pairwise(nested)
+        if narrow[1] > wide[1]
+    ]
     # Samples with each fit's degrees of freedom and sum of squares stand in for its residuals.
     samples = [stats.zscore(np.arange(df + 1)) * np.sqrt(ss / (df + 1)) for ss, df in own if df]
-    pvalues = stats.f.sf(ratio, pooled_df - within_df, within_df), stats.bartlett(*samples).pvalue
-    return stats.combine_pvalues(pvalues).pvalue
+    return stats.combine_pvalues([*pvalues, stats.bartlett(*samples).pvalue]).pvalue
 
 
 def test_pvalues_equal_separate_fits_also_with_a_fixed_predictor_and_a_tiny_environment():

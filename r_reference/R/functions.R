@@ -19,7 +19,9 @@ function_name <- function(f) {
 }
 
 # An independence test's fourth argument is its data, the same in every call.
-question_in <- function(...) unname(lapply(utils::head(list(...), 3), bare))
+question_in <- function(...) {
+  switch(min(...length(), 3) + 1, list(), list(..1), list(..1, ..2), list(..1, ..2, ..3))
+}
 
 recording <- function(f) {
   force(f)
@@ -28,7 +30,7 @@ recording <- function(f) {
   structure(class = c("recording", "function"), function(...) {
     answer <- f(...)
     questions[[length(questions) + 1]] <<- question_in(...)
-    answers[length(answers) + 1] <<- list(bare(answer))
+    answers[length(answers) + 1] <<- list(answer)
     answer
   })
 }
@@ -37,7 +39,7 @@ replaying <- function(questions, answers) {
   key <- function(question) paste0("q", paste(vapply(question, toString, ""), collapse = "|"))
   keys <- vapply(questions, key, "")
   recording(function(...) {
-    question <- question_in(...)
+    question <- lapply(question_in(...), bare)
     found <- match(key(question), keys)
     if (is.na(found)) found <- Position(function(q) isTRUE(all.equal(q, question)), questions)
     if (is.na(found)) stop("the recorded function was never asked this question")
@@ -48,8 +50,10 @@ replaying <- function(questions, answers) {
 function_to_tree <- function(f) {
   if (inherits(f, "recording")) {
     log <- environment(f)
-    first <- !duplicated(log$questions)
-    return(tagged("recorded", questions = log$questions[first], answers = log$answers[first]))
+    questions <- lapply(log$questions, lapply, bare)
+    first <- !duplicated(questions)
+    answers <- lapply(log$answers[first], bare)
+    return(tagged("recorded", questions = questions[first], answers = answers))
   }
   name <- function_name(f)
   if (is.null(name)) return(tagged("object", kind = "opaque", fields = list(class = "function")))

@@ -36,10 +36,10 @@ def difference_lines(outcome: Outcome) -> list[str]:
     """The explanation, then each differing field with both values."""
     reference = spec_for(outcome.fixture.case.function).reference
     name = "R" if reference.language == "R" else reference.name
-    return [f"  {explain(outcome)}", *_values(outcome, name, "port")]
+    return [f"  {explain(outcome)}", *value_lines(outcome, name, "port")]
 
 
-def _values(outcome: Outcome, first: str, second: str) -> Iterator[str]:
+def value_lines(outcome: Outcome, first: str, second: str) -> Iterator[str]:
     width = max(len(first), len(second)) + 1
     for field, expected, actual in outcome.differences:
         yield f"  field {field}"
@@ -95,7 +95,7 @@ def _notes(report: Report) -> Iterator[str]:
 
 def _stale(outcome: Outcome) -> str:
     heading = f"STALE: the reference no longer gives the answer in {outcome.fixture.path}"
-    return "\n".join([heading, *_values(outcome, "recorded", "today")])
+    return "\n".join([heading, *value_lines(outcome, "recorded", "today")])
 
 
 def _summary(report: Report) -> str:

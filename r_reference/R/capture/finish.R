@@ -1,0 +1,34 @@
+# Runs after the script, in a new process: takes the logged calls apart into plain trees.
+local({
+  folder <- commandArgs(trailingOnly = TRUE)
+  harness <- new.env(parent = globalenv())
+  sys.source(file.path(folder, "load.R"), harness)
+  harness$load_harness(folder, harness)
+  for (file in c("log.R", "sites.R")) sys.source(file.path(folder, "capture", file), harness)
+
+  evalq(envir = harness, {
+    finish <- function(entry, process) {
+      if (!is.null(entry$site)) add_source_file(entry$site$file)
+      if (!is.null(pending <- entry$pending)) {
+        if (!is.null(entry$state_after)) set_random_state(entry$state_after)
+        arguments <- load_inputs(pending$inputs)
+        entry <- c(entry, take_call_apart(entry$name, arguments, pending$state, pending$outcome))
+      }
+      c(entry[names(entry) != "pending"], list(process = process))
+    }
+
+    add_source_file(Sys.getenv("R_REFERENCE_SCRIPT"))
+    logs <- list.files(capture_folder, "[.]log$")
+    entries <- unlist(recursive = FALSE, lapply(logs, function(log) {
+      entries <- read_entries(file.path(capture_folder, log))
+      for (entry in Filter(function(entry) entry$kind == "package", entries)) {
+        .libPaths(c(entry$libraries, .libPaths()))
+        load_reference(entry$name)
+      }
+      lapply(entries, finish, as.integer(sub("[.]log$", "", log)))
+    }))
+    outlines <- unname(lapply(as.list(source_files, sorted = TRUE), outline))
+    saveRDS(list(entries = as.list(entries), outlines = outlines),
+            file.path(capture_folder, "capture.rds"), compress = FALSE)
+  })
+})

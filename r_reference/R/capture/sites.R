@@ -1,0 +1,148 @@
+# Finding the line of a call. Rscript keeps no source references, and turning them on would change
+# what a script prints, so the calls on the stack are looked up in the parsed files.
+
+source_files <- new.env()
+# The number of the script's top-level statement that is running, where that is known.
+progress <- new.env()
+turns <- new.env()
+
+is_markdown <- function(path) grepl("[.](rmd|qmd)$", path, ignore.case = TRUE)
+
+add_source_file <- function(path) {
+  if (!is.character(path) || length(path) != 1 || !file.exists(path)) return()
+  path <- normalizePath(path)
+  if (!is.null(source_files[[path]])) return()
+  file <- list2env(list(path = path, calls = new.env()))
+  lines <- readLines(path, warn = FALSE)
+  delayedAssign("tokens", parse_tokens(if (is_markdown(path)) chunks_only(lines) else lines),
+                assign.env = file)
+  source_files[[path]] <- file
+}
+
+chunks_only <- function(lines) {
+  fence <- grepl("^\\s*```", lines)
+  last_fence <- c("", lines[fence])[cumsum(fence) + 1]
+  opens_code <- grepl("^\\s*```+\\s*[{][rR][ ,}]", last_fence)
+  ifelse(opens_code & !fence & !grepl("eval\\s*=\\s*F", last_fence), lines, "")
+}
+
+# Rscript runs a script up to its first syntax error, so that much is parsed.
+parse_tokens <- function(lines) {
+  old <- options(keep.parse.data = TRUE)
+  on.exit(options(old))
+  repeat {
+    parsed <- tryCatch(parse(text = c(lines, ""), keep.source = TRUE), error = function(e) NULL)
+    if (!is.null(parsed)) return(utils::getParseData(parsed))
+    lines <- lines[-length(lines)]
+  }
+}
+
+statements_in <- function(tokens) tokens[tokens$parent == 0 & !tokens$terminal, ]
+
+called_name <- function(call) {
+  head <- call[[1]]
+  if (is.call(head) && length(head) == 3) head <- head[[3]]
+  if (is.name(head)) as.character(head) else "?"
+}
+
+assigned_name <- function(code) {
+  if (!is.call(code) || !called_name(code) %in% c("<-", "=", "<<-")) return(NULL)
+  utils::head(all.vars(code[[2]]), 1)
+}
+
+# The expression `id` and those around it, from the inside out.
+enclosing_ids <- function(tokens, id) {
+  if (id <= 0) return(NULL)
+  c(id, enclosing_ids(tokens, tokens$parent[match(id, tokens$id)]))
+}
+
+code_of <- function(tokens, id) {
+  tryCatch(parse(text = utils::getParseText(tokens, id), keep.source = FALSE)[[1]],
+           error = function(e) NULL)
+}
+
+describe_site <- function(file, ids) {
+  tokens <- file$tokens
+  call <- code_of(tokens, ids[1])
+  # The variable that gets the result: through `try`, braces and `lapply`, but no other function.
+  passes_on <- c("try", "tryCatch", "suppressWarnings", "suppressMessages", "(", "{", "function",
+                 "lapply", "sapply", "mclapply", "parLapply", "replicate", "system.time")
+  inner <- call
+  for (id in ids[-1]) {
+    outer <- code_of(tokens, id)
+    target <- assigned_name(outer)
+    if (!is.call(outer) || !called_name(outer) %in% passes_on) break
+    inner <- outer
+  }
+  if (length(ids) == 1 || is.call(inner) && called_name(inner) == "function") target <- NULL
+  is_direct <- length(target) && identical(inner, call)
+  row <- tokens[match(ids[1], tokens$id), ]
+  text <- utils::getParseText(tokens, ids[1 + is_direct])
+  if (grepl("\n", text)) text <- paste(trimws(deparse(code_of(tokens, ids[1 + is_direct]))), collapse = " ")
+  list(call = call, statement = match(ids[length(ids)], statements_in(tokens)$id),
+       owner = assigned_name(code_of(tokens, ids[length(ids)])),
+       site = list(file = file$path, line = row$line1, column = row$col1, text = text,
+                   target = target, mentions = all.vars(call)))
+}
+
+sites_calling <- function(file, name) {
+  if (is.null(file$calls[[name]])) {
+    tokens <- file$tokens
+    heads <- tokens$parent[tokens$token == "SYMBOL_FUNCTION_CALL" & tokens$text == name]
+    file$calls[[name]] <- lapply(heads, function(id) {
+      describe_site(file, enclosing_ids(tokens, id)[-1])
+    })
+  }
+  file$calls[[name]]
+}
+
+# Of calls that read the same: the one in the running statement or in a running function, and
+# failing that each in its turn.
+choose_site <- function(found, calls) {
+  script <- Sys.getenv("R_REFERENCE_SCRIPT")
+  running <- vapply(calls, called_name, "")
+  likely <- Filter(function(one) {
+    one$site$file == script && identical(one$statement, progress$statement) ||
+      any(one$owner %in% running[-length(running)])
+  }, found)
+  if (length(likely)) found <- likely
+  key <- paste(found[[1]]$site[c("file", "line", "column")], collapse = " ")
+  turns[[key]] <- sum(turns[[key]], 1)
+  found[[(turns[[key]] - 1) %% length(found) + 1]]$site
+}
+
+# The innermost of the calls that is written in a known file, or else the running statement.
+find_site <- function(calls) {
+  files <- as.list(source_files, sorted = TRUE)
+  for (depth in rev(seq_along(calls))) {
+    call <- calls[[depth]]
+    attr(call, "srcref") <- NULL
+    found <- list()
+    for (file in files) {
+      for (one in sites_calling(file, called_name(call))) {
+        if (identical(one$call, call)) found[[length(found) + 1]] <- one
+      }
+    }
+    if (length(found) == 1) return(found[[1]]$site)
+    if (length(found)) return(choose_site(found, calls[seq_len(depth)]))
+  }
+  running_statement(source_files[[Sys.getenv("R_REFERENCE_SCRIPT")]])
+}
+
+running_statement <- function(file) {
+  id <- statements_in(file$tokens)$id[progress$statement]
+  if (length(id) && !is.na(id)) describe_site(file, id)$site
+}
+
+# For the report: a file's statements, and the functions and packages that it names.
+outline <- function(file) {
+  tokens <- file$tokens
+  tokens <- tokens[tokens$terminal | tokens$parent == 0, ]
+  is_call <- tokens$token == "SYMBOL_FUNCTION_CALL"
+  loaded <- tokens$text[which(is_call & tokens$text %in% c("library", "require")) + 2]
+  packages <- c(gsub("[\"']", "", loaded), tokens$text[tokens$token == "SYMBOL_PACKAGE"])
+  statements <- statements_in(tokens)
+  list(file = file$path, first_lines = statements$line1, last_lines = statements$line2,
+       functions = tokens$text[is_call], function_lines = tokens$line1[is_call],
+       packages = setdiff(packages, rownames(utils::installed.packages(.Library, priority = "base"))))
+}

@@ -1,0 +1,116 @@
+"""Replaying a captured call through our binding, and keeping the expression that ran."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ..bindings.lookup import find_port
+from ..expression import Attribute, Call, Expression
+from ..fixture import Fixture
+from ..port import Arguments, Binding, Port
+from ..specs import NEXT_DRAW
+from ..values import Recorded, RObject
+from ..verdict import Difference, Outcome, Verdict, check
+from .capture import CapturedCall
+
+# The last three digits of .Random.seed[1] for the Mersenne Twister with normals by inversion.
+_DEFAULT_GENERATOR = 403
+
+
+@dataclass(eq=False)
+class Step:
+    """A replayed call. `by_default` is how the answer departs from R's without ``like_r=True``."""
+
+    call: CapturedCall
+    outcome: Outcome
+    expression: Call | None = None
+    result: Any = None
+    by_default: Sequence[Difference] = ()
+
+    @property
+    def is_migrated(self) -> bool:
+        return self.outcome.verdict is not Verdict.UNSUPPORTED
+
+
+def nodes_in(node: Any) -> Iterator[Any]:
+    """Every part of an expression, down to its plain values."""
+    yield node
+    children: Any = ()
+    if isinstance(node, Call):
+        children = [node.function_, *node.positional_, *node.keywords_.values()]
+    elif isinstance(node, Attribute):
+        children = [node.owner_]
+    for child in children:
+        yield from nodes_in(child)
+
+
+def is_users_function(node: Any) -> bool:
+    return callable(node) and not isinstance(node, Expression)
+
+
+def replay(call: CapturedCall) -> Step:
+    fixture = _without_users_draws(call.fixture)
+    function, seen = fixture.case.function, dict[str, Any]()
+    binding = find_port().bindings[function]
+
+    def describe(arguments: Arguments) -> Any:
+        return seen.setdefault("expression", binding.describe(arguments))
+
+    def extract(result: Any, arguments: Arguments) -> Mapping[str, Any]:
+        return binding.extract(seen.setdefault("result", result), arguments)
+
+    outcome = check(fixture, _port_with(function, binding, describe=describe, extract=extract))
+    step = Step(call, outcome, **seen)
+    if step.is_migrated and (reason := _why_unsupported(step)):
+        step.outcome = Outcome(fixture, Verdict.UNSUPPORTED, reason)
+    elif outcome.verdict is Verdict.MATCH:
+        step.by_default = _departures_by_default(step, binding)
+    return step
+
+
+def _port_with(function: str, binding: Binding, **changes: Any) -> Port:
+    return replace(find_port(), bindings={function: replace(binding, **changes)})
+
+
+def _without_users_draws(fixture: Fixture) -> Fixture:
+    """What a user's test or score draws is in its answers already. The search draws nothing."""
+    case, answer = fixture.case, fixture.answer
+    score = case.arguments.get("score")
+    own = score.fields.get("local.score") if isinstance(score, RObject) else None
+    recorded = isinstance(case.arguments.get("indepTest", own), Recorded)
+    if not recorded or case.arguments.get("u2pd", "relaxed") != "relaxed":
+        return fixture
+    fields = {name: value for name, value in answer.fields.items() if name != NEXT_DRAW}
+    case, answer = replace(case, random_state=None), replace(answer, fields=fields)
+    return replace(fixture, case=case, answer=answer)
+
+
+def _why_unsupported(step: Step) -> str | None:
+    fixture, answer = step.outcome.fixture, step.outcome.answer
+    state: Any = fixture.case.random_state
+    if state is not None and state[0] % 10_000 != _DEFAULT_GENERATOR:
+        return 'it drew from another generator than RNGkind("Mersenne-Twister", "Inversion")'
+    if answer is None or not answer.crashed:
+        return None
+    if step.expression is None:
+        return f"its arguments could not be translated ({answer.error})"
+    if fixture.answer.error and any(map(is_users_function, nodes_in(step.expression))):
+        return f"it stopped in the script's own function: {fixture.answer.error}"
+    return None
+
+
+def _departures_by_default(step: Step, binding: Binding) -> Sequence[Difference]:
+    calls = [node for node in nodes_in(step.expression) if isinstance(node, Call)]
+    if not any("like_r" in call.keywords_ for call in calls):
+        return ()
+    fixture = step.outcome.fixture
+
+    def describe(arguments: Arguments) -> Any:
+        described = binding.describe(arguments)
+        for node in list(nodes_in(described)):
+            if isinstance(node, Call):
+                node.keywords_.pop("like_r", None)
+        return described
+
+    port = _port_with(fixture.case.function, binding, describe=describe, known=())
+    return check(fixture, port).differences

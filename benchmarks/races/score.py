@@ -43,9 +43,12 @@ def table(variables: int, rows: int = 1000, degree: float = 3) -> np.ndarray:
 def greedy_search() -> Iterator[Race]:
     """GES and GIES: ours from the table, R's from a score that is already built"""
     from xges import XGES
+    from xges.bic_scorer_fast import BICScorerFast
 
     def xges(data: np.ndarray) -> object:
-        return XGES(alpha=1).fit(data, extended_search=False, verbose=0)
+        # By itself, xges fails to import its compiled scorer and uses a slower one.
+        scorer = BICScorerFast(data, alpha=1)
+        return XGES(alpha=1).fit(data, extended_search=False, scorer=scorer)
 
     xges(table(10))
     for size, shape in HEADLINES.items():

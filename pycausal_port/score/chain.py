@@ -10,7 +10,7 @@ lines the arrows that nothing protects (Hauser and Bühlmann 2012).
 always protected, so with a group for each variable the graph is simply a DAG.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -245,7 +245,7 @@ def release_arrows(chain: Chain, changed: np.ndarray) -> None:
                 continue
             waiting[node] = False
             for slot in range(degrees[node]):
-                other = np.int64(adjacent[node, slot])
+                other: Any = np.int64(adjacent[node, slot])
                 tail, head = (node, other) if relations[node, other] == CHILD else (other, node)
                 if relations[node, other] != LINE and not _is_protected(chain, tail, head):
                     relations[node, other] = relations[other, node] = LINE

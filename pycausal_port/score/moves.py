@@ -59,14 +59,14 @@ class Board(NamedTuple):
 
 
 def either(function: Function) -> Function:
-    return cast(Function, register_jitable(error_model="numpy")(function))
+    return register_jitable(error_model="numpy")(function)
 
 
 def _compiled_as(gaussian: Callable[..., Any]) -> Callable[[Function], Function]:
     """Within compiled code, calls of the decorated function go to the kernel `gaussian`."""
 
     def register(function: Function) -> Function:
-        options = {"error_model": "numpy"}
+        options: Any = {"error_model": "numpy"}
         overload(function, options, strict=False)(lambda *types: cast(Any, gaussian).py_func)
         return function
 

@@ -163,7 +163,7 @@ def simy(draw: Draw) -> dict[str, Any]:
     if draw.chance(0.15):
         return {"score": _draw_own(draw, "laplace", draw.chance(0.5))}
     count = draw.variables(2, 11)
-    options = {"targets": [[_NONE]], "labels": [np.array(names(count))[::-1]]}
+    options: dict[str, list[Any]] = {"targets": [[_NONE]], "labels": [np.array(names(count))[::-1]]}
     return {"score": _any_gaussian(draw, count), **draw.options(options, 0.15)}
 
 
@@ -172,7 +172,7 @@ def ages(draw: Draw) -> dict[str, Any]:
     count = draw.variables(2, 9)
     values = draw.gaussian(draw.dag(count, 3), draw.rows(4 * count + 20, 1000))
     tables = [values, Labelled(values, [None, names(count)])]
-    options = {
+    options: dict[str, list[Any]] = {
         "lambda_min": [1, 3, 8],
         "labels": [np.array(names(count))[::-1]],
         "fixedGaps": [_gaps(draw, count)],

@@ -114,7 +114,13 @@ def _check_fields(check: Any, arguments: Arguments) -> Mapping[str, Any]:
     return asdict(check) | {"forbidden": convert.indices(check.forbidden, labels)}
 
 
-_ADJUSTING = [known.CYCLE, known.INVALID_PDAG, known.REPEATED_VARIABLE, known.ROUND_TO_A_PARENT]
+_ADJUSTING = [
+    known.CYCLE,
+    known.INVALID_PDAG,
+    known.REPEATED_VARIABLE,
+    known.ROUND_TO_A_PARENT,
+    known.MISSED_ANCESTOR,
+]
 
 
 @port.binds(

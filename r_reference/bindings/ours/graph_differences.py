@@ -111,6 +111,21 @@ def _starts_undecided(fixture: Fixture, answer: Answer) -> bool:
     return _is_ancestral(fixture) and half_open[x].any() and not answer.fields["amenable"]
 
 
+def _misses_nodes(fixture: Fixture, answer: Answer) -> bool:
+    """Whether R's nodes are a part of ours, where it searched a PDAG with undirected edges."""
+    arguments, sides = fixture.case.arguments, (fixture.answer, answer)
+    if any(side.error for side in sides) or _is_ancestral(fixture) or not arguments.get("ds", True):
+        return False
+    if fixture.case.function == "adjustment":
+        if (arguments["amat.type"], arguments["set.type"]) != ("pdag", "canonical"):
+            return False
+        found = [next(iter(side.fields["sets"]), []) for side in sides]
+    else:
+        found = [side.fields.get("nodes", side.fields.get("forbidden")) for side in sides]
+    theirs, ours = (set(vector(nodes).tolist()) for nodes in found)
+    return _has_undirected_edge(fixture) and theirs < ours
+
+
 CYCLE = KnownDifference(
     "directed-cycle",
     "R computes an answer from a graph with a directed cycle, at most printing a message.",
@@ -197,6 +212,14 @@ CONFLICT_FOLLOWED = KnownDifference(
     lambda fixture, answer: (
         fixture.case.arguments.get("ds", True) and (_matrix(fixture) == 2).any()
     ),
+)
+MISSED_ANCESTOR = KnownDifference(
+    "missed-possible-ancestor",
+    "In a PDAG that is no CPDAG, R's search for possible ancestors goes on from each node only "
+    "along the first path that reached it, and so can miss some, also in gac and adjustment.",
+    "We follow every path of definite status.",
+    ["nodes", "forbidden", "sets"],
+    _misses_nodes,
 )
 DAGITTY_TEXT = KnownDifference(
     "dagitty-text",

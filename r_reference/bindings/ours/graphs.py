@@ -140,7 +140,12 @@ def poss_de(arguments: Arguments) -> Expression:
 @port.binds(
     "possAn",
     nodes_in("m"),
-    known=[known.NOT_IMPLEMENTED, known.OPTION_IGNORED, known.CONFLICT_FOLLOWED],
+    known=[
+        known.NOT_IMPLEMENTED,
+        known.OPTION_IGNORED,
+        known.CONFLICT_FOLLOWED,
+        known.MISSED_ANCESTOR,
+    ],
 )
 def poss_an(arguments: Arguments) -> Expression:
     return _relatives(cp.poss_an, arguments)

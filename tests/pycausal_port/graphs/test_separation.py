@@ -42,6 +42,12 @@ def test_possible_relatives_are_relatives_in_some_dag():
             assert cp.poss_de(graph(pdag), x, possible=False) == tuple(np.flatnonzero(surely[x]))
 
 
+def test_an_ancestor_behind_the_second_path_to_a_node():
+    pdag = graph("1-2 1>3 1-4 1-5 2-3 2-5 5>4")
+    assert any(descendants(dag)[2, 3] for dag in members(pdag.to_array("from_to") != 0))
+    assert 3 in cp.poss_an(pdag, 4)
+
+
 def test_relatives_in_other_kinds_of_graph():
     pag = cp.Graph.from_edges([("a", "o->", "b"), ("b", "c"), ("d", "<->", "b")])
     assert cp.poss_an(pag, "c") == ("a", "b", "c")

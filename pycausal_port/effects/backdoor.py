@@ -18,7 +18,6 @@ from ..graphs.pag_paths import Ends, is_visible
 from ..graphs.reach import (
     ANY_EDGE,
     COLLIDER,
-    DEFINITE,
     ENTER,
     TO_PARENTS,
     TO_POSSIBLE_CHILDREN,
@@ -61,7 +60,7 @@ def backdoor(graph: Graph, x: Label, y: Label) -> Labels | None:
     d_sep = reach(mag, adjacency, source, ANY_EDGE, passes, False)
     d_sep[cause] = False
     affected = relatives(
-        marks, adjacency, source, TO_POSSIBLE_CHILDREN, [], roles=DEFINITE, is_pdag=False
+        marks, adjacency, source, TO_POSSIBLE_CHILDREN, [], definite=True, is_pdag=False
     )
     if mag[cause, outcome] or (affected & d_sep).any():
         return None

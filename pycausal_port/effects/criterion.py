@@ -23,7 +23,7 @@ from ..graphs.graph import Graph
 from ..graphs.marks import ARROW, TAIL
 from ..graphs.order import as_graph, require_acyclic
 from ..graphs.pag_paths import Ends, is_visible
-from ..graphs.reach import DEFINITE, FREE, TO_POSSIBLE_CHILDREN, TO_POSSIBLE_PARENTS, connected
+from ..graphs.reach import TO_POSSIBLE_CHILDREN, TO_POSSIBLE_PARENTS, connected
 from ..graphs.separation import disjoint_sets, labels_where, relatives
 from ..graphs.validity import require_valid_pdag
 from ..labels import Labels
@@ -139,7 +139,7 @@ class CausalPaths:
         return parents & ~self.forbidden
 
     def _relatives(self, nodes: np.ndarray, steps: int, avoid: Any) -> np.ndarray:
-        roles = DEFINITE if self.is_pdag else FREE
+        pdag = self.is_pdag
         return relatives(
-            self.marks, self.adjacency, nodes, steps, avoid, roles=roles, is_pdag=self.is_pdag
+            self.marks, self.adjacency, nodes, steps, avoid, definite=pdag, is_pdag=pdag
         )

@@ -21,7 +21,7 @@ from ..graphs.distance import in_one_order
 from ..graphs.graph import Graph
 from ..graphs.marks import ARROW, TAIL
 from ..graphs.order import as_graph, require_acyclic, require_dag, require_pdag
-from ..graphs.reach import DEFINITE, TO_POSSIBLE_CHILDREN
+from ..graphs.reach import TO_POSSIBLE_CHILDREN
 from ..graphs.separation import relatives
 from ..graphs.validity import invalid_pdag, is_valid, warn_unless_valid
 from ..labels import Label, Labels, positions
@@ -201,7 +201,7 @@ def _optimal_effects(
     for key, marks in orientations(*pdag, causes):
         paths_to = partial(CausalPaths, marks, pdag.adjacency, sources)
         affected = relatives(
-            marks, pdag.adjacency, sources, TO_POSSIBLE_CHILDREN, [], roles=DEFINITE, is_pdag=True
+            marks, pdag.adjacency, sources, TO_POSSIBLE_CHILDREN, [], definite=True, is_pdag=True
         )[targets]
         effects = np.zeros((len(targets), len(causes)))
         effects[affected] = np.nan

@@ -22,10 +22,6 @@ from .marks import ARROW, CIRCLE, TAIL
 ENTER, COLLIDER, NON_COLLIDER, INDEFINITE, ONCE = 1, 2, 4, 8, 16
 DEFINITE = ENTER | COLLIDER | NON_COLLIDER
 FREE = DEFINITE | INDEFINITE
-# pcalg's test for definite status in a PDAG: a walk may leave by a directed edge, or to a node that
-# is not adjacent to the last. On an invalid PDAG, it reaches other nodes than DEFINITE does.
-_UNSHIELDED = 32
-DIRECTED_OR_UNSHIELDED = ENTER | _UNSHIELDED
 
 _MARKS = (CIRCLE, ARROW, TAIL)
 
@@ -80,15 +76,12 @@ def reach(
             here, there = np.int64(marks[following, node]), np.int64(marks[node, following])
             if taken[slot] or not (steps >> (4 * here + there) & 1 and passes[following] & ENTER):
                 continue
-            shielded = following == previous or marks[previous, following] != 0
-            if passes[node] & _UNSHIELDED:
-                role = _UNSHIELDED if here != there or not shielded else 0
-                spends = 0
-            elif arrival == ARROW and here == ARROW:
+            if arrival == ARROW and here == ARROW:
                 role = COLLIDER
             elif arrival == TAIL or (here == TAIL and not (is_pdag and there == TAIL)):
                 role = NON_COLLIDER
             else:
+                shielded = following == previous or marks[previous, following] != 0
                 can_tell = is_pdag or arrival == here
                 role = NON_COLLIDER if can_tell and not shielded else INDEFINITE
                 if not passes[node] & role and passes[node] & NON_COLLIDER:

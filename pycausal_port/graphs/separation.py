@@ -12,7 +12,6 @@ from .order import as_graph, require_dag
 from .reach import (
     BIDIRECTED,
     DEFINITE,
-    DIRECTED_OR_UNSHIELDED,
     FREE,
     ONCE,
     TO_CHILDREN,
@@ -53,11 +52,11 @@ def relatives(
     steps: int,
     avoid: Any,
     *,
-    roles: int,
+    definite: bool,
     is_pdag: bool,
 ) -> np.ndarray:
     """A mask of the sources and of the nodes that `steps` lead to without entering `avoid`."""
-    passes = np.full(len(marks), roles, np.uint8)
+    passes = np.full(len(marks), DEFINITE if definite else FREE | ONCE, np.uint8)
     passes[avoid] = 0
     return reach(marks, adjacency, sources, steps, passes, is_pdag)
 
@@ -90,7 +89,7 @@ def _relatives(graph: Graph, x: Any, y: Any, steps: int, definite: bool) -> Labe
         # Two arrowheads are an edge each way here, so only the far end of a step matters.
         forwards = steps in (TO_CHILDREN, TO_POSSIBLE_CHILDREN)
         steps, definite = (TO_CHILDREN if forwards else TO_PARENTS) | BIDIRECTED, False
-    is_pdag = graph.kind == "pdag"
-    roles = (DIRECTED_OR_UNSHIELDED if is_pdag else DEFINITE) if definite else FREE | ONCE
-    found = relatives(marks, adjacency, sources, steps, avoid, roles=roles, is_pdag=is_pdag)
+    found = relatives(
+        marks, adjacency, sources, steps, avoid, definite=definite, is_pdag=graph.kind == "pdag"
+    )
     return labels_where(graph.labels, found)

@@ -230,6 +230,7 @@ def pinned() -> Iterator[Case]:
             "avoiding-in-a-pag": {"m": pag, "x": 1, "y": 2, "type": "pag"},
         },
         "possAn": {
+            "invalid-graph": {"m": amat("1-2 3>2 1>3"), "x": 1, "type": "cpdag"},
             "second-path": {"m": amat("1-2 1>3 1-4 1-5 2-3 2-5 5>4"), "x": 4, "type": "pdag"},
             "in-a-pag": {"m": pag, "x": 3, "type": "pag"},
             "conflict": {"m": amat(conflict), "x": 1, "type": "cpdag"},

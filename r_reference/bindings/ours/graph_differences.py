@@ -4,6 +4,8 @@ from typing import Any
 
 import numpy as np
 
+import pycausal_port
+
 from ...fixture import Answer, Fixture
 from ...port import OUTCOME, KnownDifference
 from ...values import RObject, vector
@@ -119,11 +121,18 @@ def _misses_nodes(fixture: Fixture, answer: Answer) -> bool:
     if fixture.case.function == "adjustment":
         if (arguments["amat.type"], arguments["set.type"]) != ("pdag", "canonical"):
             return False
-        found = [next(iter(side.fields["sets"]), []) for side in sides]
+        found = [(side.fields["sets"] or [None])[0] for side in sides]
     else:
         found = [side.fields.get("nodes", side.fields.get("forbidden")) for side in sides]
     theirs, ours = (set(vector(nodes).tolist()) for nodes in found)
     return _has_undirected_edge(fixture) and theirs < ours
+
+
+def _status_is_undefined(fixture: Fixture, answer: Answer) -> bool:
+    if _is_ancestral(fixture) or not fixture.case.arguments.get("ds", True):
+        return False
+    graph = pycausal_port.Graph.from_matrix(_matrix(fixture), "amat.cpdag")
+    return _has_undirected_edge(fixture) and not pycausal_port.is_valid_graph(graph)
 
 
 CYCLE = KnownDifference(
@@ -220,6 +229,14 @@ MISSED_ANCESTOR = KnownDifference(
     "We follow every path of definite status.",
     ["nodes", "forbidden", "sets"],
     _misses_nodes,
+)
+STATUS_IN_INVALID_PDAG = KnownDifference(
+    "definite-status-in-invalid-pdag",
+    "With ds=TRUE, R's possDe and possAn use a shortcut for definite status that presumes a valid "
+    "PDAG, and on other graphs they follow some paths of indefinite status and miss definite ones.",
+    "We apply the definition.",
+    ["nodes"],
+    _status_is_undefined,
 )
 DAGITTY_TEXT = KnownDifference(
     "dagitty-text",

@@ -132,7 +132,11 @@ def _relatives(function: Expression, arguments: Arguments) -> Expression:
     return function(graph, x, **avoid, **arguments.keywords("possible", "ds"))
 
 
-@port.binds("possDe", nodes_in("m"), known=[known.NOT_IMPLEMENTED, known.OPTION_IGNORED])
+@port.binds(
+    "possDe",
+    nodes_in("m"),
+    known=[known.NOT_IMPLEMENTED, known.OPTION_IGNORED, known.STATUS_IN_INVALID_PDAG],
+)
 def poss_de(arguments: Arguments) -> Expression:
     return _relatives(cp.poss_de, arguments)
 
@@ -145,6 +149,7 @@ def poss_de(arguments: Arguments) -> Expression:
         known.OPTION_IGNORED,
         known.CONFLICT_FOLLOWED,
         known.MISSED_ANCESTOR,
+        known.STATUS_IN_INVALID_PDAG,
     ],
 )
 def poss_an(arguments: Arguments) -> Expression:

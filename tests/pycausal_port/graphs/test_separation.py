@@ -48,6 +48,12 @@ def test_an_ancestor_behind_the_second_path_to_a_node():
     assert 3 in cp.poss_an(pdag, 4)
 
 
+def test_a_path_of_indefinite_status_is_not_followed():
+    invalid = graph("1-2 3>2 1>3")
+    assert cp.poss_an(invalid, 1) == (1, 2)
+    assert cp.poss_an(invalid, 1, ds=False) == (1, 2, 3)
+
+
 def test_relatives_in_other_kinds_of_graph():
     pag = cp.Graph.from_edges([("a", "o->", "b"), ("b", "c"), ("d", "<->", "b")])
     assert cp.poss_an(pag, "c") == ("a", "b", "c")

@@ -1,3 +1,7 @@
+from .analysis.agreement import agreement as agreement
+from .analysis.bootstrap import BootstrapResult as BootstrapResult
+from .analysis.bootstrap import bootstrap as bootstrap
+from .analysis.methods import discover as discover
 from .constraint.dag2pag import DagPag as DagPag
 from .constraint.dag2pag import dag2pag as dag2pag
 from .constraint.fci import fci as fci
@@ -84,6 +88,12 @@ from .invariance.hidden import HiddenICPResult as HiddenICPResult
 from .invariance.hidden import hidden_icp as hidden_icp
 from .invariance.icp import ICPResult as ICPResult
 from .invariance.icp import icp as icp
+from .io.graph_files import read_graph as read_graph
+from .io.graph_files import write_graph as write_graph
+from .io.r_files import read_r as read_r
+from .io.r_fits import SavedICP as SavedICP
+from .io.r_fits import SavedSearch as SavedSearch
+from .io.tables import read_table as read_table
 from .perturbation.dr_ffl import DRFFLResult as DRFFLResult
 from .perturbation.dr_ffl import dr_ffl as dr_ffl
 from .perturbation.transwesd import TranswesdResult as TranswesdResult

@@ -34,6 +34,8 @@ class Answer:
 
 @dataclass(frozen=True, eq=False)
 class Fixture:
+    """A case, the reference's answer, and the versions that gave it."""
+
     case: Case
     answer: Answer
     versions: Mapping[str, str]

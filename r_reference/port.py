@@ -87,8 +87,9 @@ class Binding:
 
 @dataclass(frozen=True)
 class Port:
-    """`rejects` are the exceptions with which the implementation refuses bad input.
+    """One Python implementation, as its bindings to the references' functions.
 
+    `rejects` are the exceptions with which the implementation refuses bad input.
     `distribution` names the installed package whose version reports should give.
     """
 

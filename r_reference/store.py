@@ -46,6 +46,7 @@ def save_fixture(fixture: Fixture, folder: str | os.PathLike[str]) -> Fixture:
 
 
 def load_fixture(path: str | os.PathLike[str]) -> Fixture:
+    """Read a fixture. One that is damaged, or from a newer format, is refused by name."""
     path = Path(path)
     try:
         parsed = json.loads(path.read_bytes())

@@ -12,6 +12,8 @@ from .specs import spec_for
 
 
 class Verdict(StrEnum):
+    """How a port's answer to one case stands to the reference's."""
+
     MATCH = "match"
     MISMATCH = "mismatch"
     KNOWN_DIFFERENCE = "known difference"

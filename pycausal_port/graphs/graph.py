@@ -42,6 +42,8 @@ _SYMBOL_OF = {ends: symbol for symbol, ends in SYMBOLS.items()}
 
 
 class Edge(NamedTuple):
+    """One edge. Its symbol is ->, --, <->, o->, o-o or --o."""
+
     source: Label
     symbol: str
     target: Label

@@ -14,8 +14,11 @@ FAILING = (Verdict.MISMATCH, Verdict.R_FAILED)
 
 @dataclass
 class Report:
-    """`stale` holds the fixtures whose answer the live reference no longer gives, and `missing`
-    the references that were wanted live but could not be loaded, with the reason."""
+    """The outcome of each case in a run of `verify` or `fuzz`.
+
+    `stale` holds the fixtures whose answer the live reference no longer gives, and `missing`
+    the references that were wanted live but could not be loaded, with the reason.
+    """
 
     port: str
     port_version: str | None = None

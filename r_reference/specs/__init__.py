@@ -34,7 +34,8 @@ REFERENCES = {reference.name: reference for reference in (PCALG, ICP, BASE_R, TI
 
 @dataclass(frozen=True)
 class Spec:
-    """
+    """How to call one function of a reference, and how to compare its answer.
+
     `answer` names the function in R/ that takes the result apart into `fields`. `call` is for what
     is not an export of the package: the name of a function in R/ or, for a Python reference, a
     function from the arguments to the fields. `informative` says whether an answer's fields hold

@@ -197,13 +197,16 @@ def udag2pag(draw: Draw) -> dict[str, Any]:
 
 @random_cases("udag2apag", shipped=5)
 def udag2apag(draw: Draw) -> dict[str, Any]:
-    count = draw.variables(4, 12)
+    """Only edges outside triangles are separable, or R might loop for ever on a long path."""
+    count = draw.variables(4, 10)
     weights = confounded_model(draw, count)
     adjacent, inside = _skeleton(draw, weights, count)
     apart = ~adjacent & ~np.eye(count, dtype=bool)
     colliders = adjacent[:, None] & adjacent & apart[..., None] & ~inside
     apag = np.where(colliders.any(axis=1), ARROW, adjacent * CIRCLE)
     arguments = _sample(draw, weights, count) | _rules(draw) | _ambiguous(draw, adjacent)
+    arguments["indepTest"] = RFunction("test_of_edges")
+    arguments["suffStat"]["separable"] = adjacent & ~(adjacent @ adjacent)
     return arguments | {"apag": apag, "sepset": _nested_sets(draw, inside, adjacent)}
 
 

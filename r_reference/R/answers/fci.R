@@ -48,3 +48,8 @@ pdsep_fields <- function(result, arguments) {
 udag2apag_fields <- function(result, arguments) {
   list(graph = pag_marks(result$graph), sepsets = sepset_rows(result$sepset))
 }
+
+# The Gaussian test for the pairs in `suffStat$separable`; all other pairs are dependent.
+sample_functions$test_of_edges <- function(x, y, S, suffStat) {
+  if (suffStat$separable[x, y]) pcalg::gaussCItest(x, y, S, suffStat) else 0
+}

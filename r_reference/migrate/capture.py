@@ -30,7 +30,10 @@ _MARKDOWN = (".rmd", ".qmd")
 
 @dataclass(frozen=True)
 class Site:
-    """Where a call is written. It assigns to `target`, and `mentions` these variables."""
+    """Where a call is written. It assigns to `target`, and `mentions` these variables.
+
+    If it is inside one of the script's functions, `via` is the call of that function.
+    """
 
     file: str = ""
     line: int = 0
@@ -38,9 +41,16 @@ class Site:
     text: str = ""
     target: str | None = None
     mentions: tuple[str, ...] = ()
+    via: "Site | None" = None
+
+    @property
+    def variable(self) -> str | None:
+        """The R variable that gets the result."""
+        return self.target or (self.via.target if self.via else None)
 
     def __str__(self) -> str:
-        return f"{Path(self.file).name}:{self.line}" if self.line else "an unknown line"
+        place = f"{Path(self.file).name}:{self.line}" if self.line else "an unknown line"
+        return f"{place} from {self.via}" if self.via else place
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +96,7 @@ def capture(
     """Run a script as Rscript would, in the working directory and with its output shown."""
     with tempfile.TemporaryDirectory(prefix="r-reference-") as folder:
         stop = run_traced(script, arguments, Path(folder), most_calls, time_limit)
-        return _collect(script, Path(folder), most_calls, stop)
+        return collect(script, Path(folder), most_calls, stop)
 
 
 def run_traced(
@@ -119,7 +129,10 @@ def _settings(script: Path, folder: Path, most_calls: int) -> dict[str, str]:
     }
 
 
-def _collect(script: Path, folder: Path, most_calls: int, stop: str | None) -> Capture:
+def collect(
+    script: Path, folder: Path, most_calls: int = MOST_CALLS, stop: str | None = None
+) -> Capture:
+    """Have R take the logged calls apart, and read them."""
     command = [find_rscript(), str(_CAPTURE / "finish.R"), str(R_SOURCES)]
     settings = _settings(script, folder, most_calls)
     done = subprocess.run(command, env=settings, capture_output=True, text=True, errors="replace")
@@ -187,7 +200,8 @@ def _without_lone_names(value: Any) -> Any:
 def _site(fields: dict[str, Any] | None) -> Site:
     if fields is None:
         return Site()
-    return Site(**fields | {"mentions": tuple(vector(fields["mentions"]).tolist())})
+    mentions, via = tuple(vector(fields["mentions"]).tolist()), fields.get("via")
+    return Site(**fields | {"mentions": mentions, "via": via and _site(via)})
 
 
 def _outline(fields: dict[str, Any]) -> Outline:

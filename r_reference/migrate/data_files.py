@@ -23,8 +23,7 @@ _PLAIN_TEXT = re.compile(r"(?!Unnamed: )\w[\w .,:;()/%+-]*")
 
 LOADERS = {
     "read_table": """def read_table(name, **options):
-    exact = {"float_precision": "round_trip", "keep_default_na": False}
-    return pd.read_csv(DATA / name, na_values=[""], **exact, **options)""",
+    return pd.read_csv(DATA / name, na_values=[""], keep_default_na=False, **options)""",
     "read_matrix": """def read_matrix(name):
     matrix = read_table(name)
     return matrix.set_axis(matrix.columns)""",

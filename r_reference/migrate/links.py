@@ -107,8 +107,9 @@ class Links:
     def _rank(self, column: Column, site: Site) -> tuple[bool, bool, int]:
         """Prefer a result that the R call names, in their order, and each only once."""
         earlier = column.steps[0].call.site
-        is_nested = earlier.target is None and earlier.text in site.text
-        place = site.mentions.index(earlier.target) if earlier.target in site.mentions else -1
+        name = earlier.variable
+        is_nested = name is None and earlier.text in site.text
+        place = site.mentions.index(name) if name in site.mentions else -1
         return not is_nested and place < 0, column in self.used, place
 
 

@@ -1,6 +1,5 @@
 """Writing analysis.py, its fixtures and its tests."""
 
-import ast
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -11,7 +10,7 @@ from ..verdict import Verdict
 from .data_files import FOLDER, LOADERS, DataFiles
 from .loops import Column, blocks_of
 from .replay import Step, is_users_function, nodes_in
-from .source import Names, call, comment, lines_of
+from .source import Names, call, comment, lines_of, names_in
 from .statements import ALIASES, Block, Shared
 
 ANALYSIS, TESTS, FIXTURES = "analysis.py", "test_analysis.py", "fixtures"
@@ -96,11 +95,11 @@ def _printing(columns: Sequence[Column]) -> list[str]:
 
 def _with_preamble(body: str, script_name: str) -> str:
     """The body after the loaders, constants and imports that it uses, directly or not."""
-    used = _names_in(body)
+    used = names_in(body)
     for name, loader in reversed(LOADERS.items()):
-        used |= _names_in(loader) if name in used else set()
+        used |= names_in(loader) if name in used else set()
     folders = [line for name, line in _FOLDERS.items() if name in used]
-    used |= _names_in("\n".join(folders))
+    used |= names_in("\n".join(folders))
     groups = [[line for name, line in group.items() if name in used] for group in _IMPORTS]
     docstring = ['"""An R analysis in Python. test_analysis.py checks it against R\'s answers."""']
     origin = comment(f"Migrated from {script_name}. report.txt says what was left out.")
@@ -108,7 +107,3 @@ def _with_preamble(body: str, script_name: str) -> str:
     loaders = [loader for name, loader in LOADERS.items() if name in used]
     gap = "\n\n\n" if loaders else "\n\n"
     return gap.join([head, *loaders, "\n".join(origin) + "\n\n" + body]) + "\n"
-
-
-def _names_in(source: str) -> set[str]:
-    return {node.id for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Name)}

@@ -4,6 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
 from ..bindings.lookup import find_port
 from ..expression import Attribute, Call, Expression
 from ..fixture import Fixture
@@ -12,6 +14,7 @@ from ..specs import NEXT_DRAW
 from ..values import Recorded, RObject
 from ..verdict import Difference, Outcome, Verdict, check
 from .capture import CapturedCall
+from .source import items_of
 
 # The last three digits of .Random.seed[1] for the Mersenne Twister with normals by inversion.
 _DEFAULT_GENERATOR = 403
@@ -31,6 +34,20 @@ class Step:
     def is_migrated(self) -> bool:
         return self.outcome.verdict is not Verdict.UNSUPPORTED
 
+    @property
+    def draws(self) -> bool:
+        return any(map(is_stream, nodes_in(self.expression)))
+
+    @property
+    def state_after(self) -> np.ndarray | None:
+        """R's random state after the call, if ours is known to be the same."""
+        outcome = self.outcome
+        checked = NEXT_DRAW in outcome.fixture.answer.fields and self.result is not None
+        agrees = checked and all(
+            difference.field != NEXT_DRAW for difference in outcome.differences
+        )
+        return self.call.state_after if agrees else None
+
 
 def nodes_in(node: Any) -> Iterator[Any]:
     """Every part of an expression, down to its plain values."""
@@ -42,6 +59,10 @@ def nodes_in(node: Any) -> Iterator[Any]:
         children = [node.owner_]
     for child in children:
         yield from nodes_in(child)
+
+
+def is_stream(node: Any) -> bool:
+    return isinstance(node, Call) and getattr(node.function_, "name_", None) == "from_state"
 
 
 def is_users_function(node: Any) -> bool:
@@ -73,22 +94,24 @@ def _port_with(function: str, binding: Binding, **changes: Any) -> Port:
 
 
 def _without_users_draws(fixture: Fixture) -> Fixture:
-    """What a user's test or score draws is in its answers already. The search draws nothing."""
-    case, answer = fixture.case, fixture.answer
-    score = case.arguments.get("score")
-    own = score.fields.get("local.score") if isinstance(score, RObject) else None
-    recorded = isinstance(case.arguments.get("indepTest", own), Recorded)
-    if not recorded or case.arguments.get("u2pd", "relaxed") != "relaxed":
+    """The script's own function may have drawn numbers, which its stand-in does not."""
+    if not _holds_recording(fixture.case.arguments):
         return fixture
-    fields = {name: value for name, value in answer.fields.items() if name != NEXT_DRAW}
-    case, answer = replace(case, random_state=None), replace(answer, fields=fields)
-    return replace(fixture, case=case, answer=answer)
+    fields = {name: value for name, value in fixture.answer.fields.items() if name != NEXT_DRAW}
+    return replace(fixture, answer=replace(fixture.answer, fields=fields))
+
+
+def _holds_recording(value: Any) -> bool:
+    value = value.fields if isinstance(value, RObject) else value
+    if isinstance(value, list | dict):
+        return any(map(_holds_recording, items_of(value)))
+    return isinstance(value, Recorded)
 
 
 def _why_unsupported(step: Step) -> str | None:
     fixture, answer = step.outcome.fixture, step.outcome.answer
     state: Any = fixture.case.random_state
-    if state is not None and state[0] % 10_000 != _DEFAULT_GENERATOR:
+    if step.draws and state[0] % 10_000 != _DEFAULT_GENERATOR:
         return 'it drew from another generator than RNGkind("Mersenne-Twister", "Inversion")'
     if answer is None or not answer.crashed:
         return None

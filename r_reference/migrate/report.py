@@ -69,8 +69,8 @@ class Migration:
         for site, function, reason in dict.fromkeys([*unsupported, *self.capture.left_out]):
             yield f"{site} {function}: {reason}"
         for outline in self.capture.outlines:
-            sites = {site for site, _ in self.by_site if site.file == outline.file}
-            yield from _other_code(outline, {site.line for site in sites})
+            sites = [one for site, _ in self.by_site for one in (site, site.via) if one]
+            yield from _other_code(outline, {s.line for s in sites if s.file == outline.file})
         yield "Inputs are saved as R passed them, so the code that made them is not in analysis.py."
 
 

@@ -1,6 +1,7 @@
 """Python source: literals, names and comments that are safe whatever the text, laid out as ruff's
 formatter would leave them."""
 
+import ast
 import builtins
 import keyword
 import math
@@ -99,6 +100,10 @@ def comment(text: str, depth: int = 0) -> list[str]:
         max_lines=6,
         placeholder=" ...",
     )
+
+
+def names_in(code: str) -> set[str]:
+    return {node.id for node in ast.walk(ast.parse(code)) if isinstance(node, ast.Name)}
 
 
 class Names:

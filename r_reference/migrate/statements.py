@@ -14,13 +14,12 @@ from typing import Any
 import numpy as np
 
 from ..expression import Attribute, Call, Module, evaluate
-from ..specs import NEXT_DRAW
 from ..values import RObject
 from ..verdict import Verdict
 from .data_files import DataFiles, fingerprint, fits_csv, from_arrays, is_plain, short_source
 from .links import Link, Links, rounded, seed_of
 from .loops import Column
-from .replay import Step, is_users_function, nodes_in
+from .replay import Step, is_stream, is_users_function, nodes_in
 from .source import (
     INDENT,
     Brackets,
@@ -32,9 +31,12 @@ from .source import (
     comment,
     items_of,
     lines_of,
+    names_in,
 )
 
 ALIASES = {"pycausal_port": "cp", "numpy": "np", "pandas": "pd"}
+_FEW_LABELS = 24  # characters
+# .Random.seed[1] under the sampling of R before 3.6
 _ROUNDING = 403
 _OWN_FUNCTION = (
     "YOUR FUNCTION GOES HERE. R code cannot be translated, so this stand-in repeats the answers "
@@ -56,6 +58,8 @@ class Shared:
     names: Names
     links: Links = field(default_factory=Links)
     variables: dict[Hashable, str] = field(default_factory=dict)
+    # The variables of earlier loops, which a later one may use again.
+    spare: dict[str, str] = field(default_factory=dict)
     consumed: set[Column] = field(default_factory=set)
     state: np.ndarray | None = None
 
@@ -69,12 +73,12 @@ class Block:
         self.body: list[str] = []
         self.loop_variables: dict[str, str] = {}
         self.local: dict[Hashable, str] = {}
-        self.drawing = [column for column in self.columns if _draws(column.steps[0])]
+        self.drawing = [column for column in self.columns if column.steps[0].draws]
         for column in columns:
             self.column = column
             self._add_column()
         if self.drawing:
-            shared.state = _state_after(self.drawing[-1].steps[-1])
+            shared.state = self.drawing[-1].steps[-1].state_after
 
     def lines(self) -> list[str]:
         if self.count == 1 or not self.columns:
@@ -115,7 +119,7 @@ class Block:
     def _name(self, column: Column) -> None:
         step, names = column.steps[0], self.shared.names
         general = f"{step.outcome.fixture.case.function}_result"
-        target = step.call.site.target or general
+        target = step.call.site.variable or general
         if self.count > 1 and target.endswith("s"):
             column.list_name, column.name = names.new(target), names.new(general)
         else:
@@ -129,7 +133,7 @@ class Block:
             return ALIASES[first.name_]
         if isinstance(first, Attribute):
             return affixed("", self._source([n.owner_ for n in nodes], wish), f".{first.name_}")
-        if _is_stream(first):
+        if is_stream(first):
             return self._stream([node.positional_[0] for node in nodes])
         if is_users_function(first):
             return self._stand_in()
@@ -141,7 +145,9 @@ class Block:
         keys = tuple(map(fingerprint, nodes))
         is_constant, wish = len(set(keys)) == 1, self._r_name(first) or wish
         if is_constant and is_plain(first) and (short := short_source(first)):
-            return short
+            if wish != "labels" or len(str(short)) <= _FEW_LABELS:
+                return short
+            return self.shared.variables.get(keys[0]) or self._assign(short, wish, keys, True)
         if known := self.shared.variables.get(keys[0]) if is_constant else self.local.get(keys):
             return known
         if not is_constant and is_plain(first):
@@ -158,7 +164,7 @@ class Block:
     def _assign(self, source: Source, wish: str, keys: tuple[Any, ...], is_constant: bool) -> str:
         name = self.shared.names.new(wish)
         in_loop = {*self.local.values(), *self.loop_variables, *(c.name for c in self.columns)}
-        if is_constant and not (self.depth and in_loop & set(_words(source))):
+        if is_constant and not (self.depth and in_loop & names_in(str(source))):
             self.before += lines_of(affixed(f"{name} = ", source))
             self.shared.variables[keys[0]] = name
         else:
@@ -203,7 +209,10 @@ class Block:
         return None
 
     def _loop_over(self, values: Source, wish: str) -> str:
-        name, list_name = self.shared.names.new(wish), self.shared.names.new(_plural(wish))
+        name = self.shared.spare.get(wish)
+        if name is None or name in self.loop_variables:
+            name = self.shared.spare[wish] = self.shared.names.new(wish)
+        list_name = self.shared.names.new(_plural(wish))
         self.before += lines_of(affixed(f"{list_name} = ", values))
         self.loop_variables[name] = list_name
         return name
@@ -236,9 +245,9 @@ class Block:
         """Carry `rng` on where R's stream was unbroken, and set it where it was not."""
         place = self.drawing.index(self.column)
         if place:
-            left = [_state_after(step) for step in self.drawing[place - 1].steps]
+            left = [step.state_after for step in self.drawing[place - 1].steps]
         else:
-            left = [self.shared.state, *map(_state_after, self.drawing[-1].steps[:-1])]
+            left = [self.shared.state, *(step.state_after for step in self.drawing[-1].steps[:-1])]
         unbroken = [np.array_equal(*pair) for pair in zip(left, states, strict=True)]  # type: ignore[arg-type]
         if not all(unbroken):
             once = place == 0 and all(unbroken[1:])
@@ -257,21 +266,6 @@ class Block:
         return call("cp.RRandom", self._source(seeds, "seed"), *rounding)
 
 
-def _is_stream(node: Any) -> bool:
-    return isinstance(node, Call) and getattr(node.function_, "name_", None) == "from_state"
-
-
-def _draws(step: Step) -> bool:
-    return any(map(_is_stream, nodes_in(step.expression)))
-
-
-def _state_after(step: Step) -> np.ndarray | None:
-    """R's state after a call, if ours is known to be the same."""
-    differing = {difference.field for difference in step.outcome.differences}
-    agrees = step.result is not None and step.outcome.fixture.answer.error is None
-    return step.call.state_after if agrees and NEXT_DRAW not in differing else None
-
-
 def _parameters(node: Call) -> list[str]:
     """The names of one of our functions' parameters. Others' say nothing about the values."""
     match node.function_:
@@ -281,11 +275,8 @@ def _parameters(node: Call) -> list[str]:
 
 
 def _plural(name: str) -> str:
-    return name + ("s" if len(name) > 2 and name[-1].isalpha() and name[-1] != "s" else "_list")
-
-
-def _words(source: Source) -> list[str]:
-    return "".join(one if one.isalnum() or one == "_" else " " for one in str(source)).split()
+    takes_s = len(name) > 2 and name[-1].isalpha() and not name.endswith(("s", "x", "y", "data"))
+    return name + ("s" if takes_s else "_list")
 
 
 def _notes(steps: Sequence[Step]) -> list[str]:

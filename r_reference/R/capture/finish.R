@@ -8,7 +8,7 @@ local({
 
   evalq(envir = harness, {
     finish <- function(entry, process) {
-      if (!is.null(entry$site)) add_source_file(entry$site$file)
+      for (path in c(entry$site$file, entry$site$via$file)) add_source_file(path)
       if (!is.null(pending <- entry$pending)) {
         if (!is.null(entry$state_after)) set_random_state(entry$state_after)
         arguments <- load_inputs(pending$inputs)

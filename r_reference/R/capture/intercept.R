@@ -158,13 +158,18 @@ keep_argument <- function(run, name, value) {
   value
 }
 
-# Notes a condition, and passes it on under the call that the script wrote.
+# Notes a condition, and passes it on under the call that it would name without capture.
 relay <- function(condition, run, direct, call) {
   if (isTRUE(run$in_argument)) return()
   is_error <- inherits(condition, "error")
   text <- conditionMessage(condition)
   if (is_error) run$outcome <- list(error = text) else run$warnings <- union(run$warnings, text)
-  if (!identical(conditionCall(condition), direct)) return()
+  if (identical(conditionCall(condition), quote(f(...)))) {
+    call <- sys.call(Position(function(n) inherits(sys.function(n), "recording"),
+                              seq_len(sys.nframe()), right = TRUE, nomatch = 0))
+  } else if (!identical(conditionCall(condition), direct)) {
+    return()
+  }
   condition$call <- call
   if (is_error) stop(condition)
   warning(condition)
@@ -178,13 +183,20 @@ start_run <- function(run) {
   run$state <- run$first_state <- current_random_state()
 }
 
+# Whether an argument that the call never used may be evaluated all the same.
+is_harmless <- function(code) {
+  pure <- c("list", "c", "rep", "cor", "cov", "nrow", "ncol", "length", "names", "colnames",
+            "as.character", "as.matrix", "(", "[", "[[", "$", "@", "::", ":", "+", "-", "*", "/")
+  all(setdiff(all.names(code), all.vars(code)) %in% pure)
+}
+
 end_run <- function(run, entry, given, frame) {
   set_busy(TRUE)
   if (!is.null(run$outcome)) {
-    # Of the arguments that R never used, only names and constants are safe to evaluate.
     for (name in setdiff(given, names(run$arguments))) {
-      if (is.call(do.call(substitute, list(as.name(name), frame)))) next
-      tryCatch(keeping_random_state(keep_argument(run, name, get(name, frame))), error = identity)
+      if (!is_harmless(do.call(substitute, list(as.name(name), frame)))) next
+      tryCatch(keeping_random_state(keep_argument(run, name, get(name, frame))),
+               condition = identity)
     }
     entry$symbols <- lapply(entry$symbols, as.character)
     arguments <- run$arguments[intersect(c("score", given), names(run$arguments))]

@@ -47,7 +47,7 @@ called_name <- function(call) {
 
 assigned_name <- function(code) {
   if (!is.call(code) || !called_name(code) %in% c("<-", "=", "<<-")) return(NULL)
-  utils::head(all.vars(code[[2]]), 1)
+  Find(nzchar, all.vars(code[[2]]))
 }
 
 # The expression `id` and those around it, from the inside out.
@@ -77,8 +77,9 @@ describe_site <- function(file, ids) {
   if (length(ids) == 1 || is.call(inner) && called_name(inner) == "function") target <- NULL
   is_direct <- length(target) && identical(inner, call)
   row <- tokens[match(ids[1], tokens$id), ]
-  text <- utils::getParseText(tokens, ids[1 + is_direct])
-  if (grepl("\n", text)) text <- paste(trimws(deparse(code_of(tokens, ids[1 + is_direct]))), collapse = " ")
+  shown <- ids[1 + is_direct]
+  text <- utils::getParseText(tokens, shown)
+  if (grepl("\n", text)) text <- paste(trimws(deparse(code_of(tokens, shown))), collapse = " ")
   list(call = call, statement = match(ids[length(ids)], statements_in(tokens)$id),
        owner = assigned_name(code_of(tokens, ids[length(ids)])),
        site = list(file = file$path, line = row$line1, column = row$col1, text = text,
@@ -108,23 +109,34 @@ choose_site <- function(found, calls) {
   if (length(likely)) found <- likely
   key <- paste(found[[1]]$site[c("file", "line", "column")], collapse = " ")
   turns[[key]] <- sum(turns[[key]], 1)
-  found[[(turns[[key]] - 1) %% length(found) + 1]]$site
+  found[[(turns[[key]] - 1) %% length(found) + 1]]
 }
 
-# The innermost of the calls that is written in a known file, or else the running statement.
-find_site <- function(calls) {
-  files <- as.list(source_files, sorted = TRUE)
-  for (depth in rev(seq_along(calls))) {
-    call <- calls[[depth]]
-    attr(call, "srcref") <- NULL
-    found <- list()
-    for (file in files) {
-      for (one in sites_calling(file, called_name(call))) {
-        if (identical(one$call, call)) found[[length(found) + 1]] <- one
-      }
+# Where the last of the calls is written, if that is in a known file.
+locate <- function(calls) {
+  call <- calls[[length(calls)]]
+  attr(call, "srcref") <- NULL
+  name <- called_name(call)
+  found <- list()
+  for (path in names(source_files)) {
+    for (one in sites_calling(source_files[[path]], name)) {
+      if (identical(one$call, call)) found[[length(found) + 1]] <- one
     }
-    if (length(found) == 1) return(found[[1]]$site)
-    if (length(found)) return(choose_site(found, calls[seq_len(depth)]))
+  }
+  if (length(found) > 1) choose_site(found, calls) else if (length(found)) found[[1]]
+}
+
+# The innermost of the calls that can be located, or else the running statement. For a site inside
+# one of the script's functions, `via` is the call of that function.
+find_site <- function(calls) {
+  for (depth in rev(seq_along(calls))) {
+    if (is.null(found <- locate(calls[seq_len(depth)]))) next
+    for (outer in if (!is.null(found$owner)) rev(seq_len(depth - 1))) {
+      if (called_name(calls[[outer]]) != found$owner) next
+      found$site$via <- locate(calls[seq_len(outer)])$site
+      break
+    }
+    return(found$site)
   }
   running_statement(source_files[[Sys.getenv("R_REFERENCE_SCRIPT")]])
 }
@@ -142,7 +154,8 @@ outline <- function(file) {
   loaded <- tokens$text[which(is_call & tokens$text %in% c("library", "require")) + 2]
   packages <- c(gsub("[\"']", "", loaded), tokens$text[tokens$token == "SYMBOL_PACKAGE"])
   statements <- statements_in(tokens)
+  with_r <- rownames(utils::installed.packages(.Library, priority = "base"))
   list(file = file$path, first_lines = statements$line1, last_lines = statements$line2,
        functions = tokens$text[is_call], function_lines = tokens$line1[is_call],
-       packages = setdiff(packages, rownames(utils::installed.packages(.Library, priority = "base"))))
+       packages = setdiff(packages, with_r))
 }

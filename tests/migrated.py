@@ -1,0 +1,29 @@
+"""Checks on the folder that a migration writes."""
+
+import os
+import subprocess
+import sys
+
+
+def run_python(*arguments, cwd):
+    """Python without R on its path."""
+    settings = {name: value for name, value in os.environ.items() if name != "R_HOME"}
+    command = [sys.executable, *map(str, arguments)]
+    settings["PATH"] = ""
+    return subprocess.run(command, cwd=cwd, env=settings, capture_output=True, text=True)
+
+
+def assert_passes_ruff(folder):
+    for command in (["check", "--extend-select", "I,B,UP"], ["format", "--diff"]):
+        done = run_python("-m", "ruff", *command, "--isolated", "--no-cache", cwd=folder)
+        assert done.returncode == 0, done.stdout + done.stderr
+
+
+def run_its_tests(folder):
+    return run_python("-m", "pytest", "-q", "--import-mode=importlib", cwd=folder)
+
+
+def alter(path, old, new):
+    code = path.read_text(encoding="utf-8")
+    assert old in code
+    path.write_text(code.replace(old, new), encoding="utf-8")

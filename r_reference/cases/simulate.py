@@ -130,6 +130,8 @@ def graphs() -> Iterator[Case]:
     by_distance = {"n": 8, "d": 3, "method": "geometric", "par2": "geo", "DAG": False}
     yield Case("randDAG", by_distance, 1, "undirected-and-weighted-by-distance")
     yield Case("randDAG", {"n": 6, "d": 2, "wFUN": RFunction("rising_weights")}, 1, "own-weights")
+    with_option = [RFunction("rising_weights"), 2.0]
+    yield Case("randDAG", {"n": 6, "d": 2, "wFUN": with_option}, 1, "own-weights-with-an-option")
     yield Case("r.gauss.pardag", {"p": 5, "prob": 0.6, "normalize": True}, 1, "unit-variances")
 
 

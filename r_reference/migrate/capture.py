@@ -156,7 +156,7 @@ def collect(
                     CapturedCall(fixture, site, entry.get("statement"), symbols, after)
                 )
             case {"problem": problem}:
-                found.left_out.append((site, name, f"R's answer could not be read: {problem}"))
+                found.left_out.append((site, name, problem))
             case {"kind": "unported"}:
                 found.left_out.append((site, name, _why_unported(name)))
             case {"kind": "capped"}:

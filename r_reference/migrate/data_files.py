@@ -125,7 +125,7 @@ class DataFiles:
         if is_literal(values[0]):
             whole = all(type(value) is int for value in values)
             if whole and list(values) == list(range(values[0], values[0] + len(values))):
-                return f"range({values[0]}, {values[-1] + 1})"
+                return f"range({values[0]}, {values[-1] + 1})".replace("(0, ", "(")
             return short_source(list(values)) or self.one(list(values), wish)
         keys = list(map(fingerprint, values))
         distinct = dict(zip(keys, values, strict=True))

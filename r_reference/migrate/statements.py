@@ -103,18 +103,19 @@ class Block:
         answers = [step.outcome.answer for step in column.steps if step.outcome.answer]
         self.may_fail = any(answer.error is not None for answer in answers)
         self.shared.links.used.clear()
+        self.body += lines_of("try:", self.depth) if self.may_fail else []
         source = self._call([step.expression for step in column.steps], "")
-        statement = affixed(f"{column.name} = ", source)
+        self._add(affixed(f"{column.name} = ", source))
         if self.may_fail:
             kind = "Exception" if any(answer.crashed for answer in answers) else "cp.InputError"
-            self.body += [*lines_of("try:", self.depth), *lines_of(statement, self.depth + 1)]
             self.body += lines_of(f"except {kind} as error:", self.depth)
-            self.body += lines_of(f"{column.name} = error", self.depth + 1)
-        else:
-            self.body += lines_of(statement, self.depth)
+            self._add(f"{column.name} = error")
         if self.depth:
             self.body += lines_of(call(f"{column.list_name}.append", column.name), 1)
         self.shared.links.columns.append(column)
+
+    def _add(self, statement: Source) -> None:
+        self.body += lines_of(statement, self.depth + self.may_fail)
 
     def _name(self, column: Column) -> None:
         step, names = column.steps[0], self.shared.names
@@ -154,7 +155,8 @@ class Block:
             values = self.shared.files.each(nodes, _plural(wish))
             return self.local.setdefault(keys, self._loop_over(values, wish))
         if isinstance(first, Call):
-            source, inline = self._call(nodes, wish), inline or self.may_fail
+            # Building a test or a score may be what fails, so it stays inside the `try`.
+            source, is_constant = self._call(nodes, wish), is_constant and not self.may_fail
         elif is_constant and (is_plain(first) or fits_csv(first)):
             source = self.shared.files.one(first, wish)
         else:
@@ -168,8 +170,8 @@ class Block:
             self.before += lines_of(affixed(f"{name} = ", source))
             self.shared.variables[keys[0]] = name
         else:
-            self.body += lines_of(affixed(f"{name} = ", source), self.depth)
-            self.local[keys] = name
+            self._add(affixed(f"{name} = ", source))
+            self.local |= {} if self.may_fail else {keys: name}
         return name
 
     def _call(self, nodes: Sequence[Any], wish: str) -> Source:
@@ -252,9 +254,10 @@ class Block:
         if not all(unbroken):
             once = place == 0 and all(unbroken[1:])
             source = affixed("rng = ", self._new_stream(states[:1] if once else states))
-            (self.before if once else self.body).extend(
-                lines_of(source, int(not once) * self.depth)
-            )
+            if once:
+                self.before += lines_of(source)
+            else:
+                self._add(source)
         return "rng"
 
     def _new_stream(self, states: Sequence[np.ndarray]) -> Source:

@@ -119,11 +119,13 @@ def test_a_script_sees_what_it_sees_without_capture(script, capfd):
         print(skeleton(stop("never used"), coin, 0.5, p = 4)@pMax)
         print(tryCatch(skeleton(NULL, function(...) stop("mine"), 0.5, p = 3), error = identity))
         x <- getNextSet(4, 2, 1:2)
+        x <- randDAG(5, 2, wFUN = list(rnorm, sd = 2))
         print(list(runif(1), ls()))
     """)
     migration = migrate(path, "out", ["-x", "two words"])
     assert capfd.readouterr().out == untraced(path, "-x", "two words")
     assert migration.passed, migration.as_text()
+    assert "own wFUN draws random numbers" in migration.as_text()
     assert "getNextSet: it has no port" in migration.as_text()
     assert "stopped in the script's own function: mine" in migration.as_text()
 

@@ -30,7 +30,7 @@ object_types$reversedGraph <- list(
   }
 )
 
-sample_functions$rising_weights <- function(m) seq_len(m) / 4 + 0.1
+sample_functions$rising_weights <- function(m, least = 0.1) seq_len(m) / 4 + least
 
 weighted_graph_answer <- function(result, arguments) {
   weights <- bare(methods::as(result, "matrix"))

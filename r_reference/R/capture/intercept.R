@@ -73,11 +73,25 @@ unwrapped <- function(value) {
 }
 
 # An argument as the call should get it: a user's function records what it is asked.
-watched <- function(value, name) {
-  if (name == "wFUN" && is.list(value)) return(replace(value, 1, list(watched(value[[1]], ""))))
+watched <- function(value, name, run) {
+  if (name == "wFUN" && is.list(value)) {
+    return(replace(value, 1, list(watched(value[[1]], name, run))))
+  }
   value <- unwrapped(value)
-  if (is.function(value) && is.null(function_name(value))) recording(value) else value
+  if (!is.function(value) || !is.null(function_name(value))) return(value)
+  if (name != "wFUN") return(recording(value))
+  # randDAG draws again after this function, so its answers alone cannot replay one that draws.
+  recording(function(...) {
+    before <- current_random_state()
+    on.exit(if (!identical(before, current_random_state())) run$problem <- paste(
+      "the script's own wFUN draws random numbers. In Python, pass a function that draws from the",
+      "same stream, such as w_fun=lambda count: rng.rnorm(count)"
+    ))
+    value(...)
+  })
 }
+
+written_for <- function(name, frame) do.call(substitute, list(as.name(name), frame))
 
 intercept <- function(package, name, object = NULL) {
   frame <- parent.frame()
@@ -100,9 +114,8 @@ intercept <- function(package, name, object = NULL) {
   run$keep <- !is.null(entry)
   for (one in given) defer_argument(one, frame, scope, run)
   if (run$keep) {
-    entry$symbols <- Filter(is.name, sapply(given, function(one) {
-      do.call(substitute, list(as.name(one), frame))
-    }, simplify = FALSE))
+    written <- sapply(given, written_for, frame, simplify = FALSE)
+    entry$symbols <- lapply(Filter(is.name, written), as.character)
     start_run(run)
     on.exit(end_run(run, entry, given, frame))
   }
@@ -149,7 +162,7 @@ defer_argument <- function(name, frame, scope, run) {
 }
 
 keep_argument <- function(run, name, value) {
-  value <- watched(value, name)
+  value <- watched(value, name, run)
   if (is_mutable(value) && !is.null(kind <- object_kind(value))) {
     watch <- object_types[[kind]]$watch
     if (!is.null(watch)) run$undo <- c(run$undo, watch(value))
@@ -192,13 +205,14 @@ is_harmless <- function(code) {
 
 end_run <- function(run, entry, given, frame) {
   set_busy(TRUE)
-  if (!is.null(run$outcome)) {
+  if (!is.null(run$problem)) {
+    write_entry(c(entry, list(problem = run$problem)))
+  } else if (!is.null(run$outcome)) {
     for (name in setdiff(given, names(run$arguments))) {
-      if (!is_harmless(do.call(substitute, list(as.name(name), frame)))) next
+      if (!is_harmless(written_for(name, frame))) next
       tryCatch(keeping_random_state(keep_argument(run, name, get(name, frame))),
                condition = identity)
     }
-    entry$symbols <- lapply(entry$symbols, as.character)
     arguments <- run$arguments[intersect(c("score", given), names(run$arguments))]
     log_call(entry, arguments, run$state, c(run$outcome, list(warnings = run$warnings)))
   }

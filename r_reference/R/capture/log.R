@@ -61,7 +61,9 @@ take_call_apart <- function(name, arguments, state, outcome) {
     reply <- suppressWarnings(describe_call(answer_of[[name]], arguments, state, outcome))
     reply$arguments <- store_inputs(reply$arguments, paste("tree", name))
     list(reply = reply)
-  }, error = function(e) list(problem = conditionMessage(e)))
+  }, error = function(e) {
+    list(problem = paste("R's answer could not be read:", conditionMessage(e)))
+  })
 }
 
 # A recording without the user's function, whose environment may hold anything.

@@ -12,7 +12,6 @@ from ...values import vector
 from . import convert, cp, port
 from . import graph_differences as known
 from .graphs import convention_of, nodes_in
-from .simulate import completed
 
 
 def _covariance(arguments: Arguments, labels: Sequence[Any]) -> Any:
@@ -54,7 +53,7 @@ def _effects(result: Any, arguments: Arguments) -> Mapping[str, Any]:
 def ida(arguments: Arguments) -> Expression:
     labels, options = _labels(arguments), arguments.keywords("method", "y.notparent", "type")
     if "method" in options:
-        options["method"] = completed(options["method"], ("local", "optimal", "global"))
+        options["method"] = convert.choice(options["method"], ("local", "optimal", "global"))
     rows = vector(arguments.get("all.dags"))
     if rows.size > 1 and options.get("method") == "global":
         dags = rows.reshape(-1, len(labels), len(labels))
@@ -83,7 +82,7 @@ def ida_fast(arguments: Arguments) -> Expression:
 def joint_ida(arguments: Arguments) -> Expression:
     labels, options = _labels(arguments), arguments.keywords("technique", "type")
     if "technique" in options:
-        options["technique"] = completed(options["technique"], ("RRC", "MCD"))
+        options["technique"] = convert.choice(options["technique"], ("RRC", "MCD"))
     graph, sets = arguments.get("graphEst"), arguments.get("all.pasets")
     if sets is None:
         options["graph"] = convert.graph(graph)
@@ -151,7 +150,9 @@ def opt_adj_set(arguments: Arguments) -> Expression:
     return cp.opt_adj_set(convert.graph(arguments["graphEst"], "amat.cpdag"), x, y)
 
 
-@port.binds("backdoor", nodes_in("amat"), known=[known.CYCLE, known.MAX_CHORDAL])
+@port.binds(
+    "backdoor", nodes_in("amat"), known=[known.CYCLE, known.MAX_CHORDAL, known.NO_SUCH_TARGET]
+)
 def backdoor(arguments: Arguments) -> Expression:
     arguments.get("max.chordal")  # only limits the work that R takes on
     x, y = _question(arguments, convert.labels_of(arguments["amat"]), "x", "y")

@@ -1,11 +1,11 @@
 """Where our functions on graphs and effects depart from pcalg's."""
 
+import re
 from typing import Any
 
 import numpy as np
 
-import pycausal_port
-
+from ...cases.graph_classes import is_maximal
 from ...fixture import Answer, Fixture
 from ...port import OUTCOME, KnownDifference
 from ...values import RObject, vector
@@ -29,6 +29,12 @@ def _matrix(fixture: Fixture) -> np.ndarray:
 
 def _positions(fixture: Fixture, name: str) -> np.ndarray:
     return vector(fixture.case.arguments.get(name)).astype(int) - 1
+
+
+def _arcs(fixture: Fixture) -> np.ndarray:
+    """True at [a, b] for a -> b, of a graph object or an amat.cpdag."""
+    arcs = _matrix(fixture) != 0
+    return arcs if isinstance(_graph(fixture), RObject) else arcs.T
 
 
 def _paths(arcs: np.ndarray) -> np.ndarray:
@@ -90,7 +96,7 @@ def _labels_are_not_positions(fixture: Fixture, answer: Answer) -> bool:
         orients = str(arguments.get("method")).startswith("o")
     else:
         orients = arguments.get("type", "pdag") == "pdag" and arguments.get("all.pasets") is None
-    if not orients:
+    if not orients or answer.error is not None:
         return False
     labels, arcs = convert.labels_of(_graph(fixture)), _matrix(fixture) != 0
     has_siblings = (arcs & arcs.T)[_positions(fixture, "x.pos")].any()
@@ -100,8 +106,7 @@ def _labels_are_not_positions(fixture: Fixture, answer: Answer) -> bool:
 def _undirected_way_to_a_parent(fixture: Fixture, answer: Answer) -> bool:
     if _is_ancestral(fixture) or answer.error is not None:
         return False
-    arcs = _matrix(fixture) != 0
-    arcs = arcs if isinstance(_graph(fixture), RObject) else arcs.T
+    arcs = _arcs(fixture)
     x = _positions(fixture, "x.pos" if fixture.case.function == "optAdjSet" else "x")
     return bool((_paths(arcs) & arcs.T & ~arcs)[x].any())
 
@@ -131,8 +136,31 @@ def _misses_nodes(fixture: Fixture, answer: Answer) -> bool:
 def _status_is_undefined(fixture: Fixture, answer: Answer) -> bool:
     if _is_ancestral(fixture) or not fixture.case.arguments.get("ds", True):
         return False
-    graph = pycausal_port.Graph.from_matrix(_matrix(fixture), "amat.cpdag")
-    return _has_undirected_edge(fixture) and not pycausal_port.is_valid_graph(graph)
+    return _has_undirected_edge(fixture) and _is_invalid(fixture)
+
+
+def _is_invalid(fixture: Fixture) -> bool:
+    matrix = _matrix(fixture)
+    return bool(((matrix == 2) & (matrix.T == 2)).any()) or not is_maximal(_arcs(fixture))
+
+
+def _repeats_a_variable(fixture: Fixture, answer: Answer) -> bool:
+    roles = [vector(fixture.case.arguments.get(name)).tolist() for name in "abxyzS"]
+    named = [str(node).removesuffix(".0") for role in roles for node in role]
+    refused = _refused(answer, "occurs twice") or _refused(answer, " and in ")
+    return refused and len(set(named)) < len(named)
+
+
+def _needs_more_notation(fixture: Fixture, answer: Answer) -> bool:
+    marks, labels = _matrix(fixture), vector(fixture.case.arguments["labels"]).tolist()
+    plain = all(re.fullmatch(r"[\w.]+", str(label), re.ASCII) for label in labels)
+    return answer.error is None and (not plain or ((marks == 1) & (marks.T == 3)).any())
+
+
+def _target_may_be_a_parent(fixture: Fixture, answer: Answer) -> bool:
+    x, y = _positions(fixture, "x.pos"), _positions(fixture, "y.pos")
+    asked = fixture.case.arguments.get("y.notparent") and len(y) > 1
+    return bool(asked) and _arcs(fixture)[np.ix_(y, x)].any()
 
 
 CYCLE = KnownDifference(
@@ -156,7 +184,8 @@ INVALID_PDAG = KnownDifference(
     "We refuse the graph and say what is wrong with it.",
     [OUTCOME],
     lambda fixture, answer: (
-        _refused(answer, "is not a valid DAG") or _refused(answer, "not maximally oriented")
+        (_refused(answer, "is not a valid DAG") or _refused(answer, "not maximally oriented"))
+        and _is_invalid(fixture)
     ),
 )
 WEIGHTS = KnownDifference(
@@ -187,7 +216,7 @@ REPEATED_VARIABLE = KnownDifference(
     "R answers a question about separation or adjustment that names one variable in two roles.",
     "We refuse the question.",
     [OUTCOME],
-    lambda fixture, answer: _refused(answer, "occurs twice") or _refused(answer, " and in "),
+    _repeats_a_variable,
 )
 NEGATIVE_WEIGHTS = KnownDifference(
     "separation-with-negative-weights",
@@ -203,7 +232,7 @@ NOT_IMPLEMENTED = KnownDifference(
     "R's possDe and possAn stop with 'Not yet implemented' for some combinations of options.",
     "We answer them all.",
     [OUTCOME],
-    lambda fixture, answer: "Not yet implemented" in (fixture.answer.error or ""),
+    lambda fixture, answer: _refused(fixture.answer, "Not yet implemented"),
 )
 OPTION_IGNORED = KnownDifference(
     "relatives-option-ignored",
@@ -219,7 +248,9 @@ CONFLICT_FOLLOWED = KnownDifference(
     "We follow it in neither.",
     ["nodes"],
     lambda fixture, answer: (
-        fixture.case.arguments.get("ds", True) and (_matrix(fixture) == 2).any()
+        fixture.case.arguments.get("ds", True)
+        and not _is_ancestral(fixture)
+        and (_matrix(fixture) == 2).any()
     ),
 )
 MISSED_ANCESTOR = KnownDifference(
@@ -244,7 +275,7 @@ DAGITTY_TEXT = KnownDifference(
     "punctuation.",
     "We write those edges and quote such labels.",
     ["value", OUTCOME],
-    lambda fixture, answer: any(mark in answer.fields.get("value", "") for mark in ('"', "@--")),
+    _needs_more_notation,
 )
 UNSORTED = KnownDifference(
     "effect-in-unsorted-dag",
@@ -258,16 +289,18 @@ NOT_PARENT_IGNORED = KnownDifference(
     "R's ida ignores y.notparent when there are several targets.",
     "We apply it to each.",
     ["effects", OUTCOME],
-    lambda fixture, answer: (
-        fixture.case.arguments.get("y.notparent") and len(_positions(fixture, "y.pos")) > 1
-    ),
+    _target_may_be_a_parent,
 )
 ALL_DAGS = KnownDifference(
     "all-dags-unusable",
     "R's global ida fails when given all.dags, and ignores them when there are several targets.",
     "We use them.",
     ["effects", OUTCOME],
-    lambda fixture, answer: vector(fixture.case.arguments.get("all.dags")).size > 1,
+    lambda fixture, answer: (
+        answer.error is None
+        and str(fixture.case.arguments.get("method")).startswith("g")
+        and vector(fixture.case.arguments.get("all.dags")).size > 1
+    ),
 )
 LABELS_AS_POSITIONS = KnownDifference(
     "labels-taken-for-positions",
@@ -325,6 +358,15 @@ NO_COVARIATES = KnownDifference(
     lambda fixture, answer: (
         len(_positions(fixture, "x")) + len(_positions(fixture, "y")) == len(_matrix(fixture))
         and answer.fields["sets"] == [[]]
+    ),
+)
+NO_SUCH_TARGET = KnownDifference(
+    "back-door-no-such-target",
+    "R's backdoor may return a set for a y beyond the last variable.",
+    "We refuse it and list the variables.",
+    [OUTCOME],
+    lambda fixture, answer: (
+        _refused(answer, "no variable") and _positions(fixture, "y").max() >= len(_matrix(fixture))
     ),
 )
 MAX_CHORDAL = KnownDifference(

@@ -1,6 +1,5 @@
 """Random graphs, linear Gaussian models and their data."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import networkx as nx
@@ -16,13 +15,6 @@ from . import convert, cp, port
 
 _ERROR_DISTRIBUTIONS = ("normal", "cauchy", "t4", "mix", "mixt3", "mixN100")
 _IGRAPH_METHODS = ("regular", "watts", "bipartite", "barabasi", "power", "interEr")
-
-
-def completed(choice: Any, choices: Sequence[str]) -> Any:
-    """An option as R's ``match.arg`` reads it."""
-    first = str(vector(choice)[0])
-    matches = [full for full in choices if full.startswith(first)]
-    return matches[0] if len(matches) == 1 else first
 
 
 def gauss_pardag(model: RObject) -> Expression:
@@ -114,8 +106,9 @@ def rand_dag(arguments: Arguments) -> Expression:
     ):
         options["par2"] = second
     match arguments.get("wFUN"):
-        case (Recorded() as function) | [Recorded() as function]:
-            options["w_fun"] = function
+        case (Recorded() as function) | [Recorded() as function, *_]:
+            # Further arguments are the same in every question.
+            options["w_fun"] = Recorded([one[:1] for one in function.questions], function.answers)
         case RFunction("runif") | [RFunction("runif")]:
             options["w_fun"] = (0, 1)
         case [RFunction("runif"), one, other]:

@@ -9,13 +9,14 @@ from ..port import OUTCOME
 from ..specs import NEXT_DRAW
 from ..verdict import Outcome
 from . import graphs, invariance, search
-from .finding import Explanation, both_arrays, both_row_lists, entry_agrees
+from .finding import Explanation, both_arrays, entry_agrees
+from .layout import misread_layout
 
 __all__ = ["Explanation", "explain"]
 
 
 def explain(outcome: Outcome) -> Explanation:
-    stages = (_no_answer, _misread_layout, *search.STAGES, *invariance.STAGES, graphs.orientation)
+    stages = (_no_answer, misread_layout, *search.STAGES, *invariance.STAGES, graphs.orientation)
     found = (stage(outcome) for stage in stages)
     return next(filter(None, found), None) or _first_value(outcome)
 
@@ -28,30 +29,6 @@ def _no_answer(outcome: Outcome) -> Explanation | None:
     if outcome.answer.error is not None:
         return Explanation("the call", f"The port refused the input: {outcome.answer.error}")
     return Explanation("the call", f"The reference stopped: {outcome.fixture.answer.error}")
-
-
-def _misread_layout(outcome: Outcome) -> Explanation | None:
-    """Every differing field is right, but laid out otherwise. Searching stages would mislead."""
-    causes = [_layout_cause(outcome, difference.field) for difference in outcome.differences]
-    if not all(causes):
-        return None
-    fields = ", ".join(difference.field for difference in outcome.differences)
-    detail = f"The values in {fields} are the reference's, arranged differently."
-    return Explanation("the result's layout", detail, tuple(dict.fromkeys(filter(None, causes))))
-
-
-def _layout_cause(outcome: Outcome, field: str) -> str | None:
-    if (arrays := both_arrays(outcome, field)) and arrays[0].ndim == 2:
-        expected, actual = arrays
-        if entry_agrees(outcome, field, expected, actual.T):
-            return "a transposed matrix"
-        if graphs.is_reordered(outcome, field, expected, actual):
-            return "another column order"
-    elif isinstance(outcome.fixture.answer.fields.get(field), list) or field == "used_variables":
-        sides = both_row_lists(outcome, field)
-        if sides and sorted(sides[0]) == sorted(tuple(i + 1 for i in row) for row in sides[1]):
-            return "shifted indices (R counts from 1)"
-    return None
 
 
 def _first_value(outcome: Outcome) -> Explanation:

@@ -1,5 +1,6 @@
 """An explanation, and the evidence that every stage's diagnosis reads."""
 
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -53,7 +54,20 @@ def both_row_lists(outcome: Outcome, field: str) -> list[list[tuple[int, ...]]] 
         return None
 
 
-def entry_agrees(outcome: Outcome, field: str, expected: float, actual: float) -> bool:
+def sepsets_in(fields: Mapping[str, Any]) -> dict[tuple[int, ...], frozenset[int]]:
+    """One side's separating sets by ascending pair, in 0-based positions."""
+    try:
+        rows = [[int(i) - 1 for i in vector(row)] for row in fields.get("sepsets", ())]
+    except (TypeError, ValueError):
+        return {}
+    return {tuple(sorted(row[:2])): frozenset(row[2:]) for row in rows}
+
+
+def named(given: frozenset[int], labels: list[str]) -> str:
+    return "{" + ", ".join(dict(enumerate(labels)).get(i, "?") for i in sorted(given)) + "}"
+
+
+def entry_agrees(outcome: Outcome, field: str, expected: Any, actual: Any) -> bool:
     return spec_for(outcome.fixture.case.function).comparison(field).agrees(expected, actual)
 
 

@@ -10,20 +10,18 @@ import pandas as pd
 from ..specs import spec_for
 from ..values import Labelled, RObject, vector
 from ..verdict import Outcome
-from .finding import Explanation, at_alpha, both, both_arrays, differs
+from .finding import Explanation, at_alpha, both, both_arrays, differs, named, sepsets_in
 
 # The codes of amat.pag, where [a, b] is the mark at b.
 _CIRCLE, _ARROW, _TAIL = 1, 2, 3
 _LEFT, _RIGHT = " o<-", " o>-"
-# Smaller graphs are too often isomorphic by chance to suggest another column order.
-_LEAST_EDGES_FOR_ORDER = 3
-_MOST_VARIABLES_FOR_ORDER = 30
 
 
 class GraphPair(NamedTuple):
     labels: list[str]
     expected: np.ndarray
     actual: np.ndarray
+    is_pag: bool
 
     def contrast(self, a: int, b: int) -> str:
         return (
@@ -46,7 +44,8 @@ def graph_pair(outcome: Outcome) -> GraphPair | None:
         convention, arrays = fields[field].convention, both_arrays(outcome, field)
         if convention and arrays and arrays[0].shape == 2 * (len(arrays[0]),):
             expected, actual = (_marks(matrix, convention) for matrix in arrays)
-            return GraphPair(variable_names(case.arguments, len(expected)), expected, actual)
+            labels = variable_names(case.arguments, len(expected))
+            return GraphPair(labels, expected, actual, convention == "amat.pag")
     return None
 
 
@@ -78,23 +77,6 @@ def _names_in(value: Any, count: int) -> list[Any] | None:
     return names if names and len(names) == count else None
 
 
-def is_reordered(outcome: Outcome, field: str, expected: np.ndarray, actual: np.ndarray) -> bool:
-    """Whether one order of the variables turns the port's matrix into the reference's."""
-    import networkx as nx
-
-    comparison = spec_for(outcome.fixture.case.function).comparison(field)
-    if expected.shape != expected.T.shape or len(expected) > _MOST_VARIABLES_FOR_ORDER:
-        return False
-    if comparison.convention:
-        skeletons = [(matrix != 0) | (matrix.T != 0) for matrix in (expected, actual)]
-        if np.array_equal(*skeletons) or skeletons[0].sum() < 2 * _LEAST_EDGES_FOR_ORDER:
-            return False
-    return nx.is_isomorphic(
-        *(nx.from_numpy_array(matrix, create_using=nx.DiGraph) for matrix in (expected, actual)),
-        edge_match=lambda first, second: comparison.agrees(first["weight"], second["weight"]),
-    )
-
-
 def skeleton(outcome: Outcome) -> Explanation | None:
     if (pair := graph_pair(outcome)) is None:
         return None
@@ -105,7 +87,12 @@ def skeleton(outcome: Outcome) -> Explanation | None:
     if (p_max := outcome.fixture.answer.fields.get("p_max")) is not None:
         largest = np.maximum(vector(p_max), vector(p_max).T)[tuple(changed.T)]
         causes += at_alpha(largest, outcome.fixture.case.arguments.get("alpha"))
-    return Explanation("the skeleton", pair.contrast(*changed[0]), causes)
+    ends = tuple(changed[0].tolist())
+    detail = pair.contrast(*ends)
+    for side, answer in ("reference", outcome.fixture.answer), ("port", outcome.answer):
+        if answer and (given := sepsets_in(answer.fields).get(ends)) is not None:
+            detail += f" The {side} separates them by {named(given, pair.labels)}."
+    return Explanation("the skeleton", detail + _scores(outcome), causes)
 
 
 def orientation(outcome: Outcome) -> Explanation | None:
@@ -113,14 +100,15 @@ def orientation(outcome: Outcome) -> Explanation | None:
         return None
     wanted, found = _colliders(pair.expected), _colliders(pair.actual)
     # On samples a rule can complete a collider whose middle lies in the separating set.
-    rows = [(vector(row) - 1).tolist() for row in outcome.fixture.answer.fields.get("sepsets", ())]
-    by_rule = {(min(row[:2]), middle, max(row[:2])) for row in rows for middle in row[2:]}
+    sepsets = sepsets_in(outcome.fixture.answer.fields)
+    by_rule = {(a, middle, c) for (a, c), given in sepsets.items() for middle in given}
+    conflict = _conflict(pair, sepsets)
     if disputed := (wanted ^ found) - by_rule:
         a, b, c = triple = min(disputed)
         side = "reference" if triple in wanted else "port"
         detail = f"Only the {side} has {pair.labels[a]} -> {pair.labels[b]} <- {pair.labels[c]}."
-        return Explanation("a collider", detail, _score_tie(outcome))
-    causes = ("an equivalent DAG",) if _is_dag(pair.actual) else ()
+        return Explanation("a collider", detail + _scores(outcome), _score_tie(outcome) + conflict)
+    causes = conflict or (("an equivalent DAG",) if _is_equivalent_dag(pair) else ())
     first = np.argwhere(np.triu((pair.expected != pair.actual) | (pair.expected != pair.actual).T))
     return Explanation("an orientation rule", pair.contrast(*first[0]), causes)
 
@@ -134,12 +122,36 @@ def _colliders(marks: np.ndarray) -> set[tuple[int, int, int]]:
     }
 
 
-def _is_dag(marks: np.ndarray) -> bool:
+def _conflict(
+    pair: GraphPair, sepsets: Mapping[tuple[int, ...], frozenset[int]]
+) -> tuple[str, ...]:
+    """Two colliders claim opposite directions of an edge, and the sides settle it differently."""
+    heads = np.zeros(pair.expected.shape, bool)
+    for (a, c), given in sepsets.items():
+        for middle in set(np.flatnonzero(pair.expected[a] * pair.expected[c])) - given:
+            heads[[a, c], middle] = True
+    contested = heads & heads.T & (pair.expected != pair.actual)
+    # A PAG has room for both arrowheads.
+    return ("conflicting colliders",) if contested.any() and not pair.is_pag else ()
+
+
+def _is_equivalent_dag(pair: GraphPair) -> bool:
+    """Whether the port's graph is a DAG with the reference's colliders."""
     import networkx as nx
 
-    arcs = (marks == _ARROW) & (marks.T == _TAIL)
-    every_edge_directed = np.array_equal(arcs | arcs.T, marks != 0)
-    return every_edge_directed and nx.is_directed_acyclic_graph(nx.DiGraph(arcs))
+    arcs = (pair.actual == _ARROW) & (pair.actual.T == _TAIL)
+    return (
+        np.array_equal(arcs | arcs.T, pair.actual != 0)
+        and _colliders(pair.actual) == _colliders(pair.expected)
+        and nx.is_directed_acyclic_graph(nx.DiGraph(arcs))
+    )
+
+
+def _scores(outcome: Outcome) -> str:
+    if not differs(outcome, "score") or not (scores := both_arrays(outcome, "score")):
+        return ""
+    expected, actual = (score[0] for score in scores)
+    return f" The reference's graph scores {expected:.10g}, the port's {actual:.10g}."
 
 
 def _score_tie(outcome: Outcome) -> tuple[str, ...]:

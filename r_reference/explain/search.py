@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..verdict import Outcome
-from .finding import Explanation, both_arrays, both_row_lists, differs, entry_agrees
+from .finding import Explanation, both_arrays, differs, entry_agrees, named, sepsets_in
 from .graphs import graph_pair, skeleton
 
 
@@ -12,7 +12,7 @@ def _p_value(outcome: Outcome) -> Explanation | None:
     pair, p_max = graph_pair(outcome), both_arrays(outcome, "p_max")
     if pair is None or p_max is None or not differs(outcome, "p_max"):
         return None
-    wanted, found = _sepsets(outcome) or ({}, {})
+    wanted, found = _sepsets(outcome)
     same_tests = {ends: given for ends, given in wanted.items() if found.get(ends) == given}
     candidates = list(same_tests)
     if not any(differs(outcome, field) for field in ("sepsets", "n_edge_tests")):
@@ -21,7 +21,7 @@ def _p_value(outcome: Outcome) -> Explanation | None:
         expected, actual = (np.maximum(matrix[a, b], matrix[b, a]) for matrix in p_max)
         if not entry_agrees(outcome, "p_max", expected, actual):
             given = (
-                f" given {_named(same_tests[a, b], pair.labels)}" if (a, b) in same_tests else ""
+                f" given {named(same_tests[a, b], pair.labels)}" if (a, b) in same_tests else ""
             )
             detail = (
                 f"For {pair.labels[a]} and {pair.labels[b]}{given}, "
@@ -33,34 +33,28 @@ def _p_value(outcome: Outcome) -> Explanation | None:
 
 
 def _separating_set(outcome: Outcome) -> Explanation | None:
-    pair, sepsets = graph_pair(outcome), _sepsets(outcome)
-    if pair is None or sepsets is None or not differs(outcome, "sepsets"):
+    """Sets that a binding gives without having them judged count where they decide a collider."""
+    if (pair := graph_pair(outcome)) is None:
         return None
-    wanted, found = sepsets
-    for a, b in wanted:
-        if (a, b) in found and found[a, b] != wanted[a, b]:
+    wanted, found = _sepsets(outcome)
+    judged = differs(outcome, "sepsets")
+    for (a, b), given in wanted.items():
+        other = found.get((a, b), given)
+        middles = np.flatnonzero(pair.expected[a] * pair.expected[b]).tolist()
+        if given != other and (judged or not (given ^ other).isdisjoint(middles)):
             detail = (
                 f"The reference separates {pair.labels[a]} and {pair.labels[b]} by "
-                f"{_named(wanted[a, b], pair.labels)}, "
-                f"the port by {_named(found[a, b], pair.labels)}."
+                f"{named(given, pair.labels)}, the port by {named(other, pair.labels)}."
             )
-            return Explanation("a separating set", detail)
-    return Explanation(
-        "a separating set", "The sets are stored under other pairs, or in another order."
-    )
+            causes = ("a union of several separating sets",) if given < other else ()
+            return Explanation("a separating set", detail, causes)
+    detail = "The sets are stored under other pairs, or in another order."
+    return Explanation("a separating set", detail) if judged else None
 
 
-def _sepsets(outcome: Outcome) -> list[dict[tuple[int, ...], frozenset[int]]] | None:
-    """Each side's sets by unordered pair, in 0-based positions."""
-    sides = both_row_lists(outcome, "sepsets")
-    return sides and [
-        {tuple(sorted(i - 1 for i in row[:2])): frozenset(i - 1 for i in row[2:]) for row in rows}
-        for rows in sides
-    ]
-
-
-def _named(given: frozenset[int], labels: list[str]) -> str:
-    return "{" + ", ".join(dict(enumerate(labels)).get(i, "?") for i in sorted(given)) + "}"
+def _sepsets(outcome: Outcome) -> list[dict[tuple[int, ...], frozenset[int]]]:
+    answers = outcome.fixture.answer, outcome.answer
+    return [sepsets_in(answer.fields if answer else {}) for answer in answers]
 
 
 STAGES = (_p_value, skeleton, _separating_set)

@@ -29,7 +29,7 @@ def agreement(results: Mapping[str, Any]) -> pd.DataFrame:
     labels = list(dict.fromkeys(label for graph in graphs.values() for label in graph.labels))
     index = {label: i for i, label in enumerate(labels)}
     symbols = [_symbols(graph, index) for graph in graphs.values()]
-    rows = []
+    rows: list[list[Any]] = []
     for a, b in sorted(set().union(*symbols)):
         edges = [found.get((a, b), "") for found in symbols]
         rows.append([labels[a], labels[b], *edges, sum(map(bool, edges)), len(set(edges)) == 1])

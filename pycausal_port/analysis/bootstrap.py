@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
 from typing import Any, TypeAlias
@@ -15,14 +16,14 @@ from ..errors import InputError, check_count
 from ..graphs.graph import Edge, Graph
 from ..graphs.marks import Kind
 from ..labels import Label, Labels
-from ..parallel import check_workers, map_tasks
+from ..parallel import check_workers, finished_tasks, map_tasks
 from ..result import Result
 from .methods import Analysis, Dataset, graph_of
 from .resampling import Blocks, Rows, resampler
 
-# Starting workers takes about this long, so a shorter job stays in this process.
-_WORTH_WORKERS_SECONDS = 4
-_TIMED_REPEATS, _MOST_BATCHES = 2, 64
+# About what starting a worker takes.
+_PATIENCE_SECONDS = 2
+_MOST_BATCHES = 64
 _EDGES_SHOWN = 20
 
 Tally: TypeAlias = tuple[Counter[int], Counter[str]]
@@ -120,17 +121,22 @@ def bootstrap_of(
     result = analysis.seeded(seed)()
     graph = graph_of(result)
     run = partial(_run_batch, samples, graph.labels, seed)
-
-    started = time.perf_counter()
-    tallies = map_tasks(run, [range(min(repeats, _TIMED_REPEATS))], workers=1)
-    seconds = (time.perf_counter() - started) * repeats / _TIMED_REPEATS
-    if seconds < _WORTH_WORKERS_SECONDS and workers is None and scheduler is None:
-        workers = 1
-    batches = [range(first, repeats, _MOST_BATCHES) for first in range(_TIMED_REPEATS, repeats)]
-    tallies += map_tasks(
-        run, batches[:_MOST_BATCHES], workers=workers, scheduler=scheduler, progress="Bootstrap"
-    )
+    batches = [range(first, repeats, _MOST_BATCHES) for first in range(min(repeats, _MOST_BATCHES))]
+    tallies = _while_quick(run, batches) if workers is None and scheduler is None else []
+    if rest := batches[len(tallies) :]:
+        tallies += map_tasks(run, rest, workers=workers, scheduler=scheduler, progress="Bootstrap")
     return _summed(result, graph, repeats, tallies)
+
+
+def _while_quick(run: Callable[[range], Tally], batches: list[range]) -> list[Tally]:
+    """Work in this process until it is clear that workers would repay their start."""
+    tallies, started = [], time.perf_counter()
+    for _, tally in finished_tasks(run, batches, workers=1):
+        tallies.append(tally)
+        spent = time.perf_counter() - started
+        if spent > _PATIENCE_SECONDS and 3 * len(tallies) < len(batches):
+            break
+    return tallies
 
 
 def _run_batch(samples: Rows | Blocks, labels: Labels, seed: int, repeats: range) -> Tally:

@@ -17,6 +17,7 @@ from ..data import float_table, is_frame, text_columns
 from ..errors import InputError, check_choice, listing
 from ..graphs.graph import Graph
 from ..graphs.order import as_graph
+from ..independence.base import check_width
 from ..independence.missing import rows_to_use
 from ..labels import Label, Labels, as_labels, position
 from .names import FAMILY_OF
@@ -72,6 +73,8 @@ class Analysis:
             raise InputError(f"{method} has no option {listing(unknown)}")
         family, options = FAMILY_OF[method], dict(options)
         _check_knowledge_of_rows(method, data)
+        if data.target is None:
+            check_width(data.frame.shape[1])
         if family == "constraint":
             options = {"alpha": DEFAULT_ALPHA, "test": _usual_test(data.frame)} | options
         elif family == "series" and "alpha" in options:
@@ -117,8 +120,9 @@ class Analysis:
         if perturbed is not None:
             for name, variables in dict.fromkeys(zip(environments, perturbed, strict=True)):
                 interventions.setdefault(name, []).extend(variables)
+        method: Any = self.method
         return pycausal_port.icp_graph(
-            frame, environments, method=self.method, interventions=interventions, **self.options
+            frame, environments, method=method, interventions=interventions, **self.options
         )
 
 
@@ -210,7 +214,7 @@ def _refuse_text(method: str, frame: pd.DataFrame) -> None:
 def _complete(data: Dataset, missing: Any, method: str) -> Dataset:
     absent = data.frame.isna().to_numpy()
     if missing == "error" and absent.any() and FAMILY_OF[method] != "constraint":
-        gaps = listing(data.frame.columns[absent.any(axis=0)])
+        gaps = listing(data.frame.columns[np.flatnonzero(absent.any(axis=0))])
         raise InputError(
             f"column {gaps} has missing values; pass missing='drop' to drop those rows"
         )

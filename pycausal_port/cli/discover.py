@@ -15,7 +15,7 @@ READ_OPTIONS = (
 )
 METHOD_OPTIONS = (
     *("alpha", "test", "missing", "m_max", "maj_rule", "solve_confl"),
-    *("forbidden", "required", "tiers", "beta", "fdr", "tau_max"),
+    *("forbidden", "required", "tiers", "pairs", "beta", "fdr", "tau_max"),
 )
 
 
@@ -74,6 +74,7 @@ def add_to(commands: Any) -> None:
     add("--forbid", dest="forbidden", **pair, help="rule out A -> B")
     add("--require", dest="required", **pair, help="A -> B is known")
     add("--tier", dest="tiers", **names | {"action": "append"}, help="repeat it, earliest first")
+    add("--pairs", action="store_const", const=True, help="ICP on each pair of environments")
     add("--beta", type=_value, help="the cut on z-scores for dr_ffl and transwesd")
     add("--fdr", type=float, help="their false discovery rate, in place of --beta")
     add("--tau-max", type=int, metavar="N", help="pcmci's longest lag")

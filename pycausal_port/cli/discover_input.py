@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ..analysis.methods import Dataset
+from ..data import text_columns
 from ..errors import InputError, listing
 from ..io.tables import ReadOptions, Sheet, read_sheet
 from .discover import READ_OPTIONS, given
@@ -37,7 +38,7 @@ def load(options: argparse.Namespace, is_series: bool) -> tuple[Dataset, list[st
         _put_in_time(sheets)
     frame = _stacked(sheets, options.files, [*aside, *perturbed])
 
-    target = options.target
+    target: Any = options.target
     if target is not None and options.perturbed is None and _names_variables(frame[target], names):
         target, perturbed = None, [target]
     environments = frame[env] if env is not None else None
@@ -47,6 +48,7 @@ def load(options: argparse.Namespace, is_series: bool) -> tuple[Dataset, list[st
     labels = frame[perturbed].astype(object).bfill(axis=1).iloc[:, 0] if perturbed else None
     if conditions is not None:
         labels = _looked_up(conditions, environments, env, names)
+    aside = dict.fromkeys(_remarks(frame, reading), "only one word or remark") | aside
     if environments is not None:
         aside |= dict.fromkeys(
             _describing(frame, environments, reading), "one value per environment"
@@ -182,9 +184,17 @@ def _variables(labels: pd.Series, names: list[str], wild_type: str | None) -> pd
     return pd.Series([*found, ()]).take(codes).set_axis(labels.index)
 
 
+def _text(frame: pd.DataFrame, reading: ReadOptions) -> list[str]:
+    return [str(name) for name in text_columns(frame) if name not in reading.columns]
+
+
+def _remarks(frame: pd.DataFrame, reading: ReadOptions) -> list[str]:
+    return [name for name in _text(frame, reading) if frame[name].nunique() == 1]
+
+
 def _describing(frame: pd.DataFrame, environments: pd.Series, reading: ReadOptions) -> list[str]:
     """Text columns that only repeat the environment, such as its name beside its number."""
-    text = [name for name in frame if frame[name].dtype.kind == "O" and name not in reading.columns]
+    text = _text(frame, reading)
     return [name for name in text if frame[name].groupby(environments).nunique().max() <= 1]
 
 

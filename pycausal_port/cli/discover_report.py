@@ -80,6 +80,8 @@ def describe(analysis: Analysis, outcome: Any, rows_read: int) -> Iterator[str]:
         yield from (line.strip() for line in repr(result).splitlines()[1:])
     if getattr(result, "conflicts", None) and not analysis.options.get("solve_confl"):
         yield "Those depend on the order of the columns, unless you add --maj-rule --solve-confl."
+    if getattr(result, "rejected", None) and not result.n_pairs:
+        yield "No linear model holds in all environments at once; --pairs takes two at a time."
     if stability:
         yield from _other_edges(stability)
 
@@ -149,7 +151,11 @@ def _edges(graph: Graph, stability: BootstrapResult | None) -> Iterator[str]:
     width = max((len(str(edge)) for edge in graph.edges), default=0)
     for edge in graph.edges:
         shares = _shares(stability, edge) if stability else ""
-        yield f"  {shares}{edge!s:<{width}}   {words[edge.symbol].format(edge.source, edge.target)}"
+        meaning = words[edge.symbol].format(edge.source, edge.target)
+        if graph.weights is not None:
+            weight = graph.weights[graph.index(edge.source), graph.index(edge.target)]
+            meaning += f" (weight {weight:.3g})"
+        yield f"  {shares}{edge!s:<{width}}   {meaning}"
 
 
 def _other_edges(stability: BootstrapResult) -> Iterator[str]:
@@ -166,7 +172,8 @@ def _shares(stability: BootstrapResult, edge: Edge) -> str:
 
 
 def _joined(stability: BootstrapResult, edge: Edge) -> float:
-    return float(stability.adjacencies.at[edge.source, edge.target])
+    index = stability.graph.index
+    return float(stability.adjacencies.to_numpy()[index(edge.source), index(edge.target)])
 
 
 def _lagged_links(result: Any) -> Iterator[str]:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Collection, Iterable
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -39,8 +40,8 @@ def cleaned(cell: Any) -> Any:
 def readings(cell: Any) -> dict[str, float]:
     """The cell's value under each decimal mark that makes it a number."""
     if not isinstance(cell, str):
-        is_number = isinstance(cell, int | float) and not isinstance(cell, bool)
-        return dict.fromkeys(_NUMBER, cell) if is_number else {}
+        is_number = isinstance(cell, int | float | Decimal) and not isinstance(cell, bool)
+        return dict.fromkeys(_NUMBER, float(cell)) if is_number else {}
     text = _UNIT.sub("", cell.translate(_PLAIN), count=1).strip()
     return {
         mark: float(re.sub(rf"[^\w{mark}+-]", "", text).replace(",", "."))
@@ -65,7 +66,7 @@ def tidy(column: pd.Series, decimal: str | None, missing: Collection[str], is_la
         return pd.Series([*values, None], dtype=dtype).take(codes).set_axis(column.index)
 
     def fault(cell: Any, problem: str) -> InputError:
-        row = column.index[np.argmax(codes == cells.index(cell))]
+        row = column.index[codes == cells.index(cell)][0]
         return InputError(f"column {column.name!r}, row {row}: {cell!r} {problem}")
 
     if all(str(cell).lower() in _TRUTH for cell in present):
@@ -83,7 +84,8 @@ def tidy(column: pd.Series, decimal: str | None, missing: Collection[str], is_la
             numbers[cell] = values[decimal or "."] / (100 if unit == "%" else 1)
         return spread([numbers.get(cell) for cell in cells], float)
     spellings: dict[str, Any] = {}
-    for cell in [] if is_label or len(cells) == len(column) else present:
+    commonest_first = [cells[i] for i in np.argsort(-counts, kind="stable") if cells[i] is not None]
+    for cell in [] if is_label or len(cells) == len(column) else commonest_first:
         other = spellings.setdefault(str(cell).translate(_PLAIN).casefold().rstrip("."), cell)
         if other != cell:
             raise fault(

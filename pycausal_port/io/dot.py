@@ -4,7 +4,7 @@ import re
 from collections import deque
 from typing import Any, NamedTuple
 
-from ..errors import InputError
+from ..errors import InputError, listing
 from ..graphs.dagitty import pcalg2dagitty
 from ..graphs.graph import SYMBOLS, Graph
 from ..graphs.marks import ARROW, CIRCLE, TAIL
@@ -26,7 +26,7 @@ _TOKEN = re.compile(
 
 def to_dot(graph: Graph) -> str:
     """The weights are called `value`, since Graphviz reads `weight` as a hint for the layout."""
-    lines = [f"kind={graph.kind}", *map(_quoted, graph.labels)]
+    lines = [f"kind={_quoted(graph.kind)}", *map(_quoted, graph.labels)]
     for source, symbol, target, weight in links_of(graph):
         tail, head = (_SHAPES[mark] for mark in SYMBOLS[symbol])
         facts = [] if symbol == "->" else [f"dir=both, arrowtail={tail}, arrowhead={head}"]
@@ -37,6 +37,8 @@ def to_dot(graph: Graph) -> str:
 
 
 def to_dagitty(graph: Graph) -> str:
+    if odd := [label for label in graph.labels if re.search(r"[\x00-\x1f\x7f]", str(label))]:
+        raise InputError(f"DAGitty cannot read a line break or tab, as in {listing(odd)}")
     if graph.kind == "pag":
         return pcalg2dagitty(graph, "pag")
     if all(edge.symbol == "->" for edge in graph.edges):

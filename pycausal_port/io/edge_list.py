@@ -73,7 +73,8 @@ def from_csv(text: str) -> Graph:
     rows = csv.DictReader(io.StringIO(text, newline=""), restval="")
     if not {"source", "target"} <= set(rows.fieldnames or ()):
         raise InputError("an edge list needs the columns 'source' and 'target'")
-    links, labels, kind = [], {}, None
+    labels: dict[str, None] = {}
+    links, kind = [], None
     for row in rows:
         ends = [unguarded(row[end]) for end in ("source", "target") if row[end]]
         labels |= dict.fromkeys(ends)

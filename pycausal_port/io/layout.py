@@ -5,9 +5,9 @@ as its index, for messages.
 """
 
 import csv
-import warnings
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable
+from functools import partial
 from itertools import chain, islice, pairwise
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -18,11 +18,12 @@ import pandas as pd
 from ..errors import InputError, listing
 from .cells import MISSING, cleaned, decimal_mark, readings
 
-Row: TypeAlias = Sequence[Any]
+Row: TypeAlias = list[Any]
 
 # In order of preference, since a comma may also be a decimal mark.
 _SEPARATORS = ("\t", ";", ",", "|")
 _HEAD_ROWS, _HEAD_COLUMNS = 60, 200
+_CHUNK_CELLS, _LEAST_CHUNK_ROWS = 2**18, 1000
 # A sheet this many times smaller than another is notes or a codebook.
 _MINOR_SHEET = 4
 
@@ -46,23 +47,28 @@ def read_text(
         if widths and min(widths) == len(names) + 1 and any(row[-1] for row in body if row):
             names = ["", *names]  # R's write.table has no name for the row names.
         decimal = decimal or decimal_mark(chain(*(row[:_HEAD_COLUMNS] for row in body)))
+        width = max([len(names), *widths]) + 1
+        blocks = iter(partial(file.read, _CHUNK_CELLS), "")
+        most_rows = len(lines) + 1 + sum(block.count("\n") for block in blocks)
         file.seek(0)
-        with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
-            frame = pd.read_csv(
-                file,
-                sep=separator,
-                names=range(max([len(names), *widths]) + 1),
-                skiprows={*range(start), *(number - 1 for number in skip_rows)},
-                decimal=decimal or ("," if separator == ";" else "."),
-                dtype={i: object for i, name in enumerate(names) if name in labels},
-                na_values=MISSING,
-                keep_default_na=False,
-                skipinitialspace=True,
-                skip_blank_lines=False,
-            )
+        chunks = pd.read_csv(
+            file,
+            sep=separator,
+            names=list(range(width)),
+            skiprows=[*range(start), *(number - 1 for number in skip_rows)],
+            decimal=decimal or ("," if separator == ";" else "."),
+            dtype={i: object for i, name in enumerate(names) if name in labels},
+            na_values=list(MISSING),
+            keep_default_na=False,
+            skipinitialspace=True,
+            skip_blank_lines=False,
+            low_memory=False,
+            chunksize=max(_CHUNK_CELLS // width, _LEAST_CHUNK_ROWS),
+        )
+        frame = _gathered(chunks, most_rows)
     numbers = np.arange(start + 1, start + 1 + len(frame) + len(skip_rows))
     frame.index = pd.Index(numbers[~np.isin(numbers, list(skip_rows))][: len(frame)])
-    beyond = frame.iloc[:, len(names) :].map(cleaned, na_action="ignore")
+    beyond = frame.iloc[:, len(names) :].dropna(how="all").map(cleaned, na_action="ignore")
     if (overlong := (beyond.notna() & (beyond != "")).any(axis=1)).any():
         raise InputError(
             f"row {overlong.idxmax()} has more cells than the header; "
@@ -77,8 +83,10 @@ def read_workbook(
     with pd.ExcelFile(path) as book:
         if sheet is not None and sheet not in book.sheet_names:
             raise InputError(f"there is no sheet {sheet!r}, only {listing(book.sheet_names)}")
-        chosen = book.sheet_names if sheet is None else [sheet]
-        grids = book.parse(chosen, header=None, dtype=object, na_values=[""], keep_default_na=False)
+        chosen = list(map(str, book.sheet_names)) if sheet is None else [sheet]
+        grids = pd.read_excel(
+            book, chosen, header=None, dtype=object, na_values=[""], keep_default_na=False
+        )
     sizes = {name: grid.count().sum() for name, grid in grids.items()}
     tables = [name for name, size in sizes.items() if size * _MINOR_SHEET > max(sizes.values())]
     if len(tables) > 1:
@@ -90,6 +98,23 @@ def read_workbook(
     start, names = _find_header(rows, header, skip_rows)
     body = grid.iloc[start:].drop(index=list(skip_rows), errors="ignore")
     return _named(body.infer_objects(), names)
+
+
+def _gathered(chunks: Iterable[pd.DataFrame], most_rows: int) -> pd.DataFrame:
+    """Copy each chunk into place. pandas would keep them all, and so hold the table twice."""
+    columns: dict[Any, np.ndarray] = {}
+    done = 0
+    for chunk in chunks:
+        for name, column in chunk.items():
+            piece = column.to_numpy()
+            if not done:
+                columns[name] = np.empty(most_rows, piece.dtype)
+            elif (before := columns[name].dtype) != piece.dtype:
+                are_numbers = before.kind in "iuf" and piece.dtype.kind in "iuf"
+                columns[name] = columns[name].astype(float if are_numbers else object, copy=False)
+            columns[name][done : done + len(piece)] = piece
+        done += len(chunk)
+    return pd.DataFrame({name: column[:done] for name, column in columns.items()}, copy=False)
 
 
 def _split(lines: list[str], separator: str) -> list[Row]:

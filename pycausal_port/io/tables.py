@@ -168,7 +168,7 @@ def _read_labelled(path: Path, form: str, value_labels: bool) -> Sheet:
         words = [labels[code] for code in codes if code in labels]
         if len(set(words)) == len(codes) and measure != "scale":
             levels = pd.Categorical(frame[name], codes, ordered=measure == "ordinal")
-            frame[name] = levels.rename_categories(words)
+            frame[name] = levels.rename_categories(labels)
         elif words:
             shown = listing(f"{code} = {labels[code]}" for code in codes if code in labels)
             sheet.notes.append(

@@ -30,5 +30,6 @@ def plot_bootstrap(result: BootstrapResult, least: float = 0.3) -> Figure:
         text = f"{shares[a, b]:.0%}" if len(chosen) <= MOST_NUMBERED else ""
         pen = Pen(pen.colour, width_of(shares[a, b]), pen.dashes)
         strokes.append(Stroke(a, b, SYMBOLS[symbol], pen, text))
-    panel = Panel(f"Share of {result.repeats:,} bootstrap samples", strokes)
+    what = "have the edge" if directed else "link the pair"
+    panel = Panel(f"Share of {result.repeats:,} bootstrap samples that {what}", strokes)
     return draw(graph.labels, [panel], {"found in all the data": _FOUND, "only in samples": _OTHER})

@@ -9,7 +9,7 @@ import pycausal_port as cp
 from pycausal_port.io.dot import from_dot
 
 FORMS = ["json", "csv", "dot", "graphml", "dagitty"]
-LABELS = ['say "hi"', "a, b", "âge µ", "=1+1", "'=x", "-3", "@home", "back\\", "two\nlines", "node"]
+LABELS = ['say "hi"', "a, b", "âge µ", "=1+1", "'=x", "-3", "@home", "back\\", "a -> b", "node"]
 A, B, C, D, E, F, G, H, I, J = LABELS  # noqa: E741
 GRAPHS = {
     "collider": cp.Graph.from_edges([("a", "c"), ("b", "c")]),
@@ -53,6 +53,20 @@ def test_plain_networkx_graphs_are_read():
     assert sorted(GRAPHS["collider"].to_networkx().predecessors("c")) == ["a", "b"]
     with pytest.raises(cp.InputError, match="networkx"):
         cp.Graph.from_networkx([(0, 1)])
+
+
+@pytest.mark.parametrize("form", FORMS[:-1])
+def test_a_line_break_survives_in_all_forms_but_dagitty(form, tmp_path):
+    graph = cp.Graph.from_edges([("two\nlines", "b")])
+    cp.write_graph(graph, tmp_path / f"g.{form}")
+    assert cp.read_graph(tmp_path / f"g.{form}") == graph
+    with pytest.raises(cp.InputError, match="line break"):
+        cp.write_graph(graph, tmp_path / "g.dagitty")
+
+
+def test_dot_quotes_words_that_graphviz_reserves():
+    assert 'kind="digraph"' in GRAPHS["digraph"].to_dot()
+    assert '"node";' in GRAPHS["digraph"].to_dot()
 
 
 def test_json_keeps_the_types_and_order_of_labels(tmp_path):

@@ -1,0 +1,85 @@
+"""The bootstrap, and long tables from a file and from memory."""
+
+import subprocess
+import sys
+import tempfile
+import time
+from collections import namedtuple
+from pathlib import Path
+
+import numpy as np
+import pyarrow
+import pyarrow.csv
+
+import pycausal_port as cp
+
+from ..measure import Figure, race, races, seconds
+from ..workloads import linear_model
+from .pc import script_seconds
+
+R_REPEATS = 50
+R_LOOP = f"""for (i in 1:{R_REPEATS}) {{
+  rows <- values[sample(nrow(values), replace = TRUE), ]
+  fit <- pc(list(C = cor(rows), n = nrow(rows)), gaussCItest, alpha = 0.01, p = ncol(rows))
+  counts <- counts + as(fit@graph, "matrix")
+}}"""
+# A job's seconds in a warm process, the bytes by which it raises the peak, and that peak.
+MEASURED = """
+import contextlib, io, sys, time, numpy, pandas, pycausal_port as cp
+from pycausal_port.cli.main import main
+def memory(name):
+    return 1024 * int(next(l for l in open("/proc/self/status") if name in l).split()[1])
+def job(name):
+    {job}
+with contextlib.redirect_stdout(io.StringIO()):
+    job(sys.argv[1] + "/warm")
+    before, started = memory("VmRSS"), time.perf_counter()
+    job(sys.argv[1] + "/long")
+print(time.perf_counter() - started, memory("VmHWM") - before, memory("VmHWM"))
+"""
+Usage = namedtuple("Usage", "job_seconds job_bytes peak seconds")
+JOBS = {
+    "discover on CSV": 'assert main(["discover", name + ".csv"]) == 0',
+    "pc on a DataFrame": 'cp.pc(pandas.DataFrame(numpy.load(name + ".npy"), copy=False), 0.01)',
+}
+
+
+@races
+def bootstrap():
+    """1,000 bootstraps on 20 variables and 1,000 rows. R's time is 20 times that of 50."""
+    data = linear_model(20)[0]
+    setup = "library(pcalg); values <- as.matrix(data); counts <- 0"
+    theirs = script_seconds(setup, R_LOOP, data) * 1000 / R_REPEATS
+    yield race("PC", lambda: cp.bootstrap(data, "pc", 1000, alpha=0.01), "R", theirs, 50)
+    yield Figure("GES, 100 bootstraps", seconds(lambda: cp.bootstrap(data, "ges", 100)), "s")
+
+
+@races
+def long_tables():
+    """PC on 100,000 and on 1,000,000 rows of 50 columns. Memory includes the table itself."""
+    data, measured = linear_model(50, 1_000_000)[0].round(4), {}
+    with tempfile.TemporaryDirectory() as folder:
+        save(data[:1000], Path(folder, "warm"))
+        for rows in (100_000, 1_000_000):
+            save(data[:rows], Path(folder, "long"))
+            for name, job in JOBS.items():
+                command = [sys.executable, "-c", MEASURED.format(job=job), folder]
+                started = time.perf_counter()
+                printed = subprocess.check_output(command).split()
+                measured[name, rows] = Usage(*map(float, printed), time.perf_counter() - started)
+    for name in JOBS:
+        short, long = measured[name, 100_000], measured[name, 1_000_000]
+        growth = Usage(*np.divide(long, short))
+        yield Figure(f"{name}, the job's time at 1,000,000 rows", long.job_seconds, "s")
+        yield Figure(f"{name}, growth of the job's time", growth.job_seconds, "times")
+        yield Figure(f"{name}, growth of the process's time", growth.seconds, "times", at_most=10)
+        yield Figure(f"{name}, growth of the process's memory", growth.peak, "times", at_most=10)
+        for rows, usage in (100_000, short), (1_000_000, long):
+            share = usage.job_bytes / data[:rows].nbytes
+            yield Figure(f"{name}, the job's memory at {rows:,} rows", share, "tables", at_most=3)
+
+
+def save(values, stem):
+    np.save(stem.with_suffix(".npy"), values)
+    table = pyarrow.table({f"x{i}": column for i, column in enumerate(values.T)})
+    pyarrow.csv.write_csv(table, stem.with_suffix(".csv"))

@@ -1,0 +1,76 @@
+"""Precision and recall of every method that applies, on two data sets with a known network.
+
+    python examples/real_data.py FOLDER
+
+docs/real-data.md describes the folder and credits the data.
+"""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+import pycausal_port as cp
+
+OBSERVATIONAL = ["pc", "fci", "rfci", "fci_plus", "ges", "ages", "lingam"]
+INVARIANCE = ["icp", "hidden_icp", "pc_icp", "subset_hidden_icp", "pooled_icp"]
+# Past this, trying every subset for every pair of environments takes many minutes.
+MANY_VARIABLES = 15
+
+
+def sachs(folder):
+    cells = pd.read_csv(folder / "cells.csv")
+    targets = pd.read_csv(folder / "conditions.csv", index_col="condition")["target"]
+    return np.log(cells.iloc[:, 2:]), cells["condition"], cells["condition"].map(targets)
+
+
+def light_tunnel(folder):
+    table = pd.read_csv(folder / "measurements.csv")
+    return table.iloc[:, 2:], table["experiment"], table["target"]
+
+
+def runs(data, environments, perturbed):
+    """Each run's name, rows and options. The first environment is the observational one."""
+    for method in OBSERVATIONAL:
+        seed = {"rng": 0} if method == "lingam" else {}
+        yield method, data[environments == environments[0]], {"method": method, **seed}
+    for method in ["gies", "gds", "simy"]:
+        yield method, data, {"method": method, "perturbed": perturbed}
+    for pairs in (False, True):
+        for method in INVARIANCE:
+            if pairs and method == "subset_hidden_icp" and data.shape[1] > MANY_VARIABLES:
+                continue
+            known = {"environments": environments, "perturbed": perturbed}
+            yield method + ", pairs" * pairs, data, {"method": method, "pairs": pairs, **known}
+
+
+def report(load, folder):
+    data, environments, perturbed = load(folder)
+    network = cp.read_graph(folder / "network.csv")
+    true = {(a, b) for a, _, b in network.edges}
+    print(f"\n{folder.name}: {len(true)} true edges\n")
+    print("| Method | Linked pairs | Precision | Recall | Arrows | Precision | Recall |")
+    print("|---|--:|--:|--:|--:|--:|--:|")
+    for name, rows, options in runs(data, environments, perturbed):
+        try:
+            edges = cp.discover(rows, **options).graph.edges
+        except cp.InputError as error:
+            print(f"| {name} | refused: {error} |")
+            continue
+        pairs = {frozenset((a, b)) for a, _, b in edges}
+        arrows = {(a, b) for a, symbol, b in edges if symbol in ("->", "o->")}
+        cells = [name, *scores(pairs, set(map(frozenset, true))), *scores(arrows, true)]
+        print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def scores(found, true):
+    right = len(found & true)
+    return str(len(found)), f"{right / len(found):.2f}" if found else "", f"{right / len(true):.2f}"
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 2:
+        sys.exit(__doc__)
+    for load in (sachs, light_tunnel):
+        report(load, Path(sys.argv[1], load.__name__))

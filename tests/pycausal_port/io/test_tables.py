@@ -1,0 +1,206 @@
+import unicodedata
+
+import numpy as np
+import pandas as pd
+import pyreadstat
+import pytest
+import rdata
+
+import pycausal_port as cp
+
+RNG = np.random.default_rng(0)
+TABLE = pd.DataFrame(
+    {
+        "âge": RNG.normal(0, 2, 30).round(2),
+        "mass, g": RNG.normal(5000, 900, 30).round(1),
+        "visits": RNG.poisson(3, 30),
+        "arm": ["None", "café", "None"] * 10,
+    }
+)
+CSV = TABLE.to_csv(index=False)
+HEADER, *ROWS = CSV.splitlines()
+
+
+def read(tmp_path, text, **options):
+    (tmp_path / "data.csv").write_bytes(text if isinstance(text, bytes) else text.encode())
+    return cp.read_table(tmp_path / "data.csv", **options)
+
+
+def assert_same(found, expected=TABLE):
+    assert list(found.columns) == list(expected.columns)
+    assert found.to_numpy().tolist() == expected.to_numpy().tolist()
+
+
+def with_cell(column, value, table=TABLE):
+    table = table.astype(object)
+    table.loc[4, column] = value
+    return table.to_csv(index=False)
+
+
+def grouped(mark, group):
+    marks = str.maketrans({".": mark, ",": group})
+    return TABLE.assign(
+        **{c: TABLE[c].map("{:,}".format).str.translate(marks) for c in TABLE.columns[:2]}
+    )
+
+
+ORDINARY = {
+    "clean": CSV,
+    "byte order mark and Windows line ends": "\ufeff" + CSV.replace("\n", "\r\n"),
+    "old Mac line ends": CSV.replace("\n", "\r"),
+    "tabs": TABLE.to_csv(index=False, sep="\t"),
+    "semicolons and decimal commas": TABLE.to_csv(index=False, sep=";", decimal=","),
+    "write.csv": TABLE.set_axis(range(1, 31)).to_csv(quoting=2),
+    "write.csv2": TABLE.to_csv(sep=";", decimal=","),
+    "write.table": TABLE.to_csv(sep=" ", quoting=2, index_label=False),
+    "title": "Trial of 2020\n\n" + CSV,
+    "padded title and details": "Trial,,,\nExported,2020,,\n,,,\n" + CSV,
+    "separator line": "sep=;\n" + TABLE.to_csv(index=False, sep=";"),
+    "empty rows": "\n".join([HEADER, "", *ROWS[:5], ",,,", "  ", *ROWS[5:], ",,,", ""]),
+    "trailing separators": CSV.replace("\n", ",\n"),
+    "trailing separators below the header": "\n".join([HEADER, *(row + "," for row in ROWS)]),
+    "stray spaces": with_cell("arm", " café ").replace("visits", " visits "),
+    "separate accents": with_cell("arm", unicodedata.normalize("NFD", "café")),
+    "typographic minus": CSV.replace("-", "\N{MINUS SIGN}"),
+    "thousands commas": grouped(".", ",").to_csv(index=False),
+    "thousands points": grouped(",", ".").to_csv(index=False, sep=";"),
+    "thousands spaces": grouped(",", "\xa0").to_csv(index=False, sep=";"),
+}
+
+
+@pytest.mark.parametrize("name", ORDINARY)
+def test_an_ordinary_file_gives_the_clean_table(name, tmp_path):
+    assert_same(read(tmp_path, ORDINARY[name]))
+
+
+AMBIGUOUS = {
+    "column 'visits', row 6: 'about 3' is not a number": with_cell("visits", "about 3"),
+    "row 2: 'years' is not a number.*skip_rows": "\n".join([HEADER, "years,g,n,", *ROWS]),
+    "row 6: 'Café' looks like another spelling": with_cell("arm", "Café"),
+    "row 6: '1,5' does not have '.'": with_cell("âge", "1,5"),
+    "may be 1234 or 1.234": 'a,b\n"1,234",1\n"2,500",4\n',
+    "may be 2.5 or 2500": "a;b\n2.500;1\n1.234;4\n",
+    "row 1 looks like data": "\n".join(ROWS),
+    "row 7 has more cells": "\n".join([HEADER, *ROWS[:5], ROWS[5] + ",x", *ROWS[6:]]),
+    "'arm' is repeated": CSV.replace("visits", "arm"),
+    "row 32 is headed 'Total'": CSV + "1,2,3,Total\n",
+    "same unit": with_cell("visits", "3%"),
+    "no rows": HEADER,
+    "is empty": "",
+    "cp1252": CSV.encode("cp1252"),
+    "utf-16": CSV.encode("utf-16"),
+}
+
+
+@pytest.mark.parametrize("cause", AMBIGUOUS)
+def test_an_ambiguous_file_gets_its_cause(cause, tmp_path):
+    with pytest.raises(cp.InputError, match=cause):
+        read(tmp_path, AMBIGUOUS[cause])
+
+
+def test_options_settle_what_is_ambiguous(tmp_path):
+    assert_same(read(tmp_path, "\n".join([HEADER, "years,g,n,", *ROWS]), skip_rows=2))
+    assert_same(read(tmp_path, CSV.encode("cp1252"), encoding="cp1252"))
+    assert read(tmp_path, "\n".join(ROWS), header=False).shape == TABLE.shape
+    assert read(tmp_path, "a;b\n2.500;1\n1.234;4\n", decimal=",")["a"].tolist() == [2500, 1234]
+    assert read(tmp_path, with_cell("arm", "Café"), categories="arm")["arm"].nunique() == 3
+    assert read(tmp_path, with_cell("visits", "about 3"), exclude="visits").shape == (30, 3)
+    assert list(read(tmp_path, CSV, columns=["arm", "âge"])) == ["arm", "âge"]
+
+
+@pytest.mark.parametrize("code", ["NA", "", "n/a", "#DIV/0!", ".", "-999", "refused"])
+def test_missing_values(code, tmp_path):
+    visits = read(tmp_path, with_cell("visits", code), na=[-999, "refused"])["visits"]
+    assert visits.dtype == float
+    assert np.flatnonzero(visits.isna()).tolist() == [4]
+
+
+def test_a_long_file_may_change_its_types_far_down(tmp_path):
+    table = read(tmp_path, "a;b;c\n" + "1;TRUE;2\n" * 70_000 + "2,5;NA;1.234,5\n")
+    assert table["a"].tolist() == [1] * 70_000 + [2.5]
+    assert table["b"].sum() == table["b"].count() == 70_000
+    assert table["c"].tolist() == [2] * 70_000 + [1234.5]
+
+
+def test_booleans_and_percentages(tmp_path):
+    table = read(tmp_path, "a,b,c\nTRUE,TRUE,5%\nFALSE,NA,12.5%\nTRUE,FALSE,1%\n")
+    assert [dtype.kind for dtype in table.dtypes] == ["b", "b", "f"]
+    assert table["c"].tolist() == [0.05, 0.125, 0.01]
+
+
+def test_numbers_can_be_names_and_text_needs_no_numbers(tmp_path):
+    assert list(read(tmp_path, "1,2,3\n0.5,0.1,4\n0.2,0.7,1\n")) == ["1", "2", "3"]
+    assert list(read(tmp_path, "smokes,ill\nyes,no\nno,no\n")) == ["smokes", "ill"]
+    assert list(read(tmp_path, "a,,c\n1,5,3\n4,2,6\n")) == ["a", "column 2", "c"]
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("X", range(1, 31)),
+        ("nr", RNG.permutation(30) + 101),
+        ("nr", np.sort(RNG.choice(40, 30, replace=False))),
+        ("patient_id", np.repeat([17, 230, 4100], 10)),
+        ("who", [f"P{i}" for i in range(30)]),
+        ("day", pd.date_range("2020-01-01", periods=30)),
+    ],
+)
+def test_identifiers_are_no_variables_unless_asked_for(name, values, tmp_path):
+    text = TABLE.assign(**{name: values}).to_csv(index=False)
+    with pytest.warns(UserWarning, match=f"'{name}' holds .* index"):
+        assert_same(read(tmp_path, text))
+    assert list(read(tmp_path, text, columns=[name, "arm"])) == [name, "arm"]
+
+
+def test_distinct_measurements_are_variables(tmp_path):
+    table = TABLE.assign(lipid=np.sort(RNG.choice(10**5, 30, replace=False)))
+    assert_same(read(tmp_path, table.to_csv(index=False)), table)
+
+
+def test_workbooks(tmp_path):
+    path = tmp_path / "data.XLSX"
+    with pd.ExcelWriter(path, engine="openpyxl") as book:
+        pd.DataFrame({"Notes": ["see the next sheet"]}).to_excel(book, sheet_name="notes")
+        grouped(",", ".").to_excel(book, sheet_name="data", index=False, startrow=2, startcol=1)
+        book.sheets["data"]["A1"] = "Trial of 2020"
+    assert_same(cp.read_table(path))
+    with pd.ExcelWriter(path, engine="openpyxl") as book:
+        TABLE.iloc[::-1].to_excel(book, sheet_name="first", index=False)
+        TABLE.to_excel(book, sheet_name="second", index=False)
+    with pytest.raises(cp.InputError, match="'first', 'second' all hold tables"):
+        cp.read_table(path)
+    assert_same(cp.read_table(path, sheet="second"))
+
+
+@pytest.mark.parametrize("form", ["sav", "dta"])
+def test_value_labels_become_categories_only_if_every_value_has_one(form, tmp_path):
+    table = pd.DataFrame({"arm": [1, 2, 2, 1], "age": [30, 41, 99, 25]})
+    labels = {"arm": {1: "placebo", 2: "drug"}, "age": {99: "refused"}}
+    getattr(pyreadstat, f"write_{form}")(
+        table, path := tmp_path / f"d.{form}", variable_value_labels=labels
+    )
+    with pytest.warns(UserWarning, match="99.* = refused"):
+        found = cp.read_table(path)
+    assert found["arm"].tolist() == ["placebo", "drug", "drug", "placebo"]
+    assert found["age"].tolist() == [30, 41, 99, 25]
+    assert_same(cp.read_table(path, value_labels=False), table)
+
+
+def test_parquet_and_r_files(tmp_path):
+    TABLE.to_parquet(tmp_path / "d.parquet")
+    rdata.write_rds(tmp_path / "d.rds", table := TABLE.astype({"arm": object}))
+    rdata.write_rda(tmp_path / "d.RData", {"trial": table, "n": 3})
+    for name in ("d.parquet", "d.rds", "d.RData"):
+        assert_same(cp.read_table(tmp_path / name))
+
+
+@pytest.mark.parametrize("form", ["xlsx", "sav", "dta", "parquet", "rds", "docx"])
+def test_a_file_of_another_kind_is_refused(form, tmp_path):
+    (tmp_path / f"d.{form}").write_text(CSV, encoding="utf-8")
+    with pytest.raises(cp.InputError, match=rf"d\.{form}"):
+        cp.read_table(tmp_path / f"d.{form}")
+
+
+def test_a_file_past_the_limit_is_refused(tmp_path):
+    with pytest.raises(cp.InputError, match="max_gb"):
+        read(tmp_path, CSV, max_gb=1e-7)

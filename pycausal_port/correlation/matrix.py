@@ -8,6 +8,7 @@ its eigenvectors.
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, get_args
 
 import numpy as np
@@ -15,11 +16,13 @@ import numpy as np
 from ..data import Table, is_frame, numeric_table
 from ..errors import InputError, check_choice, listing
 from ..independence.gaussian import check_width, correlation_of
-from .scales import Scale, qn_scale, tau_scale
+from .qn import qn_scale
+from .tau import tau_scale
 
 if TYPE_CHECKING:
     import pandas as pd
 
+Scale: TypeAlias = Callable[[np.ndarray], np.ndarray]
 Method: TypeAlias = Literal["standard", "Qn", "QnStable", "ogkScaleTau2", "ogkQn", "shrink"]
 METHODS = get_args(Method)
 PAIRWISE_QN = ("Qn", "QnStable")
@@ -97,13 +100,17 @@ def _qn_correlations(
 
 def _orthogonalised(table: Table, scale: Scale) -> np.ndarray:
     """Two rounds. As in robustbase, pairs are measured with the tau scale whatever `scale` is."""
+    from scipy.linalg.lapack import dsyevr
+
     columns = np.ascontiguousarray(table.values.T)
     scales, basis = _column_scales(columns, scale, table), np.eye(len(columns))
     first, second = np.triu_indices(len(columns), 1)
     for _ in range(2):
         columns = columns / scales[:, None]
         sums, differences = _squared_scales(columns, tau_scale, first, second)
-        _, directions = np.linalg.eigh(_symmetric(len(columns), (sums - differences) / 4))
+        # R's routine and order, for R's signs: Qn rounds a column and its negative differently.
+        pairwise = _symmetric(len(columns), (sums - differences) / 4)
+        directions = dsyevr(pairwise, lower=True)[1][:, ::-1].copy()
         columns, basis = directions.T @ columns, basis * scales @ directions
         scales = scale(columns)
         if scales.min() <= _FLAT * scales.max():

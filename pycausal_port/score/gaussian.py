@@ -27,7 +27,7 @@ from .regression import (
     residuals_by_subset,
     scatter_of,
 )
-from .targets import membership, row_targets
+from .targets import membership, refuse_reordered, row_targets
 
 
 class LocalFit(NamedTuple):
@@ -50,7 +50,8 @@ class GaussL0penIntScore(Score):
     """The Gaussian BIC of data in which some variables were set by interventions.
 
     `targets` gives each row's targets: a label, a collection of labels, or a missing value for
-    none. A table of booleans does too. With `target_index`, `targets` lists each intervention
+    none. A table of booleans, or what `mat2targets` makes of one, does too.
+    With `target_index`, `targets` lists each intervention
     once, and `target_index` holds each row's 0-based position in that list.
     """
 
@@ -69,8 +70,10 @@ class GaussL0penIntScore(Score):
         self.n, self.intercept = len(values), bool(intercept)
         default = 0.5 * math.log(self.n)
         self.lambda_ = default if lambda_ is None else check_number("lambda_", lambda_, 0)
-        self._family, index = row_targets(targets, target_index, self.labels, self.n)
-        self._summarise(values, index)
+        refuse_reordered(targets, data)
+        self._family, self.target_index = row_targets(targets, target_index, self.labels, self.n)
+        self.values = values
+        self._summarise()
 
     def local_score(self, variable: Label, parents: Any = ()) -> float:
         columns = self._columns(variable, parents)
@@ -106,21 +109,24 @@ class GaussL0penIntScore(Score):
     def dependence(self, columns: list[int]) -> InputError:
         """The error for columns that are linearly dependent in the rows of the last one."""
         name, rows = self.labels[columns[-1]], self.row_counts[columns[-1]]
-        if len(columns) + self.intercept > rows:
+        involved = most_dependent(self.scatter.block(columns)[None])
+        # Picked from more variables than rows, fewer parents than rows can leave no residual.
+        overfitted = len(self.labels) >= rows and involved.sum() > max(rows / 4, 4)
+        if overfitted or len(columns) + self.intercept > rows:
             return InputError(
                 f"data: {len(columns) - 1} parents fit the {rows} rows of {name!r} exactly; "
                 "with so few rows, limit the search with max_degree or a larger lambda_"
             )
-        involved = most_dependent(self.scatter.block(columns)[None])
         names = listing(self.labels[i] for i in np.sort(np.array(columns)[involved]))
         return InputError(f"data: columns {names} are linearly dependent; leave one out")
 
-    def _summarise(self, values: np.ndarray, target_index: np.ndarray) -> None:
+    def _summarise(self) -> None:
         leaders = np.unique(self.groups, return_index=True)[1]
-        hit = membership(self._family, len(self.labels))[leaders][:, target_index]
+        self.spared = ~membership(self._family, len(self.labels))[leaders]  # At [group, target].
+        hit = ~self.spared[:, self.target_index]
         self.row_counts = self.n - hit.sum(axis=1)[self.groups]
         self._refuse(self.row_counts < 2, "needs at least two rows without an intervention on it")
-        self.scatter = scatter_of(values, self.groups, hit, self.intercept, self.lambda_)
+        self.scatter = scatter_of(self.values, self.groups, hit, self.intercept, self.lambda_)
         spreads = self.scatter.diagonals[self.groups, np.arange(len(self.labels))]
         self._refuse(spreads <= 0, "is constant in the rows without an intervention on it")
         total = self.scatter.matrices[0]

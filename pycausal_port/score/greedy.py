@@ -8,12 +8,13 @@ import numpy as np
 from ..errors import InputError, check_choice
 from ..graphs.graph import Graph
 from ..labels import Label
-from .base import Score
-from .chain import Chain, empty_chain, marks_of, representative
+from .chain import empty_chain, marks_of, representative
 from .essential import dag2essgraph
+from .gaussian import GaussL0penIntScore
 from .options import ADAPTIVE, PHASES, as_score, degree_limits, gap_matrix, phase_numbers
 from .results import ScoreResult
 from .search import Search
+from .ties import GaussianDagSearch
 
 
 def ges(
@@ -64,7 +65,10 @@ def gies(
     value for none. With a function it lists the interventions. A `Score` brings its own.
     """
     score = as_score(data, targets, labels)
-    chain = _climb(score, score.groups, fixed_gaps, adaptive, phase, iterate, max_degree)
+    check_choice("adaptive", adaptive, ADAPTIVE)
+    gaps, limits = gap_matrix(fixed_gaps, score.labels), degree_limits(max_degree, score)
+    chain = empty_chain(score.groups)
+    _climb(Search(score, chain, gaps, limits, adaptive if gaps.any() else "none"), phase, iterate)
     graph, dag = (Graph(marks_of(one), score.labels) for one in (chain, representative(chain)))
     return ScoreResult(graph, dag, score)
 
@@ -84,28 +88,20 @@ def gds(
     It stops in worse optima than `gies`, but does not need equivalent DAGs to score the same.
     """
     score = as_score(data, targets, labels)
-    every_arrow_fixed = np.arange(len(score.labels))
-    chain = _climb(score, every_arrow_fixed, fixed_gaps, "none", phase, iterate, max_degree)
+    gaps, limits = gap_matrix(fixed_gaps, score.labels), degree_limits(max_degree, score)
+    chain = empty_chain(np.arange(len(score.labels)))  # A group each, so no arrow becomes a line.
+    if isinstance(score, GaussL0penIntScore):
+        _climb(GaussianDagSearch(score, chain, gaps, limits), phase, iterate)
+    else:
+        _climb(Search(score, chain, gaps, limits), phase, iterate)
     dag = Graph(marks_of(chain), score.labels)
     return ScoreResult(dag2essgraph(dag, score.targets), dag, score)
 
 
-def _climb(
-    score: Score,
-    groups: np.ndarray,
-    fixed_gaps: Any,
-    adaptive: str,
-    phase: str | Sequence[str],
-    iterate: bool | None,
-    max_degree: Any,
-) -> Chain:
-    check_choice("adaptive", adaptive, ADAPTIVE)
+def _climb(search: Search, phase: str | Sequence[str], iterate: bool | None) -> None:
     phases = phase_numbers(phase)
     if iterate not in (None, True, False):
         raise InputError(f"iterate must be True, False or None, not {iterate!r}")
     repeat = len(phases) > 1 if iterate is None else iterate
-    gaps, limits = gap_matrix(fixed_gaps, score.labels), degree_limits(max_degree, score)
-    search = Search(score, empty_chain(groups), gaps, limits, adaptive if gaps.any() else "none")
     while sum(search.run(number) for number in phases) and repeat:
         pass
-    return search.chain

@@ -47,7 +47,7 @@ def degree_limits(max_degree: Any, score: Score) -> np.ndarray:
     """A bound for all, a share of each variable's rows, or bounds by label or in order."""
     count = len(score.labels)
     limits = np.full(count, count, np.int64)
-    if max_degree is None or (isinstance(max_degree, Real) and max_degree == np.inf):
+    if max_degree is None:
         return limits
     if isinstance(max_degree, Real) and 0 < float(max_degree) < 1:
         if not isinstance(score, GaussL0penIntScore):
@@ -62,5 +62,6 @@ def degree_limits(max_degree: Any, score: Score) -> np.ndarray:
             raise InputError(f"max_degree: {len(listed)} bounds for {count} variables")
         bounds = dict(enumerate(listed))
     for variable, bound in bounds.items():
-        limits[variable] = min(check_count("max_degree", bound), count)
+        if bound != np.inf:
+            limits[variable] = min(check_count("max_degree", bound), count)
     return limits

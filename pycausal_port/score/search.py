@@ -22,7 +22,7 @@ from .gaussian import GaussL0penIntScore
 from .moves import FORWARD, NO_MOVE, UNFINISHED, Board, best_node, make_move
 
 # Gaussian gains that are equal in theory differ by less than this share after rounding.
-_ROUNDING = 1e-10
+ROUNDING = 1e-10
 
 
 class Search:
@@ -49,7 +49,7 @@ class Search:
         self._previous = chain.relations.copy()
         self._phase: int | None = None
         if isinstance(score, GaussL0penIntScore):
-            self._best_node, self._slack = best_node, _ROUNDING
+            self._best_node, self._slack = best_node, ROUNDING
             self._gains: Any = score.scatter
         else:
             self._best_node, self._slack = uncompiled(best_node), 0.0
@@ -68,10 +68,7 @@ class Search:
         if phase != self._phase:
             self._phase = phase
             board.bounds[:], board.exact[:], board.gaps[:] = math.inf, False, self.gaps
-        node = UNFINISHED
-        while node == UNFINISHED:
-            node = self._best_node(self.chain, board, self._gains, phase, self._slack)
-        if node == NO_MOVE:
+        if (node := self.leader(phase)) == NO_MOVE:
             return 0.0
         gain = board.bounds.item(node)
         if gain == math.inf and isinstance(self.score, GaussL0penIntScore):
@@ -80,6 +77,13 @@ class Search:
         if phase == FORWARD and self.adaptive != "none":
             self._open_gaps(node, board.sources.item(node), changed)
         return gain
+
+    def leader(self, phase: int) -> int:
+        """The node with the best move, or NO_MOVE."""
+        node = UNFINISHED
+        while node == UNFINISHED:
+            node = self._best_node(self.chain, self.board, self._gains, phase, self._slack)
+        return node
 
     def set_penalty(self, penalty: float) -> None:
         """Go on under a Gaussian score with another penalty."""

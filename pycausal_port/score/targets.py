@@ -8,6 +8,7 @@ import numpy as np
 from ..data import is_frame
 from ..errors import InputError
 from ..labels import Labels, positions
+from ..simulate.targets import Targets
 
 Family: TypeAlias = list[tuple[int, ...]]
 
@@ -18,7 +19,7 @@ def as_family(targets: Any, labels: Labels, name: str = "targets") -> Family:
         return [()]
     if isinstance(targets, str) or not isinstance(targets, Iterable):
         raise InputError(f"{name} must be a list with one item per intervention, not {targets!r}")
-    return [tuple(sorted(set(positions(labels, _present(item), name)))) for item in targets]
+    return [tuple(sorted(set(_members(item, labels, name)))) for item in targets]
 
 
 def row_targets(
@@ -27,6 +28,8 @@ def row_targets(
     """The distinct targets that occur, and each row's position among them."""
     if targets is None and target_index is None:
         return [()], np.zeros(rows, np.int64)
+    if isinstance(targets, Targets) and target_index is None:
+        targets, target_index = targets.targets, targets.target_index
     if target_index is None:
         targets, target_index = _tabulate(targets, labels)
     family, index = as_family(targets, labels), np.asarray(target_index)
@@ -38,6 +41,17 @@ def row_targets(
     distinct: dict[tuple[int, ...], int] = {}
     codes = np.array([distinct.setdefault(family[one], len(distinct)) for one in used])
     return list(distinct), codes[index]
+
+
+def refuse_reordered(targets: Any, data: Any) -> None:
+    """Targets go by position, which is wrong for a Series or table whose rows were sorted anew."""
+    if is_frame(data) and hasattr(targets, "iloc") and not targets.index.equals(data.index):
+        same_rows = len(targets) == len(data) and set(targets.index) == set(data.index)
+        if same_rows:
+            raise InputError(
+                "targets has the index of data in another order; pass targets.loc[data.index], "
+                "or an array to go by position"
+            )
 
 
 def membership(family: Family, count: int) -> np.ndarray:
@@ -53,6 +67,11 @@ def groups_of(family: Family, count: int) -> np.ndarray:
     numbers: dict[bytes, int] = {}
     found = [numbers.setdefault(row.tobytes(), len(numbers)) for row in membership(family, count)]
     return np.array(found, np.int64)
+
+
+def _members(item: Any, labels: Labels, name: str) -> list[int]:
+    is_label = isinstance(item, tuple) and item in labels  # As under a MultiIndex.
+    return positions(labels, [item] if is_label else _present(item), name)
 
 
 def _tabulate(targets: Any, labels: Labels) -> tuple[list[Any], list[int]]:

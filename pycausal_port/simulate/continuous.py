@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from ..compiled import kernel
-from .twister import draw_kernel, fill_uniform, uniform
+from .twister import PLACE, WORDS, draw_kernel, fill_uniform, peek, uniform
 
 # Polynomials, highest power first.
 # fmt: off
@@ -64,38 +64,51 @@ def _central_quantile(p: float) -> float:
 
 
 @kernel
-def _tail_quantile(p: float) -> float:
-    r = math.sqrt(-math.log(min(p, 1 - p)))
+def _tail_size(log_tail: float) -> float:
+    r = math.sqrt(-log_tail)
     if r <= 5:
-        size = _polynomial(_TAIL[0], r - 1.6) / _polynomial(_TAIL[1], r - 1.6)
-    else:
-        size = _polynomial(_FAR_TAIL[0], r - 5) / _polynomial(_FAR_TAIL[1], r - 5)
-    return math.copysign(size, p - 0.5)
+        return _polynomial(_TAIL[0], r - 1.6) / _polynomial(_TAIL[1], r - 1.6)
+    return _polynomial(_FAR_TAIL[0], r - 5) / _polynomial(_FAR_TAIL[1], r - 5)
 
 
 @draw_kernel
 def normal(state: np.ndarray) -> float:
     p = _joined(uniform(state), uniform(state))
-    return _central_quantile(p) if abs(p - 0.5) <= _CENTRE_WIDTH else _tail_quantile(p)
+    if abs(p - 0.5) <= _CENTRE_WIDTH:
+        return _central_quantile(p)
+    return math.copysign(_tail_size(math.log(min(p, 1 - p))), p - 0.5)
+
+
+@kernel
+def _fill_quantiles(p: np.ndarray, out: np.ndarray) -> None:
+    """Treat all as central, which vectorises, and then redo the 15% in the tails."""
+    for i in range(len(out)):
+        out[i] = _central_quantile(p[i])
+    tails, count = np.empty(len(out), np.uint32), 0
+    for i in range(len(out)):
+        tails[count] = i
+        count += abs(p[i] - 0.5) > _CENTRE_WIDTH
+    sizes = np.empty(count)
+    for i in range(count):
+        sizes[i] = math.log(min(p[tails[i]], 1 - p[tails[i]]))
+    for i in range(count):
+        sizes[i] = _tail_size(sizes[i])
+    for i in range(count):
+        out[tails[i]] = math.copysign(sizes[i], p[tails[i]] - 0.5)
 
 
 @kernel
 def fill_normal(state: np.ndarray, out: np.ndarray, mean: float, sd: float) -> None:
-    """Treat a whole block as central, which vectorises, and then redo the 15% in the tails."""
     block = min(len(out), _BLOCK)
-    pairs, p, tails = np.empty(2 * block), np.empty(block), np.empty(block, np.uint32)
+    pairs, p = np.empty(2 * block), np.empty(block)
     for start in range(0, len(out), _BLOCK):
         run = out[start : start + _BLOCK]
         fill_uniform(state, pairs[: 2 * len(run)], 0.0, 1.0)
         for i in range(len(run)):
             p[i] = _joined(pairs[2 * i], pairs[2 * i + 1])
-            run[i] = mean + sd * _central_quantile(p[i])
-        count = 0
+        _fill_quantiles(p, run)
         for i in range(len(run)):
-            tails[count] = i
-            count += abs(p[i] - 0.5) > _CENTRE_WIDTH
-        for i in tails[:count]:
-            run[i] = mean + sd * _tail_quantile(p[i])
+            run[i] = mean + sd * run[i]
 
 
 @draw_kernel
@@ -125,16 +138,20 @@ def _log_quotient(t: float, shape: float) -> float:
     return offset - s * t + 0.25 * t * t + (2 * shape - 1) * math.log(1 + v)
 
 
+@kernel
+def _squeeze(s: float) -> float:
+    return 5.656854 - 12 * s
+
+
 @draw_kernel
-def _gamma(state: np.ndarray, shape: float) -> float:
-    """With the constants for a shape from 1 to 3.686."""
+def _gamma(state: np.ndarray, shape: float, t: float) -> float:
+    """From the normal number t, with the constants for a shape from 1 to 3.686."""
     s = math.sqrt(shape - 0.5)
-    t = normal(state)
     root = s + 0.5 * t
     if t >= 0:
         return root * root
     u = uniform(state)
-    if (5.656854 - 12 * s) * u <= t * t * t:
+    if _squeeze(s) * u <= t * t * t:
         return root * root
     if root > 0 and math.log(1 - u) <= _log_quotient(t, shape):
         return root * root
@@ -150,6 +167,50 @@ def _gamma(state: np.ndarray, shape: float) -> float:
 
 @kernel
 def fill_student(state: np.ndarray, out: np.ndarray, df: float) -> None:
-    """R's ``rt``, for 2 to 7 degrees of freedom."""
-    for i in range(len(out)):
-        out[i] = normal(state) / math.sqrt(2 * _gamma(state, df / 2) / df)
+    """R's ``rt``, for 2 to 7 degrees of freedom: a normal number over the root of a gamma one.
+
+    Where a draw starts depends on the earlier ones, so a normal number is prepared at every place.
+    """
+    uniforms, p, normals = np.empty(WORDS), np.empty(WORDS - 1), np.empty(WORDS - 1)
+    gammas, done = np.empty(WORDS), 0
+    while done < len(out):
+        peek(state, uniforms)
+        for i in range(len(p)):
+            p[i] = _joined(uniforms[i], uniforms[i + 1])
+        _fill_quantiles(p, normals)
+        run = out[done:]
+        count = _draw_fractions(state, uniforms, normals, df / 2, run, gammas)
+        for i in range(count):
+            run[i] /= math.sqrt(2 * gammas[i] / df)
+        done += count
+
+
+@draw_kernel
+def _draw_fractions(
+    state: np.ndarray,
+    uniforms: np.ndarray,
+    normals: np.ndarray,
+    shape: float,
+    tops: np.ndarray,
+    gammas: np.ndarray,
+) -> int:
+    """Draw until the state's words are used up or `tops` is full. Returns the number drawn."""
+    s, place = math.sqrt(shape - 0.5), np.int64(state[PLACE])
+    for i in range(len(tops)):
+        if place + 5 > WORDS:
+            state[PLACE] = place
+            tops[i] = normal(state)
+            gammas[i] = _gamma(state, shape, normal(state))
+            return i + 1
+        tops[i], t = normals[np.uint64(place)], normals[np.uint64(place + 2)]
+        # The squeeze holds for any t from 0 up, where R draws no uniform number to ask it.
+        if _squeeze(s) * uniforms[np.uint64(place + 4)] <= t * t * t:
+            gammas[i], place = (s + 0.5 * t) ** 2, place + 4 + (t < 0)
+            continue
+        state[PLACE] = place + 4
+        gammas[i] = _gamma(state, shape, t)
+        if state[PLACE] < place + 4:  # The state was refilled.
+            return i + 1
+        place = np.int64(state[PLACE])
+    state[PLACE] = place
+    return len(tops)

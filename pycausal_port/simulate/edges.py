@@ -48,7 +48,7 @@ class Edges(NamedTuple):
     def propagate(self, values: np.ndarray) -> None:
         """Turn noise into data in place, with one row per node.
 
-        The edges into a node must come before those out of it.
+        The edges into a node must stand together, and before those out of it.
         """
         step = _SLICE // max(values.shape[1], 1) + 1
         for start in range(0, len(self.sources), step):
@@ -72,7 +72,14 @@ def check_bounds(low_name: str, low: object, high_name: str, high: object) -> tu
 def _add_parents(
     values: np.ndarray, sources: np.ndarray, targets: np.ndarray, weights: np.ndarray
 ) -> None:
+    """The noise is added last, as in R, so that the data are R's to the last bit."""
+    total = np.zeros(values.shape[1])
     for edge in range(len(sources)):
         parent, child, weight = values[sources[edge]], values[targets[edge]], weights[edge]
-        for i in range(len(child)):
-            child[i] += weight * parent[i]
+        if edge + 1 < len(targets) and targets[edge + 1] == targets[edge]:
+            for i in range(len(child)):
+                total[i] += weight * parent[i]
+        else:
+            for i in range(len(child)):
+                child[i] += total[i] + weight * parent[i]
+                total[i] = 0

@@ -92,7 +92,7 @@ class GaussParDAG:
         edges, free = Edges.of(self.graph), np.ones(len(self.intercepts), bool)
         free[targets] = False
         edges = edges.take(free[edges.targets])
-        return edges.take(np.argsort(self._ranks[edges.sources], kind="stable"))
+        return edges.take(np.argsort(self._ranks[edges.targets], kind="stable"))
 
     def __repr__(self) -> str:
         return f"GaussParDAG({self.graph!r})"

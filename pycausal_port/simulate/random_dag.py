@@ -88,11 +88,11 @@ def rmv_dag(
     """
     rows, dag = check_count("n", n), as_graph(dag, "dag")
     check_choice("err_dist", err_dist, _ERROR_DISTRIBUTIONS)
-    edges, count = _ordered_edges(dag), len(dag.labels)
+    edges, count, mix = _ordered_edges(dag), len(dag.labels), check_number("mix", mix, 0, 1)
     if err_mat is not None:
         values = _given_errors(err_mat, rows, count)
     elif err_dist.startswith("mix"):
-        outliers = round(check_number("mix", mix, 0, 1) * rows * count)
+        outliers = round(mix * rows * count)
         values = _mixed_errors(as_stream(rng), err_dist, rows * count, outliers)
     else:
         values = _errors(as_stream(rng), err_dist, rows * count)
@@ -114,7 +114,7 @@ def _ordered_edges(dag: Graph) -> Edges:
             f"dag must be in topological order, but {source!r} comes after its child {target!r}; "
             "GaussParDAG(dag).simulate(n) takes any order"
         )
-    return edges
+    return edges.take(np.argsort(edges.targets, kind="stable"))
 
 
 def _given_errors(err_mat: Any, rows: int, count: int) -> np.ndarray:

@@ -5,6 +5,9 @@ import numpy as np
 from ..compiled import kernel
 from .twister import KINDS, ROUNDING, index_below, indices_below, uniform
 
+# Items passed between two returns to Python, which can then notice Ctrl-C.
+_SLICE = 10**8
+
 
 def with_replacement(state: np.ndarray, count: int, size: int) -> np.ndarray:
     return indices_below(state, count, size, False)
@@ -35,14 +38,26 @@ def weighted(state: np.ndarray, weights: np.ndarray, size: int, replace: bool) -
     chances = weights / weights.cumsum()[-1]
     if replace and np.count_nonzero(len(chances) * chances > 0.1) > 200:
         return _by_alias(state, chances, size)
-    return _largest_first(state, chances, size, replace)
+    pool, chosen = _heapsort_descending(chances), np.empty(size, np.int64)
+    remaining, step = 1.0, _SLICE // len(pool) + 1
+    for start in range(0, size, step):
+        left, run = pool if replace else pool[: len(pool) - start], chosen[start : start + step]
+        remaining = _largest_first(state, chances, left, remaining, replace, run)
+    return chosen
 
 
 @kernel
-def _largest_first(state: np.ndarray, chances: np.ndarray, size: int, replace: bool) -> np.ndarray:
-    pool, chosen = _heapsort_descending(chances), np.empty(size, np.int64)
-    last, remaining = len(pool) - 1, 1.0
-    for i in range(size):
+def _largest_first(
+    state: np.ndarray,
+    chances: np.ndarray,
+    pool: np.ndarray,
+    remaining: float,
+    replace: bool,
+    chosen: np.ndarray,
+) -> float:
+    """Fill `chosen` from a pool whose chances add up to `remaining`. Returns what then remains."""
+    last = len(pool) - 1
+    for i in range(len(chosen)):
         target, place, total = remaining * uniform(state), 0, chances[pool[0]]
         while place < last and total < target:
             place += 1
@@ -53,7 +68,7 @@ def _largest_first(state: np.ndarray, chances: np.ndarray, size: int, replace: b
             for later in range(place, last):
                 pool[later] = pool[later + 1]
             last -= 1
-    return chosen
+    return remaining
 
 
 @kernel

@@ -4,8 +4,7 @@ A state is R's ``.Random.seed`` as 626 unsigned words: the code of the generator
 of the next word to use, and the twister's own 624. Kernels advance it in place.
 """
 
-from functools import cached_property
-from typing import Any, cast
+from typing import cast
 
 import numpy as np
 
@@ -23,20 +22,12 @@ _SCALE = 2.3283064365386963e-10
 _LEAST = 0.5 * 2.328306437080797e-10
 
 
-class _Uncounted(Kernel):
-    @cached_property
-    def dispatcher(self) -> Any:
-        dispatcher = super().dispatcher
-        dispatcher.targetoptions.update(_nrt=False, forceinline=True)
-        return dispatcher
-
-
 def draw_kernel(function: Function) -> Function:
     """An inlined kernel that allocates nothing, and so need not count references to arrays.
 
     Counting those to the state would cost several times as much as a draw.
     """
-    return cast(Function, _Uncounted(function))
+    return cast(Function, Kernel(function, _nrt=False, forceinline=True))
 
 
 @kernel
@@ -106,6 +97,13 @@ def fill_uniform(state: np.ndarray, out: np.ndarray, low: float, high: float) ->
             run[i] = low + (high - low) * max(float(_tempered(words[i])) * _SCALE, _LEAST)
         state[PLACE] += count
         done += count
+
+
+@kernel
+def peek(state: np.ndarray, out: np.ndarray) -> None:
+    """The uniform number at each place of the state, used or not. Nothing is drawn."""
+    for place in range(WORDS):
+        out[place] = max(float(_tempered(state[FIRST + place])) * _SCALE, _LEAST)
 
 
 @kernel

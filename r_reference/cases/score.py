@@ -148,13 +148,10 @@ def gies(draw: Draw) -> dict[str, Any]:
 
 @random_cases("gds", shipped=6)
 def gds(draw: Draw) -> dict[str, Any]:
-    """No two variables are hit alike, since R breaks the ties between such by rounding error."""
     if draw.chance(0.15):
         score = _draw_own(draw, "laplace", draw.chance(0.5))
     else:
-        count = draw.variables(2, 15)
-        singles = [np.array([node]) for node in draw.indices(count, count - draw.integer(0, 1))]
-        score = _draw_gaussian(draw, count, [_NONE, *singles])
+        score = _any_gaussian(draw, draw.variables(2, 20))
     return _search(draw, score, over_classes=False) | draw.options({"targets": [[_NONE]]}, 0.2)
 
 
@@ -264,6 +261,7 @@ def score_behaviours() -> Iterator[Case]:
         },
         "gds": {
             "tied-directions": {"score": observed},
+            "tied-directions-in-the-raw-format": {"score": _gaussian(data, format="raw")},
             "max-degree": {"score": _own(data[:, :4], "laplace", [_NONE]), "maxDegree": 1},
         },
         "simy": {"interventions": {"score": intervened}, "own-score": {"score": own}},

@@ -1,8 +1,4 @@
-"""pcalg's variable selection and correlation estimates.
-
-The field `unrounded` is R's matrix or statistics computed again without the single precision that
-robustbase's Qn sometimes falls to. Methods without Qn just repeat the answer there.
-"""
+"""pcalg's variable selection and correlation estimates."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -14,7 +10,7 @@ from . import PCALG, Spec, register
 
 # A statistic near zero is a difference of numbers near one, times the root of the sample size.
 _STATISTICS = close(absolute=1e-10)
-_SELECTION = {"kept": EXACT, "z_min": _STATISTICS, "unrounded": _STATISTICS}
+_SELECTION = {"kept": EXACT, "z_min": _STATISTICS}
 
 
 def _selects(fields: Mapping[str, Any]) -> bool:
@@ -30,7 +26,7 @@ register(
         "presel_answer",
         informative=_selects,
     ),
-    Spec(PCALG, "mcor", {"value": CLOSE, "unrounded": CLOSE}, "mcor_answer"),
+    Spec(PCALG, "mcor", {"value": CLOSE}, "mcor_answer"),
     Spec(
         PCALG,
         "corGraph",

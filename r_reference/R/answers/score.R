@@ -33,6 +33,12 @@ is_gaussian_score <- function(score) {
   class(score)[1] %in% gaussian_classes || isTRUE(score$c.fcn != "none")
 }
 
+# Whether the BLAS adds products one by one, as R's own does. Its rounding decides gds's ties.
+blas_adds_in_order <- function() {
+  x <- matrix(sin(1:600), ncol = 3)
+  identical(crossprod(x), Reduce(`+`, lapply(seq_len(nrow(x)), function(i) x[i, ] %o% x[i, ])))
+}
+
 gaussian_score_fields <- function(score) {
   kept <- score$pp.dat
   observational <- methods::is(score, "GaussL0penObsScore")
@@ -42,6 +48,7 @@ gaussian_score_fields <- function(score) {
     lambda = kept$lambda, intercept = kept$intercept, format = score$.format,
     use.cpp = score$c.fcn != "none"
   )
+  if (!blas_adds_in_order()) fields$tuned.blas <- TRUE
   if (observational) return(fields)
   c(fields, list(targets = plain_targets(kept$targets), target.index = kept$target.index))
 }
@@ -103,7 +110,7 @@ object_types$Score <- list(
   build = function(fields) {
     if (fields$class == "Score") return(build_own_score(fields))
     if (!is.null(fields$targets)) fields$targets <- plain_targets(fields$targets)
-    do.call(methods::new, c(list(fields$class), fields[names(fields) != "class"]))
+    do.call(methods::new, c(list(fields$class), fields[!names(fields) %in% c("class", "tuned.blas")]))
   },
   # Makes a user's score record what it is asked. Returns a function that ends this.
   watch = function(score) {

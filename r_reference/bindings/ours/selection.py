@@ -1,5 +1,6 @@
 """Variable selection and correlation estimates."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -33,25 +34,15 @@ def _mostly_ties(fixture: Fixture, answer: Answer) -> bool:
 
 
 def _dependent(fixture: Fixture, answer: Answer) -> bool:
-    if "linearly dependent" not in (answer.error or ""):
-        return False
-    values = _columns(fixture)
-    return np.linalg.matrix_rank(values - values.mean(axis=0)) < values.shape[1]
-
-
-def _rounded(fixture: Fixture, answer: Answer) -> bool:
-    fields = fixture.answer.fields
-    return not np.array_equal(fields["unrounded"], fields.get("value", fields.get("z_min")))
+    """Whether the columns that we name are dependent; all of a wide table's always are."""
+    named = re.match("columns (.*) are linearly dependent", answer.error or "")
+    labels = ["y", *convert.labels_of(fixture.case.arguments["dm"])]
+    chosen = [named is not None and f" {label!r}," in f" {named[1]}," for label in labels]
+    values = _columns(fixture)[:, chosen]
+    return any(chosen) and np.linalg.matrix_rank(values - values.mean(axis=0)) < sum(chosen)
 
 
 _DATA_DIFFERENCES = [
-    KnownDifference(
-        "single-precision-qn",
-        "R's Qn sometimes rounds to single precision, which shows in the last half of the digits.",
-        "We keep double precision, and match R's code run with an unrounded Qn.",
-        ("value", "z_min"),
-        _rounded,
-    ),
     KnownDifference(
         "missing-or-constant-column",
         "For a column that is constant or has missing values, R's mcor gives NA, and pcSelect "
@@ -81,7 +72,7 @@ _SELECTION_DIFFERENCES = [
         "selection-without-rows",
         "R's pcSelect drops a predictor when there are too few rows to test it.",
         "We keep it, and the result says that the rows ran out.",
-        ("kept", "z_min", "unrounded", "x_new"),
+        ("kept", "z_min", "x_new"),
         lambda fixture, answer: (
             answer.fields["too_few_rows"] and 0 in vector(fixture.answer.fields["z_min"])
         ),
@@ -100,7 +91,6 @@ def _selection_fields(result: Any, arguments: Arguments) -> dict[str, Any]:
     return {
         "kept": result.g.to_numpy(),
         "z_min": result.z_min.to_numpy(),
-        "unrounded": result.weakest,
         "x_new": np.asarray(result.x_new),
         "too_few_rows": result.too_few_rows,
     }
@@ -127,7 +117,7 @@ def pc_select_presel(arguments: Arguments) -> Expression:
 
 
 def _matrix_fields(matrix: Any, arguments: Arguments) -> dict[str, Any]:
-    return dict.fromkeys(("value", "unrounded"), np.asarray(matrix))
+    return {"value": np.asarray(matrix)}
 
 
 @port.binds("mcor", _matrix_fields, known=_DATA_DIFFERENCES)

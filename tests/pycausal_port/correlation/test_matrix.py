@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import pdist
 
 import pycausal_port as cp
-from pycausal_port.correlation.scales import qn_scale, tau_scale
+from pycausal_port.correlation.qn import qn_scale
+from pycausal_port.correlation.tau import tau_scale
 
 ROBUST = ["Qn", "QnStable", "ogkScaleTau2", "ogkQn"]
 VALUES = st.lists(
@@ -24,7 +25,10 @@ def qn_by_definition(values):
 @given(VALUES)
 def test_qn_is_an_order_statistic_of_all_distances(values):
     values = np.array(values, float)
-    assert qn_scale(values[None])[0] == qn_by_definition(values)
+    ramp = np.arange(len(values), dtype=float)
+    scale, of_ramp = qn_scale(np.array([values, ramp]))
+    expected = qn_by_definition(values)
+    assert scale / of_ramp * qn_by_definition(ramp) == pytest.approx(expected, rel=2**-23, abs=0)
 
 
 @given(VALUES)
@@ -39,11 +43,16 @@ def test_tau_equals_its_definition(values):
     assert tau_scale(values[None])[0] == pytest.approx(expected)
 
 
-def test_the_qn_correlation_keeps_double_precision_among_ties():
-    x, y = np.random.default_rng(1).standard_normal((2, 80)).round(1)
-    plus, minus, of_x, of_y = map(qn_by_definition, (x + y, x - y, x, y))
-    expected = (plus**2 - minus**2) / (4 * of_x * of_y)
-    assert cp.mcor(np.column_stack([x, y]), "Qn")[0, 1] == pytest.approx(expected, abs=1e-15)
+@pytest.mark.parametrize("size", [3, 12, 13, 50])
+def test_qn_estimates_the_standard_deviation(size):
+    rows = np.random.default_rng(0).normal(5, 2, (20_000, size))
+    assert qn_scale(rows).mean() == pytest.approx(2, rel=0.02)
+
+
+@pytest.mark.parametrize("unit", [2.0**-200, 2.0**200])
+def test_qn_works_beyond_the_range_of_single_precision(unit):
+    rows = np.random.default_rng(1).standard_normal((20, 80)).round(1)
+    assert np.array_equal(qn_scale(rows * unit), qn_scale(rows) * unit)
 
 
 @pytest.mark.parametrize("method", ROBUST)

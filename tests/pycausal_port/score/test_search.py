@@ -4,6 +4,7 @@ from itertools import permutations, product
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 
 import pycausal_port as cp
@@ -143,11 +144,26 @@ def test_an_intervention_directs_an_edge():
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_gds_does_not_leave_ties_to_rounding(model, seed):
-    values = model(seed, 8)[1]
-    assert cp.gds(values).dag == cp.gds(3 * values[::-1]).dag
-    pair = cp.gds(values @ np.ones((8, 1)) + values[:, :2])
-    assert arrows_of(pair.dag) == {(1, 0)}
+def test_gds_breaks_ties_even_where_uncentred_sums_lose_every_digit(model, seed):
+    values = model(seed, 5)[1] + 1e9
+    fit = cp.gds(values)
+    assert fit.dag.edges
+    for parent, child in arrows_of(fit.dag):
+        parents = set(np.flatnonzero(fit.dag.directed[:, child]).tolist())
+        local = fit.scorer.local_score
+        assert local(child, parents) > local(child, parents - {parent})
+
+
+def test_other_forms_of_targets(collider):
+    by_row = pd.Series([None, "c"] * 250)
+    expected = cp.gies(collider, by_row).score
+    assert expected != cp.ges(collider).score
+    flags = pd.DataFrame({name: by_row == name for name in collider})
+    assert cp.gies(collider, cp.mat2targets(flags)).score == expected
+    nested = pd.concat({"cell": collider}, axis=1)
+    assert cp.gies(nested, [None, ("cell", "c")] * 250).score == expected
+    with pytest.raises(cp.InputError, match="another order"):
+        cp.gies(collider.sort_values("a"), by_row)
 
 
 @pytest.mark.parametrize("search", [cp.ges, cp.gds, cp.ages])
@@ -160,7 +176,7 @@ def test_limits_hold(model, search):
     assert degrees().max() > 3
     assert degrees(max_degree=2).max() == 2
     assert degrees(max_degree=0.01).max() == 3
-    assert degrees(max_degree={5: 1})[5] == 1
+    assert degrees(max_degree={5: 1})[5] == degrees(max_degree=[np.inf] * 7 + [1])[7] == 1
     assert degrees(fixed_gaps=[(0, other) for other in range(1, 8)])[0] == 0
 
 
@@ -195,6 +211,8 @@ def test_wide_data_runs_within_a_degree_and_is_refused_without(model):
     assert cp.ges(values, max_degree=2).graph.edges
     with pytest.raises(cp.InputError, match="max_degree"):
         cp.ges(values)
+    with pytest.raises(cp.InputError, match="max_degree"):
+        cp.ges(np.random.default_rng(0).standard_normal((60, 150)))
 
 
 def test_one_variable():

@@ -28,7 +28,8 @@ def test_normals_are_the_quantiles_of_pairs_of_uniforms():
 
 @pytest.mark.parametrize("p", [1e-12, 1e-17, 1 - 1e-13])
 def test_the_far_tails_of_the_normal_quantile(p):
-    assert continuous._tail_quantile(p) == pytest.approx(stats.norm.ppf(p), rel=1e-13)
+    continuous._fill_quantiles(np.array([p]), quantile := np.empty(1))
+    assert quantile[0] == pytest.approx(stats.norm.ppf(p), rel=1e-13)
 
 
 @given(st.lists(st.integers(0, 1500), max_size=5), st.sampled_from(["runif", "rnorm"]))
@@ -67,6 +68,14 @@ def test_weighted_samples_follow_their_weights(count):
     weights = np.arange(1, count + 1)
     drawn = np.bincount(cp.RRandom(4).positions(count, 10**6, True, weights))
     assert stats.chisquare(drawn, 10**6 * weights / weights.sum()).pvalue > 0.001
+
+
+@pytest.mark.parametrize("replace", [False, True])
+def test_a_weighted_sample_is_the_same_in_slices(monkeypatch, replace):
+    weights = np.arange(1, 101)
+    whole = cp.RRandom(4).positions(100, 100, replace, weights)
+    monkeypatch.setattr("pycausal_port.simulate.sampling._SLICE", 650)
+    assert np.array_equal(cp.RRandom(4).positions(100, 100, replace, weights), whole)
 
 
 def test_copies_go_on_alike_and_apart():

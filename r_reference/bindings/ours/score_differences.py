@@ -1,0 +1,201 @@
+"""Where our scores and searches depart from pcalg's."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import networkx as nx
+import numpy as np
+
+from ...fixture import Answer, Case, Fixture
+from ...port import OUTCOME, KnownDifference
+from ...values import RObject, vector
+from . import convert
+from .independence import refusal
+
+ADAPTIVE = ("none", "vstructures", "triples")
+PARAMETERS = ("error_variances", "intercepts", "weights")
+PATH_FIELDS = ("graph", "dag", "cpdags", "lambdas")
+_SEARCH_FIELDS = ("graph", "score", "dag", *PARAMETERS)
+_EXACT_FIT_WORDS = ("exact", "constant", "linearly dependent", "at least two rows")
+
+
+def _score_fields(case: Case) -> Mapping[str, Any]:
+    return getattr(case.arguments.get("score"), "fields", case.arguments)
+
+
+def _data(case: Case) -> np.ndarray:
+    """A user's own score has none."""
+    return np.asarray(_score_fields(case).get("data", np.empty((1, 0))), dtype=float)
+
+
+def _is_far_from_zero(fixture: Fixture, answer: Answer) -> Any:
+    """A mean of 1e3 times the spread costs R six digits. It takes ten to change a graph."""
+    if answer.error is not None:
+        return False
+    theirs, data = fixture.answer, _data(fixture.case)
+    same_graph = np.array_equal(theirs.fields.get("graph", 0), answer.fields.get("graph", 0))
+    factor = 1e3 if same_graph and theirs.error is None else 1e5
+    return (np.abs(data.mean(axis=0)) > factor * data.std(axis=0)).any()
+
+
+def _is_singular(data: np.ndarray) -> Any:
+    centred = data - data[0]
+    scaled = centred / np.maximum(np.linalg.norm(centred, axis=0), 1e-300)
+    return np.linalg.matrix_rank(scaled, tol=1e-5) < data.shape[1]
+
+
+def _unspared_rows(case: Case) -> np.ndarray:
+    """True at [variable, row] where the variable was intervened on."""
+    fields = _score_fields(case)
+    nodes = np.arange(1, len(vector(fields["nodes"])) + 1)
+    hit = np.transpose([np.isin(nodes, vector(one)) for one in fields.get("targets", [None])])
+    return hit[:, vector(fields.get("target.index", 1)).astype(int) - 1]
+
+
+def _fits_exactly(fixture: Fixture, answer: Answer) -> Any:
+    if not any(words in (answer.error or "") for words in _EXACT_FIT_WORDS):
+        return False
+    data = _data(fixture.case)
+    if "score" not in fixture.case.arguments:
+        return _is_singular(data)
+    kept = (data[~np.broadcast_to(hit, len(data))] for hit in _unspared_rows(fixture.case))
+    return any(len(rows) < 2 or _is_singular(rows) for rows in kept)
+
+
+def _counts_intercept_twice(fixture: Fixture, answer: Answer) -> Any:
+    """Whether R's own code was used, and its score is ours less one lambda per local score."""
+    fields = _score_fields(fixture.case)
+    in_r = not fields.get("use.cpp", True) and fields.get("format", "scatter") == "scatter"
+    if not (in_r and fields.get("intercept", True)):
+        return False
+    name = "score" if "score" in answer.fields else "value"
+    terms = 1 if fixture.case.function == "local.score" else len(vector(fields["nodes"]))
+    theirs = fixture.answer.fields[name] + terms * fields["lambda"]
+    return math.isclose(theirs, answer.fields[name], rel_tol=1e-8)
+
+
+def _rounds_ties_otherwise(fixture: Fixture, answer: Answer) -> Any:
+    """Whether R's arithmetic is not the one we repeat, and an edge joins variables hit alike."""
+    fields = _score_fields(fixture.case)
+    if fields.get("use.cpp", True) and fields.get("format") != "raw" and "tuned.blas" not in fields:
+        return False
+    hit = _unspared_rows(fixture.case)
+    tails, heads = np.nonzero(fixture.answer.fields["dag"] + answer.fields["dag"])
+    return (hit[tails] == hit[heads]).all(axis=1).any()
+
+
+def _passes_max_degree(fixture: Fixture, answer: Answer) -> Any:
+    """Whether the limit binds one side's DAG, and ours keeps to it."""
+    limits = vector(fixture.case.arguments.get("maxDegree"))
+    if not limits.size:
+        return False
+    if limits.size == 1 and 0 < limits.item() < 1:
+        rows = len(_data(fixture.case))
+        limits = limits * np.rint(rows * (1 - _unspared_rows(fixture.case).mean(axis=1)))
+    dags = (fixture.answer.fields["dag"], answer.fields["dag"])
+    theirs, ours = (np.count_nonzero(dag + dag.T, axis=0) for dag in dags)
+    return (ours <= limits).all() and (np.maximum(theirs, ours) >= np.floor(limits)).any()
+
+
+def _adapts(fixture: Fixture, answer: Answer) -> Any:
+    arguments = fixture.case.arguments
+    adaptive = convert.choice(arguments.get("adaptive"), ADAPTIVE)
+    return arguments.get("fixedGaps") is not None and adaptive not in ("none", False)
+
+
+def _arcs(graph: Any) -> np.ndarray:
+    return vector(graph["from_to"] if isinstance(graph, RObject) else graph) != 0
+
+
+def _is_no_dag(fixture: Fixture, answer: Answer) -> bool:
+    arcs = nx.DiGraph(_arcs(fixture.case.arguments["dag"]))
+    return answer.error is not None and not nx.is_directed_acyclic_graph(arcs)
+
+
+def _is_not_essential(fixture: Fixture, answer: Answer) -> bool:
+    """An essential graph has chordal lines, no arrow on a cycle, and no a -> b -- c unshielded."""
+    arcs = _arcs(fixture.case.arguments["essgraph"])
+    lines, arrows, ways = arcs & arcs.T, arcs & ~arcs.T, nx.DiGraph(arcs)
+    return answer.error is not None and (
+        not nx.is_chordal(nx.Graph(lines))
+        or any(nx.has_path(ways, head, tail) for tail, head in np.argwhere(arrows).tolist())
+        or (arrows @ lines & ~arcs).any()
+    )
+
+
+def for_gaussian(*fields: str) -> list[KnownDifference]:
+    return [
+        KnownDifference(
+            "score-uncentred",
+            "R's Gaussian scores sum uncentred products, so a column far from zero loses its "
+            "digits: at 1e8 times its spread, ges returns no edges or does not return.",
+            "We centre the columns first.",
+            (*fields, OUTCOME),
+            _is_far_from_zero,
+        ),
+        KnownDifference(
+            "score-exact-fit",
+            "Where parents fit a variable exactly, as with a constant column, dependent columns or "
+            "too few rows, R's Gaussian scores take the log of rounding error and go on.",
+            "We refuse, and name the columns or the option that limits the search.",
+            [OUTCOME],
+            _fits_exactly,
+        ),
+        refusal(
+            "score-missing-values",
+            "With a missing value, R's Gaussian scores return NA or stop inside a solver.",
+            "We refuse it and name the column.",
+            "missing values",
+            lambda case: np.isnan(_data(case)).any(),
+        ),
+    ]
+
+
+DOUBLE_PENALTY = KnownDifference(
+    "score-intercept-twice",
+    "With use.cpp = FALSE, the scatter format and an intercept, R takes lambda off each local "
+    "score once more than it does otherwise.",
+    "We give the score that R's other three settings give.",
+    ("value", "score"),
+    _counts_intercept_twice,
+)
+FOR_SEARCHES = [*for_gaussian(*_SEARCH_FIELDS), DOUBLE_PENALTY]
+FOR_GDS = [
+    KnownDifference(
+        "gds-tied-directions",
+        "In R's gds, rounding error decides between two directions of an edge that score the same, "
+        "so the result changes with the raw format, with use.cpp = FALSE and with a tuned BLAS.",
+        "We always decide as R does with its default score and its own BLAS.",
+        _SEARCH_FIELDS,
+        _rounds_ties_otherwise,
+    ),
+    KnownDifference(
+        "gds-max-degree",
+        "R's gds accepts maxDegree and ignores it.",
+        "We keep to it.",
+        _SEARCH_FIELDS,
+        _passes_max_degree,
+    ),
+]
+IGNORED_ADAPTIVE = KnownDifference(
+    "ages-adaptive",
+    "R's ages restores the fixed gaps before every step, so `adaptive` has no effect.",
+    "We keep opened gaps open, as ges does.",
+    PATH_FIELDS,
+    _adapts,
+)
+NO_DAG = KnownDifference(
+    "essential-graph-of-no-dag",
+    "R's dag2essgraph answers for a graph with a cycle or an undirected edge.",
+    "We refuse it and name the cycle or the edge.",
+    [OUTCOME],
+    _is_no_dag,
+)
+NOT_ESSENTIAL = KnownDifference(
+    "target-for-no-essential-graph",
+    "R's opt.target answers for a graph that is no essential graph.",
+    "We refuse it.",
+    [OUTCOME],
+    _is_not_essential,
+)

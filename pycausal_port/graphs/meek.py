@@ -8,6 +8,9 @@
 On a graph that some DAG extends, the order of application does not matter. PC's graphs are often
 not of that sort, so the order is pcalg's: a sweep applies one rule to the edges that were
 candidates when it began, by column of the adjacency matrix.
+
+Every rule needs a node that has both a parent and an undirected edge. Only the columns of such
+*active* nodes are read, so a long chain that takes a sweep for each edge stays cheap.
 """
 
 import numpy as np
@@ -51,7 +54,10 @@ def apply_rules(
     wanted both ways becomes a <-> b; otherwise the later one stands.
     """
     candidates = np.empty((len(adjacency), 2), np.int64)
-    wanted = np.zeros(len(adjacency), np.bool_)
+    wanted, heads = np.zeros(len(adjacency), np.bool_), np.empty((len(adjacency), 2), np.int64)
+    active = np.empty(len(marks), np.bool_)
+    for node in range(len(marks)):
+        active[node] = True
     ever, changed, loose = False, True, rules & LOOSE_RULE_3 != 0
     while changed:
         changed = False
@@ -59,7 +65,7 @@ def apply_rules(
             rule = 1 << index
             if not rules & rule:
                 continue
-            found = _list_candidates(marks, adjacency, rule, candidates)
+            found, put_off = _list_candidates(marks, adjacency, rule, active, candidates), 0
             for i in range(found):
                 a, b = candidates[i, 0], candidates[i, 1]
                 for slot in range(adjacency[b], adjacency[b + 1]):
@@ -74,27 +80,38 @@ def apply_rules(
                         tail, head = a, b
                     else:
                         continue
-                    changed = ever = True
-                    if mark_conflicts:
-                        wanted[slot] = True
-                    else:
+                    changed = ever = active[head] = True
+                    if not mark_conflicts:
                         marks[head, tail], marks[tail, head] = TAIL, ARROW
-            if mark_conflicts:
-                _add_arrowheads(marks, adjacency, wanted, rule == RULE_1)
+                    elif not wanted[slot]:
+                        wanted[slot], heads[put_off, 0], heads[put_off, 1] = True, tail, head
+                        put_off += 1
+            for i in range(put_off):
+                marks[heads[i, 0], heads[i, 1]] = ARROW
     return ever
 
 
 @kernel
-def _list_candidates(marks: np.ndarray, adjacency: np.ndarray, rule: int, out: np.ndarray) -> int:
-    """The pairs (a, b) with a -> b for rule 1, and with a -- b for the others."""
+def _list_candidates(
+    marks: np.ndarray, adjacency: np.ndarray, rule: int, active: np.ndarray, out: np.ndarray
+) -> int:
+    """The pairs (a, b) with a -> b for rule 1, and with a -- b for the others, for active b."""
     found = 0
     at_b = ARROW if rule == RULE_1 else TAIL
     for b in range(len(marks)):
+        if not active[b]:
+            continue
+        before, has_parent, has_undirected = found, False, False
         for slot in range(adjacency[b], adjacency[b + 1]):
             a = adjacency[slot]
-            if marks[b, a] == TAIL and marks[a, b] == at_b:
-                out[found, 0], out[found, 1] = a, b
-                found += 1
+            if marks[b, a] == TAIL:
+                has_parent |= marks[a, b] == ARROW
+                has_undirected |= marks[a, b] == TAIL
+                if marks[a, b] == at_b:
+                    out[found, 0], out[found, 1] = a, b
+                    found += 1
+        if not (has_parent and has_undirected):
+            active[b], found = False, before
     return found
 
 
@@ -135,20 +152,6 @@ def _is_implied(
                 ):
                     return True
     return False
-
-
-@kernel
-def _add_arrowheads(
-    marks: np.ndarray, adjacency: np.ndarray, wanted: np.ndarray, outwards: bool
-) -> None:
-    for node in range(len(marks)):
-        for slot in range(adjacency[node], adjacency[node + 1]):
-            if wanted[slot]:
-                wanted[slot] = False
-                if outwards:
-                    marks[node, adjacency[slot]] = ARROW
-                else:
-                    marks[adjacency[slot], node] = ARROW
 
 
 @kernel

@@ -1,5 +1,6 @@
 """Users' tables and square matrices, checked on entry and turned into labelled arrays."""
 
+import math
 import sys
 from collections.abc import Iterable
 from typing import Any, NamedTuple
@@ -7,10 +8,19 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .errors import InputError, listing
-from .labels import Label, Labels, as_labels
+from .labels import Label, Labels, as_labels, labels_where
 
 # Rounding leaves the correlation of two proportional columns this close to 1.
 PROPORTIONAL = 1 - 1e-13
+# What pandas infers of a column of Python objects, as a dtype's kind.
+_INFERRED_KINDS = {
+    "floating": "f",
+    "mixed-integer-float": "f",
+    "decimal": "f",
+    "integer": "i",
+    "boolean": "b",
+}
+_FIRST_ROWS = 64
 
 
 class Table(NamedTuple):
@@ -23,9 +33,22 @@ def is_frame(data: object) -> bool:
     return "pandas" in sys.modules and isinstance(data, sys.modules["pandas"].DataFrame)
 
 
+def column_kinds(data: Any) -> list[str]:
+    """The kind of each dtype in a DataFrame. A column of objects goes by what it holds."""
+    from pandas.api.types import infer_dtype
+
+    return [
+        _INFERRED_KINDS.get(infer_dtype(data.iloc[:, i]), "O")
+        if dtype.type is np.object_
+        else dtype.kind
+        for i, dtype in enumerate(data.dtypes.tolist())
+    ]
+
+
 def text_columns(data: Any) -> list[Label]:
     """The columns of a DataFrame that hold neither numbers nor booleans."""
-    return [label for label, dtype in data.dtypes.items() if dtype.kind not in "fiub"]
+    kinds = zip(data.columns.tolist(), column_kinds(data), strict=True)
+    return [label for label, kind in kinds if kind not in "fiub"]
 
 
 def float_table(data: Any, name: str = "data") -> Table:
@@ -33,12 +56,17 @@ def float_table(data: Any, name: str = "data") -> Table:
     if is_frame(data):
         if text := text_columns(data):
             raise InputError(f"{name}: column {listing(text)} does not hold numbers")
-        values = data.to_numpy(dtype=float, na_value=np.nan)
+        try:
+            values = data.to_numpy(dtype=float, na_value=np.nan)
+        except TypeError:  # Among objects, pandas converts its NA before it would replace it.
+            values = data.to_numpy(dtype=object, na_value=np.nan).astype(float)
         return Table(values, as_labels(data.columns.tolist(), values.shape[1], name))
     try:
         values = np.asarray(data)
+        if values.ndim == 0:
+            raise TypeError(f"pass a DataFrame or an array, not {type(data).__name__}")
         if values.dtype.kind not in "fiubO":
-            raise TypeError(f"it holds {values.dtype.name} values")
+            raise TypeError(f"it holds values such as {values.flat[:1].tolist()}")
         values = values.astype(float, copy=False)
     except (TypeError, ValueError) as error:
         raise InputError(f"{name} must be a table of numbers: {error}") from None
@@ -64,6 +92,8 @@ def numeric_table(
         raise InputError(f"{name} has no columns")
     if len(values) < least_rows:
         raise InputError(f"{name} has {len(values)} rows; at least {least_rows} are needed")
+    if _is_plainly_usable(values):
+        return table
     low, high = values.min(axis=0), values.max(axis=0)
     if np.isnan(low).any():
         if not allow_missing:
@@ -108,5 +138,12 @@ def refuse_proportional(correlation: np.ndarray, labels: Labels, name: str = "da
         )
 
 
+def _is_plainly_usable(values: np.ndarray) -> bool:
+    """A quick proof, which most tables allow, that all is finite and that every column varies."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        finite = math.isfinite(values.sum())
+    return finite and bool((values[:_FIRST_ROWS] != values[:1]).any(axis=0).all())
+
+
 def _columns(labels: Labels, chosen: np.ndarray) -> str:
-    return listing(labels[i] for i in np.flatnonzero(chosen))
+    return listing(labels_where(labels, chosen))

@@ -40,3 +40,8 @@ def check_count(name: str, value: object, least: int = 0) -> int:
     if not isinstance(value, Real) or not float(value).is_integer() or float(value) < least:
         raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}")
     return int(float(value))
+
+
+def check_limit(name: str, value: object) -> float:
+    """A whole number, or infinity for no limit, which None also means."""
+    return math.inf if value is None or value == math.inf else check_count(name, value)

@@ -16,6 +16,8 @@ def as_labels(labels: Iterable[Label] | None, count: int, name: str = "labels") 
     """`count` distinct labels, as plain Python values."""
     if labels is None:
         return tuple(range(count))
+    if not isinstance(labels, Iterable):
+        raise InputError(f"{name} must be a list of names, not {labels!r}")
     plain = tuple(label.item() if isinstance(label, np.generic) else label for label in labels)
     if len(plain) != count:
         raise InputError(f"{name}: {len(plain)} labels for {count} variables")
@@ -38,7 +40,22 @@ def positions(labels: Sequence[Label], chosen: Any, name: str = "variable") -> l
     """Positions of one label, or of a collection of labels. None is the empty collection."""
     if chosen is None:
         return []
-    if isinstance(chosen, str) or not isinstance(chosen, Iterable):
+    if not is_collection(labels, chosen):
         return [position(labels, chosen, name)]
     index = {label: i for i, label in enumerate(labels)}
-    return [index[one] if one in index else position(labels, one, name) for one in chosen]
+    chosen = list(chosen)
+    try:
+        return [index[one] for one in chosen]
+    except (KeyError, TypeError):
+        return [position(labels, one, name) for one in chosen]
+
+
+def is_collection(labels: Sequence[Label], chosen: Any) -> bool:
+    """Text is one label, and so is a tuple that names a variable, as in a MultiIndex."""
+    if isinstance(chosen, tuple):
+        return chosen not in labels
+    return isinstance(chosen, Iterable) and not isinstance(chosen, str)
+
+
+def labels_where(labels: Sequence[Label], chosen: np.ndarray) -> Labels:
+    return tuple([labels[i] for i in chosen.nonzero()[0].tolist()])

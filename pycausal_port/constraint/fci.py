@@ -5,17 +5,17 @@ from collections.abc import Iterable, Sequence
 from typing import Any, Literal, TypeAlias, get_args
 
 from ..compiled import quick_start
-from ..errors import InputError, check_choice
+from ..errors import InputError, check_choice, check_limit
 from ..independence.choose import TestName, as_test
 from ..independence.missing import Missing
 from ..labels import Label
-from .fci_search import FCIResult, FCISearch, check_one_vote, rules_to_apply
+from .fci_search import FCIResult, FCISearch, rules_to_apply
 from .jci import Context, Jci
 from .knowledge import Knowledge
 from .pag_rules import ALL_RULES
-from .possible_d_sep import PossibleDSepSearch, check_pdsep_max
-from .skeleton_search import Method, check_m_max, search_skeleton
-from .triples import unshielded_triples
+from .possible_d_sep import PossibleDSepSearch
+from .skeleton_search import Method, search_skeleton
+from .triples import check_one_vote, unshielded_triples
 
 Variant: TypeAlias = Literal["normal", "anytime", "adaptive"]
 
@@ -68,7 +68,7 @@ def fci(
     """
     ci_test = as_test(data, test, labels, missing=missing, na_delete=na_delete, like_r=like_r)
     names = ci_test.labels
-    order_limit, most_candidates = _check_variant(type, m_max), check_pdsep_max(pdsep_max)
+    order_limit, most_candidates = _check_variant(type, m_max), check_limit("pdsep_max", pdsep_max)
     check_one_vote(conservative, maj_rule)
     context = Context.of(names, jci, context_vars)
     numbers = rules_to_apply(rules, selection_bias, context)
@@ -91,7 +91,7 @@ def fci(
 
 def _check_variant(variant: Variant, m_max: float | None) -> float:
     check_choice("type", variant, get_args(Variant))
-    limit = check_m_max(m_max)
+    limit = check_limit("m_max", m_max)
     if variant == "anytime" and limit == math.inf:
         raise InputError("type='anytime' needs m_max")
     if variant == "adaptive" and limit != math.inf:

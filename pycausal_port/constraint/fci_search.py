@@ -51,11 +51,6 @@ def rules_to_apply(rules: Sequence[bool], selection_bias: bool, context: Context
     return rule_numbers(rules) if selection_bias else rule_numbers(rules) - SELECTION_RULES
 
 
-def check_one_vote(conservative: bool, maj_rule: bool) -> None:
-    if conservative and maj_rule:
-        raise InputError("choose either conservative or maj_rule")
-
-
 def circle_marks(adjacent: np.ndarray) -> np.ndarray:
     return adjacent * np.int8(CIRCLE)
 

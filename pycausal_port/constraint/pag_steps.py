@@ -4,14 +4,14 @@ Each takes the result of an earlier step, or a Graph and a mapping of `sepsets`.
 """
 
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from ..data import float_table
-from ..errors import InputError, check_level
+from ..errors import InputError, check_level, check_limit
 from ..graphs.graph import Graph
 from ..graphs.order import as_graph
 from ..independence.choose import TestName
@@ -22,14 +22,20 @@ from .jci import Context, Jci
 from .knowledge import Knowledge
 from .pag_rules import ALL_RULES, SELECTION_RULES, PagRules, rule_numbers
 from .pc import search_record
-from .pc_steps import Sets, colliders_of, skeleton_and_sets, test_for, triple_positions
-from .possible_d_sep import PossibleDSepSearch, check_pdsep_max
+from .pc_steps import (
+    Sets,
+    Triples,
+    ambiguous_of,
+    colliders_of,
+    sepsets_of,
+    skeleton_and_sets,
+    test_for,
+)
+from .possible_d_sep import PossibleDSepSearch
 from .results import Separated, SkeletonResult
 from .rfci import RFCIRules
 from .sepsets import Sepsets
-from .skeleton_search import SkeletonSearch, check_m_max
-
-Triples = Iterable[Sequence[Label]] | None
+from .skeleton_search import SkeletonSearch
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -70,10 +76,12 @@ def pdsep(
     ci_test = test_for(graph, data, test, missing, na_delete, like_r)
     p_max = getattr(skeleton, "p_max_array", None) if p_max is None else p_max
     state = SkeletonSearch(graph.marks != 0, sets, _p_values_so_far(p_max, graph))
-    search = PossibleDSepSearch(ci_test, state, check_level("alpha", alpha), check_m_max(m_max))
-    colliders = colliders_of(graph, sets, _ambiguous(skeleton, unf_vect, graph.labels))
+    search = PossibleDSepSearch(
+        ci_test, state, check_level("alpha", alpha), check_limit("m_max", m_max)
+    )
+    colliders = colliders_of(graph, sets, ambiguous_of(skeleton, unf_vect, graph.labels))
     fixed = Knowledge.of(graph.labels, fixed_edges=fixed_edges).fixed
-    search.run(colliders, fixed, check_pdsep_max(pdsep_max), bi_cc)
+    search.run(colliders, fixed, check_limit("pdsep_max", pdsep_max), bi_cc)
     state.n_edge_tests, state.max_ord = list(search.n_tests), len(search.n_tests) - 1
     return PdsepResult(
         graph=Graph(graph.marks * state.adjacent, graph.labels),
@@ -99,10 +107,8 @@ def udag2pag(
     """
     marks, sets = _marks_and_sets(skeleton, sepsets)
     labels, numbers = sets.labels, rule_numbers(rules)
-    context, ambiguous = (
-        Context.of(labels, jci, context_vars),
-        _ambiguous(skeleton, unf_vect, labels),
-    )
+    context = Context.of(labels, jci, context_vars)
+    ambiguous = ambiguous_of(skeleton, unf_vect, labels)
     if jci != "0" and numbers & SELECTION_RULES:
         warnings.warn("jci assumes no selection bias; switch off rules 5 to 7", stacklevel=2)
     context.orient(marks)
@@ -131,7 +137,7 @@ def udag2apag(
     ci_test = test_for(as_graph(graph), data, test, missing, like_r=like_r)
     state = SkeletonSearch(marks != 0, sets, np.empty((0, 0)))
     pag = RFCIRules(marks, FCISearch(ci_test, check_level("alpha", alpha), state))
-    pag.add_ambiguous(_ambiguous(graph, unf_vect, sets.labels).tolist())
+    pag.add_ambiguous(ambiguous_of(graph, unf_vect, sets.labels).tolist())
     pag.voting = bool(pag.ambiguous)
     pag.run(rule_numbers(rules))
     return RFCIOrientation(graph=Graph(pag.ends.to_marks(), sets.labels, "pag"), sepsets=sets)
@@ -142,14 +148,7 @@ def _marks_and_sets(given: Any, sepsets: Sets) -> tuple[np.ndarray, Sepsets]:
     if graph.kind != "pag":
         graph, sets = skeleton_and_sets(given, sepsets)
         return circle_marks(graph.marks != 0), sets
-    if (sepsets := getattr(given, "sepsets", None) if sepsets is None else sepsets) is None:
-        raise InputError("a skeleton that is given as a Graph needs sepsets")
-    return graph.marks.copy(), Sepsets.of(sepsets, graph.labels)
-
-
-def _ambiguous(given: Any, unf_vect: Triples, labels: Labels) -> np.ndarray:
-    listed = getattr(given, "ambiguous_triples", ()) if unf_vect is None else unf_vect
-    return triple_positions(listed, labels)
+    return graph.marks.copy(), sepsets_of(given, sepsets, graph.labels)
 
 
 def _p_values_so_far(p_max: Any, graph: Graph) -> np.ndarray:

@@ -28,7 +28,7 @@ from .orientation import (
 )
 from .results import PCResult, SkeletonResult, labelled_rows, labelled_tests
 from .skeleton_search import Method, SkeletonSearch, search_skeleton
-from .triples import separate_gaps, unshielded_triples, vote_on_triples
+from .triples import check_one_vote, separate_gaps, unshielded_triples, vote_on_triples
 
 if TYPE_CHECKING:
     from ..simulate.random import Seed
@@ -179,8 +179,7 @@ def _check_options(
     u2pd: U2pd, conservative: bool, maj_rule: bool, solve_confl: bool, knowledge: Knowledge
 ) -> None:
     check_choice("u2pd", u2pd, get_args(U2pd))
-    if conservative and maj_rule:
-        raise InputError("choose either conservative or maj_rule")
+    check_one_vote(conservative, maj_rule)
     if u2pd != "relaxed" and (conservative or maj_rule or solve_confl):
         raise InputError("conservative, maj_rule and solve_confl need u2pd='relaxed'")
     if u2pd != "relaxed" and knowledge.forbidden is not None:

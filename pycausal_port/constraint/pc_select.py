@@ -32,7 +32,7 @@ from ..independence.base import CITest
 from ..independence.partial_correlation import CUT, Correlations, fisher_p_value, scan_correlations
 from ..independence.scan import Scanner
 from ..independence.subsets import find_separator
-from ..labels import Labels
+from ..labels import Labels, labels_where
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -57,7 +57,7 @@ class PCSelectResult:
 
     @property
     def selected(self) -> Labels:
-        return tuple(self.labels[i] for i in np.flatnonzero(self.kept))
+        return labels_where(self.labels, self.kept)
 
     @property
     def g(self) -> pd.Series:

@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from ..simulate.random import Seed
 
 Sets = Mapping[Any, Iterable[Label]] | None
+Triples = Iterable[Sequence[Label]] | None
 
 
 def pc_cons_intern(
@@ -76,7 +77,7 @@ def udag2pdag_relaxed(
     skeleton: Any,
     sepsets: Sets = None,
     *,
-    unf_vect: Iterable[Sequence[Label]] | None = None,
+    unf_vect: Triples = None,
     solve_confl: bool = False,
     orient_collider: bool = True,
     rules: Sequence[bool] = (True, True, True),
@@ -89,8 +90,7 @@ def udag2pdag_relaxed(
     graph, sets = skeleton_and_sets(skeleton, sepsets, undirected=orient_collider)
     if np.shape(rules) != (3,):
         raise InputError(f"rules must hold three booleans, not {rules!r}")
-    listed = getattr(skeleton, "ambiguous_triples", ()) if unf_vect is None else unf_vect
-    ambiguous = triple_positions(listed, graph.labels)
+    ambiguous = ambiguous_of(skeleton, unf_vect, graph.labels)
     marks, conflicts = graph.marks.copy(), NO_TRIPLES[:, :2]
     if orient_collider:
         conflicts = orient_colliders(marks, colliders_of(graph, sets, ambiguous), solve_confl)
@@ -141,13 +141,19 @@ def skeleton_and_sets(
 ) -> tuple[Graph, Sepsets]:
     graph = as_graph(skeleton, "skeleton")
     require_pdag(graph, "skeleton")
-    sepsets = getattr(skeleton, "sepsets", None) if sepsets is None else sepsets
-    if undirected and sepsets is None:
-        raise InputError("a skeleton that is given as a Graph needs sepsets")
+    sets = sepsets_of(skeleton, sepsets, graph.labels, needed=undirected)
     if undirected and ((graph.marks != 0) & (graph.marks != TAIL)).any():
         edge = next(edge for edge in graph.edges if edge.symbol != "--")
         raise InputError(f"skeleton must be undirected, but it has the edge {edge}")
-    return graph, Sepsets.of({} if sepsets is None else sepsets, graph.labels)
+    return graph, sets
+
+
+def sepsets_of(result: Any, sepsets: Sets, labels: Labels, needed: bool = True) -> Sepsets:
+    """A copy of `sepsets`, or else of the result's."""
+    sepsets = getattr(result, "sepsets", None) if sepsets is None else sepsets
+    if needed and sepsets is None:
+        raise InputError("a skeleton that is given as a Graph needs sepsets")
+    return Sepsets.of({} if sepsets is None else sepsets, labels)
 
 
 def _pattern(skeleton: Any, sepsets: Sets) -> tuple[np.ndarray, Sepsets, np.ndarray]:
@@ -166,8 +172,9 @@ def colliders_of(graph: Graph, sets: Sepsets, ambiguous: np.ndarray) -> np.ndarr
     return triples[~np.isin(triples @ places, ambiguous @ places)]
 
 
-def triple_positions(triples: Iterable[Sequence[Label]], labels: Labels) -> np.ndarray:
-    triples = list(triples)
+def ambiguous_of(result: Any, unf_vect: Triples, labels: Labels) -> np.ndarray:
+    """The positions of the triples in `unf_vect`, or else of the result's ambiguous ones."""
+    triples = list(getattr(result, "ambiguous_triples", ()) if unf_vect is None else unf_vect)
     if not all(isinstance(triple, tuple | list) and len(triple) == 3 for triple in triples):
         raise InputError("unf_vect must list triples of labels, such as [('a', 'b', 'c')]")
     flat = positions(labels, [label for triple in triples for label in triple], "unf_vect")

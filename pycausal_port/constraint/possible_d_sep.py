@@ -14,7 +14,7 @@ from itertools import accumulate
 import numpy as np
 
 from ..compiled import kernel
-from ..errors import InputError, check_count
+from ..errors import InputError
 from ..graphs.adjacency import adjacency_of
 from ..independence.base import CITest
 from ..independence.partial_correlation import scan_correlations
@@ -28,10 +28,6 @@ MOST_SUBSETS = 10**9
 MOST_CANDIDATES = 64
 # Up to this size of subset, testing them all is quicker than bounding.
 _SMALL_SUBSETS = 4
-
-
-def check_pdsep_max(most: float | None) -> float:
-    return math.inf if most is None or most == math.inf else check_count("pdsep_max", most)
 
 
 @dataclass(eq=False)
@@ -97,7 +93,7 @@ class PossibleDSepSearch:
         """Test the subsets of one size. Returns whether larger ones are called for."""
         found = find_separator(self.test, x, y, candidates, [size], self.alpha, fresh)
         self._tests[size] += found.n_tests
-        self.listed_note(x, y, found.p_max, found.given)
+        self._record(x, y, found.p_max, found.given)
         if found.given is None and found.impossible is not None:
             self.state.impossible.append((x, y, found.impossible))
         return found.given is None and (found.n_tests > 0 or found.impossible is None)
@@ -115,7 +111,7 @@ class PossibleDSepSearch:
         if best is None:
             return False
         p = self.test.p_value(x, y, best) if best else 0.0
-        self.listed_note(x, y, p, best if p >= self.alpha else None)
+        self._record(x, y, p, best if p >= self.alpha else None)
         near = [v for v, is_fresh in zip(candidates, fresh, strict=True) if not is_fresh]
         if p >= self.alpha:
             self._tests[len(best)] += _rank(best, candidates) - _rank(best, near) + 1
@@ -124,7 +120,7 @@ class PossibleDSepSearch:
             self._tests[size] += math.comb(len(candidates), size) - math.comb(len(near), size)
         return True
 
-    def listed_note(self, x: int, y: int, p: float, separator: Sequence[int] | None) -> None:
+    def _record(self, x: int, y: int, p: float, separator: Sequence[int] | None) -> None:
         state = self.state
         state.p_max[x, y] = max(state.p_max[x, y], p)
         if separator is not None:

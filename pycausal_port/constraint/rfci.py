@@ -18,11 +18,11 @@ from ..independence.choose import TestName, as_test
 from ..independence.missing import Missing
 from ..independence.subsets import find_separator
 from ..labels import Label
-from .fci_search import FCIResult, FCISearch, check_one_vote, circle_marks
+from .fci_search import FCIResult, FCISearch, circle_marks
 from .knowledge import Knowledge
 from .pag_rules import ALL_RULES, PagRules, rule_numbers
 from .skeleton_search import Method, search_skeleton
-from .triples import unshielded_triples
+from .triples import check_one_vote, unshielded_triples
 
 
 def rfci(

@@ -17,7 +17,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 import numpy as np
 
 from ..compiled import available_cores, kernel, run_shared
-from ..errors import check_choice, check_count, check_level
+from ..errors import check_choice, check_count, check_level, check_limit
 from ..graphs.adjacency import adjacency_of
 from ..independence.base import CITest
 from ..independence.scan import SINGULAR, Scan
@@ -54,10 +54,6 @@ class _State(NamedTuple):
     method: int
 
 
-def check_m_max(m_max: float | None) -> float:
-    return math.inf if m_max is None or m_max == math.inf else check_count("m_max", m_max)
-
-
 def check_cores(num_cores: int | None) -> int:
     return available_cores() if num_cores is None else check_count("num_cores", num_cores, 1)
 
@@ -72,7 +68,8 @@ def search_skeleton(
     num_cores: int | None = None,
 ) -> SkeletonSearch:
     check_choice("the skeleton's method", method, METHODS)
-    alpha, m_max, cores = check_level("alpha", alpha), check_m_max(m_max), check_cores(num_cores)
+    alpha, m_max = check_level("alpha", alpha), check_limit("m_max", m_max)
+    cores = check_cores(num_cores)
     knowledge, fast = knowledge or Knowledge(), method == "stable.fast"
     test = test.for_stable_fast() if fast else test
     shape = (len(test.labels), len(test.labels))

@@ -11,14 +11,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..compiled import kernel, run_shared
-from ..errors import InputError
+from ..errors import InputError, check_limit
 from ..graphs.adjacency import adjacency_of
 from ..independence.base import CITest
 from ..independence.scan import SINGULAR, Scan
 from ..independence.subsets import find_separator
 from .knowledge import Knowledge
 from .sepsets import Sepsets
-from .skeleton_search import SkeletonSearch, check_cores, check_m_max
+from .skeleton_search import SkeletonSearch, check_cores
 
 # A vote takes 2 ** neighbours tests for each end of a triple.
 MOST_VOTING_NEIGHBOURS = 30
@@ -37,6 +37,11 @@ class Votes(NamedTuple):
 def unshielded_triples(adjacent: np.ndarray) -> np.ndarray:
     """Rows (a, b, c) with a < c, ordered by b, then a, then c."""
     return _list_triples(adjacent, adjacency_of(adjacent.view(np.int8)))
+
+
+def check_one_vote(conservative: bool, maj_rule: bool) -> None:
+    if conservative and maj_rule:
+        raise InputError("choose either conservative or maj_rule")
 
 
 def vote_on_triples(
@@ -107,7 +112,7 @@ def smallest_separator(
     of_a, of_c = (np.flatnonzero(search.adjacent[end]) for end in (a, c))
     of_a, of_c = of_a[of_a != c], of_c[of_c != a]
     sides = [(of_a, None), (of_c, ~search.adjacent[a, of_c])]
-    for size in range(int(min(max(len(of_a), len(of_c)), check_m_max(m_max))) + 1):
+    for size in range(int(min(max(len(of_a), len(of_c)), check_limit("m_max", m_max))) + 1):
         tests = 0
         for candidates, fresh in sides if size else sides[:1]:
             found = find_separator(test, a, c, candidates, [size], alpha, fresh)

@@ -18,9 +18,9 @@ from ..graphs.enumeration import refuse_too_many
 from ..graphs.graph import Graph
 from ..graphs.order import as_graph, require_pdag
 from ..graphs.reach import ANY_EDGE, COLLIDER, ENTER, FREE, TO_POSSIBLE_PARENTS, closure, reach
-from ..graphs.separation import disjoint_sets, labels_where
+from ..graphs.separation import disjoint_sets
 from ..graphs.validity import require_valid_pdag
-from ..labels import Labels
+from ..labels import Labels, labels_where
 from .criterion import CausalPaths
 
 

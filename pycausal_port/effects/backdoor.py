@@ -24,9 +24,9 @@ from ..graphs.reach import (
     closure,
     reach,
 )
-from ..graphs.separation import labels_where, relatives
+from ..graphs.separation import relatives
 from ..graphs.validity import warn_unless_valid
-from ..labels import Label, Labels
+from ..labels import Label, Labels, labels_where
 
 
 def backdoor(graph: Graph, x: Label, y: Label) -> Labels | None:

@@ -24,9 +24,9 @@ from ..graphs.marks import ARROW, TAIL
 from ..graphs.order import as_graph, require_acyclic
 from ..graphs.pag_paths import Ends, is_visible
 from ..graphs.reach import TO_POSSIBLE_CHILDREN, TO_POSSIBLE_PARENTS, connected
-from ..graphs.separation import disjoint_sets, labels_where, relatives
+from ..graphs.separation import disjoint_sets, relatives
 from ..graphs.validity import require_valid_pdag
-from ..labels import Labels
+from ..labels import Labels, labels_where
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,7 @@ from ..graphs.order import as_graph, require_acyclic, require_dag, require_pdag
 from ..graphs.reach import TO_POSSIBLE_CHILDREN
 from ..graphs.separation import relatives
 from ..graphs.validity import invalid_pdag, is_valid, warn_unless_valid
-from ..labels import Label, Labels, positions
+from ..labels import Label, Labels, is_collection, positions
 from .covariance import Covariance
 from .criterion import CausalPaths
 from .parent_sets import (
@@ -90,7 +90,8 @@ def ida(
     warn_unless_valid(*pdag, type)
     if method == "optimal":
         effects = _optimal_effects(covariance, pdag, causes, targets)
-        return by_target(graph.labels, y, targets, effects if is_collection(x) else effects[:, 0])
+        effects = effects if is_collection(graph.labels, x) else effects[:, 0]
+        return by_target(graph.labels, y, targets, effects)
     listed = None if all_dags is None else [_parents_in(dag, graph, cause) for dag in all_dags]
 
     def effects_on(chosen: np.ndarray, barred: int = -1) -> list[np.ndarray]:
@@ -133,13 +134,9 @@ def causes_and_targets(labels: Labels, x: Any, y: Any) -> tuple[list[int], np.nd
     return causes, np.array(targets)
 
 
-def is_collection(chosen: Any) -> bool:
-    return isinstance(chosen, Iterable) and not isinstance(chosen, str)
-
-
 def by_target(labels: Labels, y: Any, targets: np.ndarray, effects: Any) -> Any:
     """The effects on y, or a dict of them if y is a collection."""
-    if not is_collection(y):
+    if not is_collection(labels, y):
         return effects[0]
     return {labels[target]: found for target, found in zip(targets.tolist(), effects, strict=True)}
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Sized
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from ..data import square_matrix
-from ..errors import InputError, check_choice, listing
-from ..labels import Label, Labels, as_labels, position, positions
+from ..errors import InputError, check_choice, check_number, listing
+from ..labels import Label, Labels, as_labels, labels_where, position, positions
 from .marks import (
     ARROW,
     CIRCLE,
@@ -131,7 +131,8 @@ class Graph:
             marks[b, a], marks[a, b] = at_a, at_b
         if weights is None:
             return cls(marks, names, kind)
-        values, matrix = np.fromiter(weights, float), np.zeros(marks.shape)
+        values = [check_number("a weight", weight) for weight in weights]
+        matrix = np.zeros(marks.shape)
         if len(values) != len(listed):
             raise InputError(f"weights: {len(values)} weights for {len(listed)} edges")
         matrix[pairs[:, 1], pairs[:, 0]] = values
@@ -179,14 +180,14 @@ class Graph:
         return position(self.labels, label, name)
 
     def parents(self, label: Label) -> Labels:
-        return self._select(self.directed[:, self.index(label)])
+        return labels_where(self.labels, self.directed[:, self.index(label)])
 
     def children(self, label: Label) -> Labels:
-        return self._select(self.directed[self.index(label)])
+        return labels_where(self.labels, self.directed[self.index(label)])
 
     def neighbours(self, label: Label) -> Labels:
         """The variables that share an edge of any sort with this one."""
-        return self._select(self.marks[self.index(label)])
+        return labels_where(self.labels, self.marks[self.index(label)])
 
     def subgraph(self, labels: Iterable[Label]) -> Graph:
         """The edges among these variables, which take the order given."""
@@ -222,8 +223,9 @@ class Graph:
 
         return graph_svg(self)
 
-    def _select(self, chosen: np.ndarray) -> Labels:
-        return tuple(self.labels[i] for i in np.flatnonzero(chosen))
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy is built anew, so that its arrays are read-only too."""
+        return type(self), (self.marks, self.labels, self.kind, self.weights)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Graph):
@@ -251,7 +253,7 @@ def _named(convention: Convention | None) -> Convention:
 
 
 def _as_edge(edge: Sequence[Any]) -> Edge:
-    if isinstance(edge, str) or len(edge) not in (2, 3):
+    if isinstance(edge, str) or not isinstance(edge, Sized) or len(edge) not in (2, 3):
         raise InputError(f"edges: {edge!r} is neither (a, b) nor (a, symbol, b)")
     symbol = edge[1] if len(edge) == 3 else "->"
     check_choice("an edge's symbol", symbol, SYMBOLS)

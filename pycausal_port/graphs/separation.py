@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import InputError, listing
-from ..labels import Labels, positions
+from ..labels import Labels, labels_where, positions
 from .adjacency import adjacency_of
 from .graph import Graph
 from .order import as_graph, require_dag
@@ -75,10 +75,6 @@ def disjoint_sets(labels: Labels, needed: dict[str, Any], **optional: Any) -> li
                 )
         found[name] = members
     return [np.array(members, np.int64) for members in found.values()]
-
-
-def labels_where(labels: Labels, chosen: np.ndarray) -> Labels:
-    return tuple(labels[i] for i in chosen.nonzero()[0].tolist())
 
 
 def _relatives(graph: Graph, x: Any, y: Any, steps: int, definite: bool) -> Labels:

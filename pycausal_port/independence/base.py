@@ -6,10 +6,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..compiled import uncompiled
 from ..errors import InputError, listing
 from ..labels import Label, Labels, position, positions
-from .scan import Scanner, scan_with
+from .scan import Scanner, scan_in_python
 
 # A search holds about 24 bytes per entry of a square matrix: 10 GB at this limit.
 MOST_VARIABLES = 20_000
@@ -37,7 +36,7 @@ class CITest(ABC):
 
     def scanner(self) -> Scanner:
         """How searches run this test over many subsets. Override it to offer a compiled scan."""
-        return Scanner(_python_scan, self, None)
+        return Scanner(scan_in_python, self.p_value, None)
 
     def is_small(self) -> bool:
         """Whether a whole search with this test is quick without compiled code."""
@@ -84,10 +83,3 @@ def question(labels: Sequence[Label], x: Label, y: Label, given: Any) -> list[in
         repeated = dict.fromkeys(labels[i] for i in found if found.count(i) > 1)
         raise InputError(f"{listing(repeated)} occurs twice among x, y and the given variables")
     return found
-
-
-def _ask(test: CITest, x: int, y: int, given: np.ndarray) -> float:
-    return test.p_value(int(x), int(y), given.tolist())
-
-
-_python_scan = uncompiled(scan_with(_ask))

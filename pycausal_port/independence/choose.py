@@ -7,7 +7,7 @@ import numpy as np
 
 import pycausal_port
 
-from ..data import Table, is_frame, numeric_table, text_columns
+from ..data import Table, column_kinds, is_frame, numeric_table, text_columns
 from ..errors import InputError, check_choice, listing
 from ..labels import Label, as_labels
 from .base import CITest, check_width
@@ -70,9 +70,16 @@ def _test_for_table(
 
 def _usual_test(data: Any) -> TestName:
     """Booleans go with either sort of column, and by themselves are categories."""
+    if isinstance(data, np.ndarray) and data.dtype != object:
+        return "g2" if data.dtype.kind in "bUST" else "gaussian"
     if not is_frame(data):
-        return "g2" if isinstance(data, np.ndarray) and data.dtype.kind in "bUST" else "gaussian"
-    numbers = [label for label, dtype in data.dtypes.items() if dtype.kind in "fiu"]
+        import pandas as pd
+
+        if (cells := np.asarray(data, object)).ndim != 2:
+            return "gaussian"  # which says what is wrong
+        data = pd.DataFrame(cells)
+    kinds = zip(data.columns.tolist(), column_kinds(data), strict=True)
+    numbers = [label for label, kind in kinds if kind in "fiu"]
     if numbers and (text := text_columns(data)):
         raise InputError(
             f"data: column {listing(text)} does not hold numbers, but {listing(numbers, 3)} does; "
@@ -85,18 +92,24 @@ def _gaussian_test(data: Any, labels: Iterable[Label] | None, missing: Missing) 
     values, found = numeric_table(data, least_rows=3, allow_missing=True)
     check_width(len(found))
     found = found if labels is None else as_labels(labels, len(found))
-    if _is_correlation_matrix(values):
-        raise InputError("data is a correlation matrix; pass GaussCITest(data, n) in its place")
-    absent = np.isnan(values)
-    if (rows := rows_to_use(absent, found, missing)) is not None:
+    _refuse_summary(values)
+    check_choice("missing", missing, get_args(Missing))
+    if not np.isnan(values.min()):
+        return GaussCITest(correlation_of(values), len(values), found)
+    if (rows := rows_to_use(np.isnan(values), found, missing)) is not None:
         import pandas as pd
 
         return GaussCITest.from_data(pd.DataFrame(values[rows], columns=found, copy=False))
-    if missing == "testwise" and absent.any():
-        return TestwiseGaussCITest(Table(values, found))
-    return GaussCITest(correlation_of(values), len(values), found)
+    return TestwiseGaussCITest(Table(values, found))
 
 
-def _is_correlation_matrix(values: np.ndarray) -> bool:
-    square = values.shape[0] == values.shape[1] > 1
-    return square and np.allclose(values.diagonal(), 1) and np.allclose(values, values.T)
+def _refuse_summary(values: np.ndarray) -> None:
+    """A search would take the rows of a correlation or covariance matrix for observations."""
+    if values.shape[0] != values.shape[1] or not (values.diagonal() > 0).all():
+        return
+    if np.allclose(values, values.T, atol=1e-9 * values.diagonal().min(), equal_nan=True):
+        sort = "correlation" if np.allclose(values.diagonal(), 1) else "covariance"
+        raise InputError(
+            f"data is a {sort} matrix; pass the observations, or GaussCITest(corr, n) with their "
+            "correlation matrix and their number"
+        )

@@ -24,17 +24,17 @@ class FunctionTest(CITest):
 
     def p_value(self, x: int, y: int, given: Sequence[int]) -> float:
         labels = self.labels
-        asked = labels[x], labels[y], [labels[i] for i in given]
-        answer = self._function(*asked)
+        answer = self._function(labels[x], labels[y], [labels[i] for i in given])
         try:
             p = math.nan if answer is None else float(answer)
         except (TypeError, ValueError):
             p = math.inf
+        if -1e-9 <= p <= 1 + 1e-9:
+            return p
         if math.isnan(p):
             return self._instead_of_nan
-        if not -1e-9 <= p <= 1 + 1e-9:
-            raise InputError(f"the test must return a p-value, but gave {answer!r} for {asked}")
-        return p
+        asked = labels[x], labels[y], [labels[i] for i in given]
+        raise InputError(f"the test must return a p-value, but gave {answer!r} for {asked}")
 
     def is_small(self) -> bool:
         return len(self.labels) <= FEW_VARIABLES

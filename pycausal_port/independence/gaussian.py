@@ -91,6 +91,11 @@ class GaussCITest(CITest):
         test._data = Correlations(self.corr, test.n, CUT * CUT)
         return test
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A copy's matrix would be writable, for which the kernels would compile again."""
+        vars(self).update(state)
+        self.corr.flags.writeable = False
+
     def singular(self, variables: Sequence[int]) -> InputError:
         """Name only the columns that take part in the dependence."""
         values, vectors = np.linalg.eigh(self.corr[np.ix_(variables, variables)])
@@ -118,12 +123,17 @@ def cond_ind_fisher_z(x: Label, y: Label, given: Any, corr: Any, n: float, cutof
 def correlation_of(values: np.ndarray) -> np.ndarray:
     """Pearson correlations, from blocks of rows so that a long table is never copied."""
     rows, count = values.shape
-    means, step = values.mean(axis=0), max(_BLOCK_ENTRIES // count, count)
-    blocks = (values[start : start + step] - means for start in range(0, rows, step))
-    products = (block.T @ block for block in blocks)
-    total = next(products)
-    for product in products:
-        total += product
+    step = max(_BLOCK_ENTRIES // count, count)
+    # The first block's mean is near enough to all rows', and saves reading the table twice.
+    origin = values[:step].mean(axis=0)
+    block = values[:step] - origin
+    total, sums = block.T @ block, block.sum(axis=0)
+    for start in range(step, rows, step):
+        block = values[start : start + step] - origin
+        total += block.T @ block
+        sums += block.sum(axis=0)
+    if rows > step:
+        total -= np.outer(sums, sums / rows)
     scale = 1 / np.sqrt(total.diagonal())
     total *= scale
     total *= scale[:, None]

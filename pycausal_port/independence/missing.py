@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias, get_args
 import numpy as np
 
 from ..errors import InputError, check_choice, listing
-from ..labels import Label
+from ..labels import Label, labels_where
 
 Missing: TypeAlias = Literal["error", "drop", "testwise"]
 MISSING_ADVICE = (
@@ -19,7 +19,7 @@ def rows_to_use(absent: np.ndarray, labels: Sequence[Label], missing: Missing) -
     check_choice("missing", missing, get_args(Missing))
     if missing == "testwise" or not absent.any():
         return None
-    columns = listing(labels[i] for i in np.flatnonzero(absent.any(axis=0)).tolist())
+    columns = listing(labels_where(labels, np.asarray(absent.any(axis=0))))
     if missing == "error":
         raise InputError(f"data: column {columns} has missing values; {MISSING_ADVICE}")
     complete = np.asarray(~absent.any(axis=1))

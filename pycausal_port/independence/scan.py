@@ -16,6 +16,7 @@ A p-value of `SINGULAR` always ends the scan, as does ``stop[0]``.
 import math
 from collections.abc import Callable
 from functools import cache
+from itertools import combinations, compress
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -47,9 +48,43 @@ class Scanner(NamedTuple):
         return cores if most_tests * (self.cost or 0) > _LONG_NANOSECONDS else 0
 
 
+def scan_in_python(
+    p_value: Callable[[int, int, list[int]], float],
+    x: int,
+    y: int,
+    candidates: np.ndarray,
+    fresh: np.ndarray,
+    alpha: float,
+    given: np.ndarray,
+    votes: np.ndarray,
+    stop: np.ndarray,
+) -> tuple[float, int, bool]:
+    """The scan for a test written in Python, where indexing arrays would rival the test's time."""
+    x, y, pool, voting = int(x), int(y), candidates.tolist(), len(votes) > 0
+    wanted = set(compress(pool, fresh[: len(pool)].tolist()))
+    best, tests, impossible = -math.inf, 0, False
+    for subset in combinations(pool, len(given)):
+        if subset and wanted.isdisjoint(subset):
+            continue
+        p = p_value(x, y, [*subset])
+        if math.isnan(p):
+            if not impossible:
+                given[:], impossible = subset, True
+            continue
+        tests += 1
+        if p > best:
+            best = p
+        if p >= alpha:
+            if not voting:
+                given[:] = subset
+                break
+            votes[[*map(pool.index, subset), -1]] += 1
+    return best, tests, impossible
+
+
 @cache
 def scan_with(p_value: Callable[..., float]) -> Scan:
-    """The scan for a test that is given as ``p_value(data, x, y, given)``."""
+    """The compiled scan for a kernel ``p_value(data, x, y, given)``."""
 
     @kernel
     def scan(

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..compiled import kernel
+from ..compiled import kernel, vector_kernel
 from ..data import PROPORTIONAL, Table
 from .base import CITest
 from .partial_correlation import fisher_p_value, partial_correlation
@@ -29,7 +29,7 @@ class TestwiseGaussCITest(CITest):
         return p
 
     def scanner(self) -> Scanner:
-        return Scanner(scan_with(_p_value), self._columns, 10 * self._columns.shape[1])
+        return Scanner(scan_with(_p_value), self._columns, 3 * self._columns.shape[1])
 
     def __repr__(self) -> str:
         return f"GaussCITest({len(self.labels)} variables, n={self.n}) with test-wise deletion"
@@ -38,25 +38,27 @@ class TestwiseGaussCITest(CITest):
 @kernel
 def _p_value(columns: np.ndarray, x: int, y: int, given: np.ndarray) -> float:
     size, length = len(given), columns.shape[1]
-    block, rows = np.empty((size + 2, length)), 0
+    complete = np.empty(length)
     for row in range(length):
-        block[size, rows], block[size + 1, rows] = columns[x, row], columns[y, row]
-        total = columns[x, row] + columns[y, row]
-        for i in range(size):
-            block[i, rows] = columns[given[i], row]
-            total += block[i, rows]
-        rows += not math.isnan(total)
+        complete[row] = not math.isnan(columns[x, row] + columns[y, row])
+    for z in given:
+        for row in range(length):
+            complete[row] *= not math.isnan(columns[z, row])
+    rows = _dot(complete, complete)
     if rows <= size + 3:
         return math.nan
+    block, scales = np.empty((size + 2, length)), np.empty(size + 2)
     corr, first = np.empty((size + 2, size + 2)), np.empty(size, np.int64)
     for i in range(size + 2):
-        if not _standardise(block[i, :rows]):
+        _centre(
+            columns[given[i] if i < size else (x if i == size else y)], complete, rows, block[i]
+        )
+        scales[i] = math.sqrt(_dot(block[i], block[i]))
+        if scales[i] == 0:
             return math.nan
-        for j in range(i + 1):
-            total = 0.0
-            for row in range(rows):
-                total += block[i, row] * block[j, row]
-            corr[i, j] = corr[j, i] = total
+        corr[i, i] = 1.0
+        for j in range(i):
+            corr[i, j] = corr[j, i] = _dot(block[i], block[j]) / (scales[i] * scales[j])
         if i < size:
             first[i] = i
     r = partial_correlation(corr, size, size + 1, first)
@@ -66,16 +68,24 @@ def _p_value(columns: np.ndarray, x: int, y: int, given: np.ndarray) -> float:
 
 
 @kernel
-def _standardise(values: np.ndarray) -> bool:
-    """Give the values mean 0 and length 1, unless they are all the same."""
-    origin, mean, squares = values[0], 0.0, 0.0
-    for value in values:
-        mean += value - origin
-    mean /= len(values)
-    for i in range(len(values)):
-        values[i] = values[i] - origin - mean
-        squares += values[i] * values[i]
-    scale = 1 / math.sqrt(squares)
-    for i in range(len(values)):
-        values[i] *= scale
-    return squares > 0
+def _centre(values: np.ndarray, complete: np.ndarray, rows: float, out: np.ndarray) -> None:
+    """Deviations from the mean in the complete rows, and 0 in the others."""
+    first = 0
+    while not complete[first]:
+        first += 1
+    # Going by way of one of the values leaves exact zeros if they are all the same.
+    origin = values[first]
+    for row in range(len(out)):
+        deviation = values[row] - origin
+        out[row] = deviation if complete[row] else 0.0
+    mean = _dot(out, complete) / rows
+    for row in range(len(out)):
+        out[row] -= mean * complete[row]
+
+
+@vector_kernel
+def _dot(first: np.ndarray, second: np.ndarray) -> float:
+    total = 0.0
+    for i in range(len(first)):
+        total += first[i] * second[i]
+    return total

@@ -1,5 +1,7 @@
 """Tables as users bring them, and background knowledge."""
 
+import copy
+import pickle
 from itertools import combinations
 
 import numpy as np
@@ -119,7 +121,12 @@ def test_a_bad_option_is_named(chain, options, message):
 @pytest.mark.parametrize(
     ("data", "options", "message"),
     [
-        (np.eye(5), {}, "correlation matrix; pass GaussCITest"),
+        (np.eye(5), {}, "is a correlation matrix; .* GaussCITest"),
+        (np.eye(5) + 2, {}, "is a covariance matrix; .* GaussCITest"),
+        ("data.csv", {}, "DataFrame or an array, not str"),
+        ([[1.0, "a"], [2.0, "b"], [4.0, "a"]], {}, "column 1 does not hold numbers"),
+        (np.vander([1, 2, 3, 5], 3)[:, :2], {"labels": 2}, "list of names"),
+        (np.vander([1, 2, 3, 5], 3)[:, :2], {"tiers": [[[0]]]}, r"no variable \[0\]"),
         (np.arange(9.0)[:, None], {}, "at least 2 variables"),
         (np.arange(3.0)[:, None] * np.ones(20_001), {}, "limit is 20,000"),
         (lambda *_: 0.5, {}, "needs labels"),
@@ -207,3 +214,63 @@ def test_true_knowledge_gives_the_edges_on_which_all_fitting_dags_agree(seed):
     ]
     np.testing.assert_array_equal(fit.graph.directed, np.all(fitting, axis=0))
     assert not fit.knowledge_conflicts
+
+
+@pytest.mark.parametrize("gap", [np.nan, None, pd.NA])
+@pytest.mark.parametrize("columns", ["b", "abc"])
+def test_numbers_in_columns_of_objects_are_numbers(chain, columns, gap):
+    objects = chain.astype(dict.fromkeys(columns, object))
+    objects.loc[0, "b"] = gap
+    fit = cp.pc(objects, 0.01, missing="drop")
+    np.testing.assert_allclose(fit.p_max, cp.pc(chain[1:], 0.01).p_max)
+
+
+def test_text_in_an_array_of_objects_or_in_lists_gets_the_discrete_test(chain):
+    text = np.where(chain > 0, "high", "low")
+    expected = cp.pc(cp.DisCITest(text), 0.01).p_max
+    for data in text.astype(object), text.tolist(), (chain > 0).to_numpy().tolist():
+        np.testing.assert_allclose(cp.pc(data, 0.01).p_max, expected)
+
+
+def test_the_tuples_of_a_multi_index_are_labels(collider):
+    a, b, c = collider.columns = pd.MultiIndex.from_product([["wave"], [1, 2, 3]])
+    graph = cp.pc(collider, 0.01, tiers=[a, b]).graph
+    assert graph.parents(b) == (a, c)
+    assert not cp.dsep(a, c, b, graph)
+    np.testing.assert_allclose(cp.ida(a, b, collider.cov(), graph), [1], atol=0.2)
+
+
+@pytest.mark.parametrize("clone", [copy.deepcopy, lambda one: pickle.loads(pickle.dumps(one, 4))])
+def test_copies_of_results_and_tests_stay_read_only(chain, clone):
+    fit, test = cp.pc(chain, 0.01), clone(cp.GaussCITest.from_data(chain))
+    assert clone(fit).graph == fit.graph == cp.pc(test, 0.01).graph
+    assert not clone(fit).graph.marks.flags.writeable
+    assert not test.corr.flags.writeable
+
+
+def test_a_long_table_with_a_drift_and_a_late_start_has_numpys_correlations():
+    values = np.random.default_rng(0).normal(size=(200_001, 3)) + 1e6
+    values[:, :2] += np.linspace(0, 9, len(values))[:, None]
+    values[:1000, 2] = 1e6
+    corr = cp.GaussCITest.from_data(values).corr
+    np.testing.assert_allclose(corr, np.corrcoef(values.T), atol=1e-9)
+
+
+class Interpreted(cp.CITest):
+    """A built-in test without its compiled scan."""
+
+    def __init__(self, test):
+        self.labels, self.test = test.labels, test
+
+    def p_value(self, x, y, given):
+        return self.test.p_value(x, y, given)
+
+
+@pytest.mark.parametrize("options", [{}, {"maj_rule": True}, {"skel_method": "stable.fast"}])
+def test_a_test_in_python_is_asked_what_a_compiled_one_is(options):
+    test = cp.DisCITest(np.random.default_rng(3).normal(size=(70, 9)).cumsum(axis=1) > 0)
+    compiled, plain = (cp.pc(one, 0.4, **options) for one in (test, Interpreted(test)))
+    assert compiled.impossible_tests
+    for name in "graph", "sepsets", "n_edge_tests", "impossible_tests", "ambiguous_triples":
+        assert getattr(plain, name) == getattr(compiled, name)
+    np.testing.assert_array_equal(plain.p_max, compiled.p_max)

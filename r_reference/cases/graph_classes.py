@@ -40,6 +40,22 @@ def completed(pdag: np.ndarray) -> np.ndarray:
         pdag = pdag & ~(implied & undirected).T
 
 
+def is_maximal(pdag: np.ndarray) -> bool:
+    """Whether some DAG extends a PDAG, and Meek's rules add nothing to it."""
+    left = pdag
+    while len(left):
+        near = left | left.T | np.eye(len(left), dtype=bool)
+        sinks = [
+            node
+            for node in np.flatnonzero(~(left & ~left.T).any(axis=1))
+            if near[np.ix_(left[node], near[node])].all()
+        ]
+        if not sinks:
+            return False
+        left = np.delete(np.delete(left, sinks[0], 0), sinks[0], 1)
+    return np.array_equal(completed(pdag), pdag)
+
+
 def cpdag_of(dag: np.ndarray) -> np.ndarray:
     return completed(pattern_of(dag))
 

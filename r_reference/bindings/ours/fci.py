@@ -180,7 +180,10 @@ _ADAPTIVE = KnownDifference(
     "R's adaptive FCI after stable.fast stops one order early, as that max.ord is too low.",
     "We go up to the skeleton's highest order.",
     _AFTER_SKELETON,
-    lambda fixture, answer: _adapts_to_stable_fast(fixture.case),
+    lambda fixture, answer: (
+        _adapts_to_stable_fast(fixture.case)
+        and answer.fields["max_ord_pdsep"] == answer.fields["max_ord"]
+    ),
 )
 _FIXED_EDGES = KnownDifference(
     "rfci-fixed-edges",

@@ -145,14 +145,28 @@ def refusal(
     )
 
 
+def _agree_below(order: int, fixture: Fixture, answer: Answer) -> bool:
+    """Whether we answered and, in a search, made R's number of tests at each lower order.
+
+    A defect that begins at one order excuses nothing that went wrong before it.
+    """
+    if answer.error is not None or "n_edge_tests" not in fixture.answer.fields:
+        return answer.error is None
+    theirs, ours = (vector(one.fields["n_edge_tests"])[:order] for one in (fixture.answer, answer))
+    return np.array_equal(theirs, ours)
+
+
 def _too_few_rows(fixture: Fixture, answer: Answer) -> bool:
     case = fixture.case
-    if not _uses(case, "gaussCItest", "zStat", "condIndFisherZ"):
+    if answer.error is not None or not _uses(case, "gaussCItest", "zStat", "condIndFisherZ"):
         return False
     if "S" in case.arguments:
-        return _statistic(case, "n") <= vector(case.arguments["S"]).size + 3
-    orders = answer.fields.get("impossible_orders", ())
-    return bool(orders) and math.floor(_statistic(case, "n")) <= min(orders) + 3
+        too_few = _statistic(case, "n") <= vector(case.arguments["S"]).size + 3
+        return too_few and (answer.fields["value"] is False or math.isnan(answer.fields["value"]))
+    if not (orders := answer.fields.get("impossible_orders")):
+        return False
+    order = min(orders)
+    return math.floor(_statistic(case, "n")) <= order + 3 and _agree_below(order, fixture, answer)
 
 
 def _conditioning(fixture: Fixture) -> tuple[np.ndarray, int]:
@@ -176,7 +190,7 @@ def _is_multilevel(fixture: Fixture) -> bool:
 
 
 def _five_conditioners(fixture: Fixture, answer: Answer) -> bool:
-    if not _is_multilevel(fixture):
+    if not (_is_multilevel(fixture) and _agree_below(5, fixture, answer)):
         return False
     levels, most = _conditioning(fixture)
     least_rows = fixture.case.arguments.get("n.min", 10 * np.sort(levels)[:5].prod())
@@ -187,7 +201,7 @@ def _adapts_to_many_levels(fixture: Fixture, answer: Answer) -> bool:
     if not (_is_multilevel(fixture) and _statistic(fixture.case, "adaptDF")):
         return False
     levels, most = _conditioning(fixture)
-    return most > 0 and bool((levels > 2).any())
+    return most > 0 and bool((levels > 2).any()) and _agree_below(1, fixture, answer)
 
 
 def _codes_skip_levels(fixture: Fixture, answer: Answer) -> bool:

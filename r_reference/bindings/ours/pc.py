@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ...compare import P_VALUE
 from ...expression import Expression
 from ...fixture import Answer, Case, Fixture
 from ...port import Arguments, KnownDifference
@@ -74,14 +75,15 @@ def _order_one_too_low(fixture: Fixture, answer: Answer) -> bool:
     return _is_fast(fixture.case) and ours == fixture.answer.fields["max_ord"] + 1
 
 
-def _na_at_order_zero(fixture: Fixture, na_delete: bool) -> bool:
+def _na_at_order_zero(fixture: Fixture, answer: Answer, na_delete: bool) -> bool:
+    """Whether R's p_max has an NA. If the edge was to go, our p_max differs only by 1 for NA."""
     arguments = fixture.case.arguments
-    return (
-        _is_fast(fixture.case)
-        and isinstance(arguments["indepTest"], Recorded)
-        and bool(arguments.get("NAdelete", True)) == na_delete
-        and bool(np.isnan(fixture.answer.fields["p_max"]).any())
-    )
+    if not (_is_fast(fixture.case) and isinstance(arguments["indepTest"], Recorded)):
+        return False
+    theirs = np.ma.filled(fixture.answer.fields["p_max"], np.nan)
+    if bool(arguments.get("NAdelete", True)) != na_delete or not np.isnan(theirs).any():
+        return False
+    return not na_delete or P_VALUE.agrees(np.nan_to_num(theirs, nan=1.0), answer.fields["p_max"])
 
 
 def _has_fixed_gap_and_edge(case: Case) -> bool:
@@ -132,7 +134,7 @@ SEARCH_DIFFERENCES = [
         "NAdelete=FALSE.",
         "We keep it.",
         ["graph", "p_max", "n_edge_tests", "max_ord", "sepsets"],
-        lambda fixture, answer: _na_at_order_zero(fixture, False),
+        lambda fixture, answer: _na_at_order_zero(fixture, answer, False),
     ),
     KnownDifference(
         "stable-fast-na-unrecorded",
@@ -140,7 +142,7 @@ SEARCH_DIFFERENCES = [
         "because the unconditional test gave NA.",
         "We record 1 and the empty set, as R's other methods do.",
         ["p_max", "sepsets"],
-        lambda fixture, answer: _na_at_order_zero(fixture, True),
+        lambda fixture, answer: _na_at_order_zero(fixture, answer, True),
     ),
 ]
 

@@ -30,17 +30,23 @@ from pycausal_port.cli.main import main
 def memory(name):
     return 1024 * int(next(l for l in open("/proc/self/status") if name in l).split()[1])
 def job(name):
+    data = {load}
+    started = time.perf_counter()
     {job}
+    return time.perf_counter() - started
 with contextlib.redirect_stdout(io.StringIO()):
     job(sys.argv[1] + "/warm")
-    before, started = memory("VmRSS"), time.perf_counter()
-    job(sys.argv[1] + "/long")
-print(time.perf_counter() - started, memory("VmHWM") - before, memory("VmHWM"))
+    before = memory("VmRSS")
+    seconds = job(sys.argv[1] + "/long")
+print(seconds, memory("VmHWM") - before, memory("VmHWM"))
 """
 Usage = namedtuple("Usage", "job_seconds job_bytes peak seconds")
 JOBS = {
-    "discover on CSV": 'assert main(["discover", name + ".csv"]) == 0',
-    "pc on a DataFrame": 'cp.pc(pandas.DataFrame(numpy.load(name + ".npy"), copy=False), 0.01)',
+    "discover on CSV": ('name + ".csv"', 'assert main(["discover", data]) == 0'),
+    "pc on a DataFrame": (
+        'pandas.DataFrame(numpy.load(name + ".npy"), copy=False)',
+        "cp.pc(data, 0.01)",
+    ),
 }
 
 
@@ -62,8 +68,8 @@ def long_tables():
         save(data[:1000], Path(folder, "warm"))
         for rows in (100_000, 1_000_000):
             save(data[:rows], Path(folder, "long"))
-            for name, job in JOBS.items():
-                command = [sys.executable, "-c", MEASURED.format(job=job), folder]
+            for name, (load, job) in JOBS.items():
+                command = [sys.executable, "-c", MEASURED.format(load=load, job=job), folder]
                 started = time.perf_counter()
                 printed = subprocess.check_output(command).split()
                 measured[name, rows] = Usage(*map(float, printed), time.perf_counter() - started)

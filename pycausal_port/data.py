@@ -1,14 +1,18 @@
 """Users' tables and square matrices, checked on entry and turned into labelled arrays."""
 
-import math
+from __future__ import annotations
+
 import sys
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from .errors import InputError, listing
 from .labels import Label, Labels, as_labels, labels_where
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 # Rounding leaves the correlation of two proportional columns this close to 1.
 PROPORTIONAL = 1 - 1e-13
@@ -21,6 +25,8 @@ _INFERRED_KINDS = {
     "boolean": "b",
 }
 _FIRST_ROWS = 64
+# Beyond these, a column's squares overflow or vanish.
+_LARGEST, _LEAST_RANGE = 1e150, 1e-150
 
 
 class Table(NamedTuple):
@@ -104,6 +110,12 @@ def numeric_table(
         raise InputError(f"{name}: column {_columns(labels, infinite)} has infinite values")
     if not allow_constant and (constant := ~(low < high)).any():
         raise InputError(f"{name}: column {_columns(labels, constant)} is constant; leave it out")
+    extreme = (np.maximum(high, -low) > _LARGEST) | ((low < high) & (high < low + _LEAST_RANGE))
+    if extreme.any():
+        raise InputError(
+            f"{name}: column {_columns(labels, extreme)} is too large or too small to square; "
+            "rescale it"
+        )
     return table
 
 
@@ -126,6 +138,14 @@ def square_matrix(matrix: Any, name: str, labels: Iterable[Label] | None = None)
     return Table(values, found)
 
 
+def labelled_matrix(matrix: np.ndarray, labels: Labels) -> pd.DataFrame:
+    """A square matrix as a DataFrame that shares its memory."""
+    import pandas as pd
+
+    index = pd.Index(labels)
+    return pd.DataFrame(matrix, index, index, copy=False)
+
+
 def refuse_proportional(correlation: np.ndarray, labels: Labels, name: str = "data") -> None:
     """Refuse two columns of which one is a multiple of the other, give or take a constant."""
     perfect = (correlation > PROPORTIONAL) | (correlation < -PROPORTIONAL)
@@ -139,10 +159,10 @@ def refuse_proportional(correlation: np.ndarray, labels: Labels, name: str = "da
 
 
 def _is_plainly_usable(values: np.ndarray) -> bool:
-    """A quick proof, which most tables allow, that all is finite and that every column varies."""
-    with np.errstate(over="ignore", invalid="ignore"):
-        finite = math.isfinite(values.sum())
-    return finite and bool((values[:_FIRST_ROWS] != values[:1]).any(axis=0).all())
+    """A quick proof, which most tables allow, that no column is at fault."""
+    if not np.einsum("ij,ij->", values, values) < _LARGEST**2:
+        return False
+    return bool((np.abs(values[:_FIRST_ROWS] - values[:1]) > _LEAST_RANGE).any(axis=0).all())
 
 
 def _columns(labels: Labels, chosen: np.ndarray) -> str:

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..compiled import available_cores, kernel, run_shared
+from ..data import labelled_matrix
 from ..errors import InputError, check_level
 from ..graphs.graph import Graph
 from ..graphs.order import as_graph, require_dag
@@ -51,10 +52,7 @@ class DagPag(Separated):
     @cached_property
     def p_max(self) -> pd.DataFrame:
         """Each pair's p-value given its ancestors; without a test, 1 if separated and else 0."""
-        import pandas as pd
-
-        labels = pd.Index(self.graph.labels)
-        return pd.DataFrame(self.p_max_array, labels, labels)
+        return labelled_matrix(self.p_max_array, self.graph.labels)
 
 
 def dag2pag(

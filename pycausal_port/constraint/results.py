@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 import numpy as np
 
 from ..compiled import quick_start
+from ..data import labelled_matrix
 from ..graphs.adjacency import adjacency_of
 from ..graphs.equivalence import is_cpdag
 from ..graphs.graph import Graph
@@ -72,10 +73,7 @@ class SkeletonResult(Separated):
     @cached_property
     def p_max(self) -> pd.DataFrame:
         """Each pair's largest p-value, and -inf for a pair that was never tested."""
-        import pandas as pd
-
-        labels = pd.Index(self.graph.labels)
-        return pd.DataFrame(self.p_max_array, labels, labels, copy=False)
+        return labelled_matrix(self.p_max_array, self.graph.labels)
 
     def _notes(self) -> Iterator[str]:
         yield f"{sum(self.n_edge_tests):,} tests by {self.test}"

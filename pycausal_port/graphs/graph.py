@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from ..data import square_matrix
+from ..data import labelled_matrix, square_matrix
 from ..errors import InputError, check_choice, check_number, listing
 from ..labels import Label, Labels, as_labels, labels_where, position, positions
 from .marks import (
@@ -147,10 +147,7 @@ class Graph:
         - ``"amat.cpdag"``: 1 at [b, a] for a -> b, 1 both ways for a -- b, 2 for a conflict;
         - ``"amat.pag"``: [a, b] is the mark at b, 1 for a circle, 2 an arrowhead and 3 a tail.
         """
-        import pandas as pd
-
-        labels = pd.Index(self.labels)
-        return pd.DataFrame(self.to_array(convention), labels, labels, copy=False)
+        return labelled_matrix(self.to_array(convention), self.labels)
 
     def to_array(self, convention: Convention | None = None) -> np.ndarray:
         """`to_matrix` without the labels."""

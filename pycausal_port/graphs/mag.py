@@ -4,13 +4,14 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
-from ..errors import InputError, check_choice, listing
+from ..errors import InputError, check_choice
 from ..labels import Labels, positions
 from .adjacency import adjacency_of
 from .graph import Graph
 from .marks import ARROW, CIRCLE, TAIL
 from .order import as_graph
 from .reach import TO_CHILDREN, TO_PARENTS, UNDIRECTED, closure, connected, step_set
+from .separation import disjoint_sets
 
 Relation: TypeAlias = Literal["an", "de", "ant", "sp", "nb", "pa", "ch", "pde"]
 
@@ -50,15 +51,9 @@ def search_am(graph: Graph, x: Any, type: Relation = "an") -> Labels:
 def dsep_am(x: Any, y: Any, given: Any, mag: Graph) -> bool:
     """Whether `given` m-separates `x` from `y` in a MAG. Each is a label or several."""
     mag = as_mag(mag)
-    first, second = positions(mag.labels, x, "x"), positions(mag.labels, y, "y")
-    others = positions(mag.labels, given, "given")
-    if not (first and second):
-        raise InputError("x and y must each name at least one variable")
-    if shared := {*first} & {*second} | {*first, *second} & {*others}:
-        names = listing(mag.labels[node] for node in sorted(shared))
-        raise InputError(f"x, y and given must not overlap, but they share {names}")
-    sources, blockers = np.array(first, np.int64), np.array(others, np.int64)
-    return not connected(mag.marks, adjacency_of(mag.marks), sources, blockers, False)[second].any()
+    sources, targets, blockers = disjoint_sets(mag.labels, {"x": x, "y": y}, given=given)
+    reached = connected(mag.marks, adjacency_of(mag.marks), sources, blockers, False)
+    return not reached[targets].any()
 
 
 def as_ancestral(graph: object, name: str = "graph") -> Graph:

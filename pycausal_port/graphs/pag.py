@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ..data import labelled_matrix
 from ..errors import InputError, check_number
 from ..labels import Label
 from .adjacency import adjacency_of
@@ -87,7 +88,7 @@ def pag2anc(pag: Graph) -> pd.DataFrame:
             for c in np.flatnonzero(possible & ~certain).tolist():
                 if _leaves_two_ways(ends, a, children, c):
                     verdicts[a, c] = PRESENT
-    return _frame(verdicts, pag)
+    return labelled_matrix(verdicts, pag.labels)
 
 
 def pag2conf(pag: Graph) -> pd.DataFrame:
@@ -98,7 +99,7 @@ def pag2conf(pag: Graph) -> pd.DataFrame:
     for a, b in np.argwhere(pag.directed).tolist():
         if is_visible(ends, a, b):
             verdicts[a, b] = verdicts[b, a] = ABSENT
-    return _frame(verdicts, pag)
+    return labelled_matrix(verdicts, pag.labels)
 
 
 def pag2edge(pag: Graph) -> pd.DataFrame:
@@ -116,7 +117,7 @@ def pag2edge(pag: Graph) -> pd.DataFrame:
             marks[a, b], marks[b, a] = ARROW, TAIL
         if direct:
             verdicts[a, b] = PRESENT
-    return _frame(verdicts, pag)
+    return labelled_matrix(verdicts, pag.labels)
 
 
 def _component(neighbours: dict[int, set[int]], start: int) -> list[int]:
@@ -134,10 +135,3 @@ def _leaves_two_ways(ends: Ends, a: int, children: list[int], c: int) -> bool:
     """Whether two uncovered paths to c leave a through non-adjacent nodes: one must be directed."""
     firsts = [b for b in children if b != c and has_uncovered_directed_path(ends, a, b, c)]
     return not ends.is_clique(set(firsts))
-
-
-def _frame(verdicts: np.ndarray, pag: Graph) -> pd.DataFrame:
-    import pandas as pd
-
-    labels = pd.Index(pag.labels)
-    return pd.DataFrame(verdicts, labels, labels, copy=False)

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..compiled import kernel
-from ..labels import Label, Labels
+from ..data import labelled_matrix
+from ..labels import Label
 from .graph import Graph
 from .order import as_graph, require_dag, sort_topologically
 
@@ -19,7 +20,7 @@ def wgt_matrix(graph: Graph, transpose: bool = True) -> pd.DataFrame:
     """The weight of a -> b at [b, a], or at [a, b] without `transpose`."""
     graph = as_graph(graph)
     weights = graph.to_array("from_to")
-    return _labelled(weights.T if transpose else weights, graph.labels)
+    return labelled_matrix(weights.T if transpose else weights, graph.labels)
 
 
 def true_cov(dag: Graph) -> pd.DataFrame:
@@ -27,7 +28,7 @@ def true_cov(dag: Graph) -> pd.DataFrame:
     dag = as_graph(dag, "dag")
     covariance = np.zeros(dag.marks.shape)
     _fill_covariance(*_linear_model(dag), covariance)
-    return _labelled(covariance, dag.labels)
+    return labelled_matrix(covariance, dag.labels)
 
 
 def causal_effect(dag: Graph, y: Label, x: Label) -> float:
@@ -79,10 +80,3 @@ def _fill_covariance(
         row[node] = 1.0
         for slot in range(adjacency[node], adjacency[node + 1]):
             row[node] += weights[slot] * row[adjacency[slot]]
-
-
-def _labelled(matrix: np.ndarray, labels: Labels) -> pd.DataFrame:
-    import pandas as pd
-
-    index = pd.Index(labels)
-    return pd.DataFrame(matrix, index, index, copy=False)

@@ -274,3 +274,10 @@ def test_a_test_in_python_is_asked_what_a_compiled_one_is(options):
     for name in "graph", "sepsets", "n_edge_tests", "impossible_tests", "ambiguous_triples":
         assert getattr(plain, name) == getattr(compiled, name)
     np.testing.assert_array_equal(plain.p_max, compiled.p_max)
+
+
+@pytest.mark.parametrize("scale", [1e160, 1e-170])
+def test_a_column_whose_squares_leave_the_range_of_floats_is_named(chain, scale):
+    with pytest.raises(cp.InputError, match="'b' is too large or too small"):
+        cp.pc(chain.assign(b=chain["b"] * scale), 0.01)
+    assert cp.pc(chain.assign(b=chain["b"] * scale**0.8), 0.01).graph == cp.pc(chain, 0.01).graph

@@ -95,7 +95,7 @@ def test_visibility():
         (lambda: cp.search_am(pag("a -> b"), "z"), "no variable 'z'"),
         (lambda: cp.search_am(pag("a -> b"), "a", "kin"), "type must be"),
         (lambda: cp.dsep_am("a", "b", [], pag("a o-> b")), "pag2mag_am"),
-        (lambda: cp.dsep_am("a", "b", ["a"], pag("a -> b")), "share 'a'"),
+        (lambda: cp.dsep_am("a", "b", ["a"], pag("a -> b")), "'a' is in x and in given"),
         (lambda: cp.pag2anc(cp.Graph.from_edges([("a", "--", "b")])), "kind='pag'"),
         (lambda: cp.pag2edge(np.zeros((2, 2))), "must be a Graph"),
     ],

@@ -111,6 +111,14 @@ def rare_categories(rng, n, link):
     return x, category(rng, scores + link * np.outer([0, 1, 0, 0], x == 1)), a, b
 
 
+@scenario("MixedCITest", 0.2)
+def stepped_confounder(rng, n, link):
+    """Two numbers that jump by five times their noise at two thresholds of a third."""
+    x, y, z = rng.standard_normal((3, n))
+    shared = 5 * np.digitize(z, (-0.4, 0.9))
+    return x + shared, y + shared + link * x, z
+
+
 def _answers_to_traits(rng, n, link, cuts, conditions):
     x, y, *z = rng.standard_normal((2 + conditions, n))
     shared = sum(z) / np.sqrt(conditions)

@@ -5,6 +5,7 @@ different variables follow, degree by degree, for as long as a whole degree fits
 terms, so the order of the variables never matters. A variable may also be a curved function of one
 weighted sum of many conditions, as a category's probability is. No affordable polynomial captures
 that, so each variable gets a few curves in its own linear prediction as well: its bends.
+Nor can a spline follow a jump, so a step is added wherever the residuals show one.
 """
 
 from collections.abc import Sequence
@@ -15,6 +16,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from scipy.linalg import lapack
 
+from ..compiled import kernel
 from .columns import Column, standardised
 
 Positions: TypeAlias = tuple[int, ...]
@@ -23,6 +25,9 @@ Positions: TypeAlias = tuple[int, ...]
 REDUNDANT = 1e-10
 _ROWS_PER_TERM = 6
 _BENDS = 4
+_MOST_STEPS = 24
+# After a spline of k terms, a running sum of noise seldom passes this share of its norm over √k.
+_JUMP = 1.3
 # A search returns to the same conditioning sets, and different sets share their products.
 _CACHED_SETS, _CACHED_VALUES = 2048, 10**7
 
@@ -52,14 +57,36 @@ class Adjustment(NamedTuple):
     flexible: Span
     dof: int
     most_bends: int
+    splined: list[Column]
+    curves: int
 
     def residuals(self, features: np.ndarray, column: Column) -> np.ndarray:
-        """What is left of a column's features, given the conditions and that column's bends."""
-        left = np.vstack([features, *self._bends(column)])
+        """What is left of a column's features, given the conditions, its bends and its steps."""
+        extras = self._bends(column)
+        residuals = self._without(features, extras)
+        for _ in range(min(_MOST_STEPS, self.most_bends)):
+            if (step := self._step(residuals)) is None:
+                break
+            extras.append(step)
+            residuals = self._without(features, extras)
+        return residuals
+
+    def _without(self, features: np.ndarray, extras: list[np.ndarray]) -> np.ndarray:
+        left = np.vstack([features, *extras])
         left -= left.mean(axis=1, keepdims=True)
         left -= self.flexible.fit(left)
-        residuals, bends = left[: len(features)], left[len(features) :]
-        return residuals - span(bends).fit(residuals) if len(bends) else residuals
+        residuals, terms = left[: len(features)], left[len(features) :]
+        return residuals - span(terms).fit(residuals) if len(terms) else residuals
+
+    def _step(self, residuals: np.ndarray) -> np.ndarray | None:
+        """The indicator of the clearest jump, if there is one."""
+        step, clearest = None, _JUMP / self.curves**0.5
+        for condition in self.splined:
+            codes = condition.levels[0]
+            size, level = _largest_running_sum(residuals, codes, condition.n_levels)
+            if size > clearest:
+                step, clearest = 1.0 * (codes > level), size
+        return step
 
     def _bends(self, column: Column) -> list[np.ndarray]:
         if len(self.linear.terms) < 2 or _BENDS * len(column.contrasts) > self.most_bends:
@@ -87,7 +114,9 @@ class Adjuster:
         curves, products, linear_weights, weights = self._plan(given)
         linear = Span(self._linear_terms(given), linear_weights)
         flexible = Span(self._terms(given, curves, products), weights)
-        return Adjustment(linear, flexible, self._rows - 1 - weights.shape[1], self._budget)
+        splined = [self._columns[i] for i in given if self._columns[i].has_spline(curves)]
+        dof = self._rows - 1 - weights.shape[1]
+        return Adjustment(linear, flexible, dof, self._budget, splined, curves)
 
     def _make_plan(self, given: Positions) -> tuple[int, list[Positions], np.ndarray, np.ndarray]:
         """All of an adjustment that is slow to find and small to keep."""
@@ -138,6 +167,25 @@ class Adjuster:
         for i in factors[1:]:
             product = (product[:, None] * self._columns[i].linear).reshape(-1, self._rows)
         return standardised(product)
+
+
+@kernel
+def _largest_running_sum(
+    residuals: np.ndarray, codes: np.ndarray, n_levels: int
+) -> tuple[float, int]:
+    """Its size over the residuals' norm, and its level. A spline errs both ways around a jump."""
+    largest, place = 0.0, 0
+    for row in residuals:
+        sums, squares, running = np.zeros(n_levels), REDUNDANT * len(row), 0.0
+        for i in range(len(row)):
+            sums[codes[i]] += row[i]
+            squares += row[i] * row[i]
+        scale = 1 / np.sqrt(squares)
+        for level in range(n_levels):
+            running += sums[level] * scale
+            if abs(running) > largest:
+                largest, place = abs(running), level
+    return largest, place
 
 
 def span(terms: np.ndarray) -> Span:

@@ -52,9 +52,12 @@ class Column:
     def highest_power(self) -> int:
         return 1 if self.categorical else self.n_levels - 1
 
+    def has_spline(self, count: int) -> bool:
+        return not self.categorical and self.n_levels > count + 1
+
     def curves(self, count: int) -> np.ndarray:
         """At most `count` terms that span a cubic spline; every function, given few values."""
-        if self.categorical or self.n_levels <= count + 1:
+        if not self.has_spline(count):
             return self.indicators
         if count not in self._curves:
             self._curves[count] = standardised(_spline_terms(self.linear[0], count))

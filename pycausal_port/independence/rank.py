@@ -16,11 +16,12 @@ from itertools import combinations
 from typing import Any
 
 import numpy as np
-from scipy.special import ndtri, stdtr
+from scipy.special import ndtri
 
 from ..data import text_columns
 from ..errors import InputError, listing
 from ..labels import Label
+from ..tails import two_sided_t
 from .columns import Column
 from .polychoric import Item, Polychoric, polychoric
 from .residual_test import ResidualTest
@@ -70,7 +71,7 @@ class RankCITest(ResidualTest):
         influence = gradient @ np.array([pair.influence for pair in pairs])
         dof = self.n - size
         error = math.sqrt(influence @ influence / (self.n * dof))
-        return float(2 * stdtr(dof, -abs(of_x @ corr @ of_y) / max(error, 1e-300)))
+        return float(two_sided_t(of_x @ corr @ of_y / max(error, 1e-300), dof))
 
     def _start_caches(self) -> None:
         super()._start_caches()

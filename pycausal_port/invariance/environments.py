@@ -1,6 +1,6 @@
 """Which rows belong to which environment."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Set
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -39,6 +39,9 @@ class Environments:
         inside[self.rows[group]] = True
         return inside
 
+    def others(self, group: int) -> np.ndarray:
+        return np.flatnonzero(~self.mask(group))
+
     def index(self, name: Label, argument: str) -> int:
         if name not in self.names:
             raise InputError(
@@ -60,18 +63,26 @@ class Environments:
         cell = np.zeros(self.size, int)
         for rows in self.rows:
             cell[rows] = cell.max() + 1 + np.unique(cell[rows], return_inverse=True)[1]
-        return [rows for rows in _rows_by_code(cell) if len(rows) >= LEAST_ROWS]
+        cells = [rows for rows in _rows_by_code(cell) if len(rows) >= LEAST_ROWS]
+        if len(cells) < 2:
+            raise InputError("environments: they all hold nearly the same rows")
+        return cells
 
 
 def as_environments(given: Any, size: int) -> Environments:
     """From a label per row, or from a list or dict of each environment's row positions."""
-    if isinstance(given, list | tuple) and given and _is_collection(given[0]):
+    if isinstance(given, list | tuple) and len(given) != size and all(map(_is_collection, given)):
         given = dict(enumerate(given))
     if isinstance(given, Mapping):
         groups = {name: _listed_rows(name, rows, size) for name, rows in given.items()}
     else:
         groups = _labelled_rows(given, size)
     return _checked(groups, size)
+
+
+def as_column(values: np.ndarray) -> np.ndarray:
+    """A table of one column is that column."""
+    return values[:, 0] if values.shape[1:] == (1,) else values
 
 
 def _checked(groups: dict[Label, np.ndarray], size: int) -> Environments:
@@ -93,7 +104,7 @@ def _is_collection(value: object) -> bool:
 
 
 def _listed_rows(name: Label, given: Any, size: int) -> np.ndarray:
-    rows = np.asarray(given)
+    rows = np.asarray(sorted(given) if isinstance(given, Set) else given)
     if rows.dtype == bool and rows.shape == (size,):
         return np.flatnonzero(rows)
     if rows.ndim != 1 or rows.dtype.kind not in "iuf" or not np.isin(rows, np.arange(size)).all():
@@ -106,7 +117,8 @@ def _listed_rows(name: Label, given: Any, size: int) -> np.ndarray:
 
 def _labelled_rows(given: Any, size: int) -> dict[Label, np.ndarray]:
     """The groups in order of first appearance."""
-    labels = np.asarray(given, dtype=object if isinstance(given, list | tuple) else None)
+    listed = isinstance(given, list | tuple)
+    labels = as_column(np.fromiter(given, object) if listed else np.asarray(given))
     if labels.shape != (size,):
         raise InputError(
             f"environments must have one label for each of the {size} rows, "
@@ -117,7 +129,10 @@ def _labelled_rows(given: Any, size: int) -> dict[Label, np.ndarray]:
     else:
         import pandas as pd
 
-        codes = pd.factorize(labels)[0]
+        try:
+            codes = pd.factorize(labels)[0]
+        except TypeError as error:
+            raise InputError(f"environments must be labels or lists of rows: {error}") from None
         missing = codes < 0
     if missing.any():
         raise InputError(f"environments: the label of row {missing.argmax()} is missing")

@@ -10,16 +10,16 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from ..data import is_frame, numeric_table
+from ..data import numeric_table
 from ..errors import InputError, check_level, check_number, listing
 from ..graphs.graph import Graph
 from ..graphs.marks import marks_from_arcs
-from ..labels import Label, Labels, position, positions
+from ..labels import Label, Labels, positions
 from ..result import Result
 from .environments import Environments, as_environments
 from .moments import centred
 from .nodewise import Analyse, Method, analysis
-from .problem import Problem, has_two_values, refuse_copies, refuse_shuffled_index
+from .problem import Problem, has_two_values, refuse_copies, refuse_shuffled_index, split_off
 from .search import TooManySubsets
 
 if TYPE_CHECKING:
@@ -133,9 +133,7 @@ def icp_graph(
         raise InputError("min_frequency needs pairs=True")
     if observational is not None and method != "pc_icp":
         raise InputError("observational is an option of method='pc_icp' only")
-    if is_frame(data) and isinstance(environments, str):
-        position(list(data.columns), environments, "environments")
-        data, environments = data.drop(columns=environments), data[environments]
+    data, environments = split_off(data, environments, "environments")
     refuse_shuffled_index(data, environments=environments)
     values, labels = numeric_table(data, least_rows=5)
     if len(labels) < 2:

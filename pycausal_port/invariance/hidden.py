@@ -12,7 +12,7 @@ import numpy as np
 from ..errors import check_level
 from .effects import CausalEffects
 from .hidden_estimators import estimate_by_moments, estimate_like_r
-from .problem import as_problem
+from .problem import as_problem, split_off
 from .regression import refuse_dependent_columns
 
 if TYPE_CHECKING:
@@ -59,6 +59,8 @@ def hidden_icp(
     `intercept` is set.
     """
     alpha = check_level("alpha", alpha)
+    X, y = split_off(X, y, "y")
+    X, environments = split_off(X, environments, "environments")
     problem = as_problem(X, y, environments, classify=False)
     if like_r:
         refuse_dependent_columns(problem)

@@ -19,11 +19,12 @@ from scipy import special
 
 from ..errors import InputError, listing
 from ..labels import Labels
+from ..tails import two_sided_t
 from .effects import with_maximin
-from .moment_tests import two_sided_t
 from .moments import centred
 from .problem import Problem
-from .regression import DEPENDENT, refuse_dependent_columns
+from .regression import refuse_dependent_columns
+from .roots import DEPENDENT
 
 # The level of the tests that the model fits, and that a coefficient is identified.
 MODEL_LEVEL = 0.01
@@ -99,29 +100,30 @@ def estimate_by_moments(problem: Problem, alpha: float) -> Estimate:
     whitening = np.linalg.inv(root)
     white = whitening @ problem.centred
     groups = [_group(white, rows) for rows in problem.environments.disjoint_rows()]
-    if len(groups) < 2:
-        raise InputError("environments: they all hold nearly the same rows")
     terms = np.array([group.terms for group in groups])
     to_columns = whitening[:-1, :-1].T
+    sizes = np.array([group.data.shape[1] for group in groups], float)[:, None, None]
     # The first step weighs the equations as if all residuals had one size.
-    noises = np.array([_unit_noise(group) for group in groups])
-    for _ in range(2):
-        weights = _weights(noises, groups)
+    noises = _unit_noises(terms) / sizes
+    for step in range(2):
+        weights = _weights(noises, sizes)
         shares = np.linalg.inv(weights.sum(axis=0)) @ weights
         gaps = terms - (shares @ terms).sum(axis=0)
         pulls = weights @ gaps
         normal = (gaps.mT @ pulls).sum(axis=0)
-        _refuse_singular(normal[:-1, :-1], problem.labels, root[:-1, :-1])
-        own = np.sum(list(map(_own_products, groups, weights - weights @ shares)), axis=0)
-        inverse = np.linalg.inv((normal - own)[:-1, :-1])
-        beta = inverse @ (normal - own)[:-1, -1]
-        noises = np.array([_noise(group, beta) for group in groups])
+        if step == 0:  # Other weights cannot change the rank.
+            _refuse_singular(normal[:-1, :-1], problem.labels, root[:-1, :-1])
+        own = sum(map(_own_products, groups, weights - weights @ shares), np.zeros_like(normal))
+        jackknifed = normal - own
+        inverse = np.linalg.inv(jackknifed[:-1, :-1])
+        residual = np.append(-inverse @ jackknifed[:-1, -1], 1)
+        noises = np.array([_noise(group, residual) for group in groups])
     bread = root[-1, -1] * to_columns @ inverse
-    covariance = bread @ (pulls.mT @ noises @ pulls).sum(axis=0)[:-1, :-1] @ bread.T
-    coefficients = to_columns @ (root[-1, -1] * beta + root[-1, :-1])
+    variances = np.vecdot(bread @ (pulls.mT @ noises @ pulls).sum(axis=0)[:-1, :-1], bread)
+    coefficients = to_columns @ (root[-1, :-1] - root[-1, -1] * residual[:-1])
     equations = (len(groups) - 1) * (width + 1)
     widening = _weakness(normal[:-1, :-1], own[:-1, :-1], to_columns, equations)
-    errors = np.sqrt(covariance.diagonal()) * widening
+    errors = np.sqrt(variances) * widening
     margins = -special.ndtri(alpha / 2) * errors
     # Hansen's statistic: the weighted misfit that no coefficients can remove.
     misfit = normal[-1, -1] - normal[-1, :-1] @ np.linalg.solve(normal[:-1, :-1], normal[:-1, -1])
@@ -138,37 +140,44 @@ def estimate_by_moments(problem: Problem, alpha: float) -> Estimate:
 
 def _group(white: np.ndarray, rows: np.ndarray) -> _Group:
     data, mean = centred(white, rows)
-    instruments = np.vstack([np.ones(len(rows)), data[:-1]])
-    return _Group(data, instruments, np.vstack([mean, data[:-1] @ data.T / (len(rows) - 1)]))
+    instruments, terms = np.empty_like(data), np.empty((len(data), len(data)))
+    instruments[0], instruments[1:] = 1, _stretch(len(rows)) * data[:-1]
+    terms[0], terms[1:] = mean, data[:-1] @ data.T / (len(rows) - 1)
+    return _Group(data, instruments, terms)
 
 
-def _unit_noise(group: _Group) -> np.ndarray:
-    noise = np.eye(len(group.terms))
-    noise[1:, 1:] = group.terms[1:, :-1]
-    return noise / group.data.shape[1]
+def _stretch(size: int) -> float:
+    """Products of centred rows vary less than their covariance does, by the square of this."""
+    return size / ((size - 1) * (size - 2)) ** 0.5
 
 
-def _noise(group: _Group, beta: np.ndarray) -> np.ndarray:
-    """The covariance of a group's equations."""
-    parts = group.instruments * (group.data[-1] - beta @ group.data[:-1])
-    size, total = parts.shape[1], parts.sum(axis=1)
-    return (parts @ parts.T - np.outer(total, total / size)) / (size * (size - 1))
+def _unit_noises(terms: np.ndarray) -> np.ndarray:
+    noises = np.zeros_like(terms)
+    noises[:, 0, 0], noises[:, 1:, 1:] = 1, terms[:, 1:, :-1]
+    return noises
 
 
-def _weights(noises: np.ndarray, groups: list[_Group]) -> np.ndarray:
+def _noise(group: _Group, residual: np.ndarray) -> np.ndarray:
+    """The covariance of a group's equations, for this combination of the columns."""
+    parts = group.instruments * (residual @ group.data)
+    size = parts.shape[1]
+    parts -= parts.sum(axis=1, keepdims=True) / size
+    return parts @ parts.T / (size * (size - 1))
+
+
+def _weights(noises: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     """Inverse covariances, with a few rows' worth of the common one, as a group may be small."""
-    sizes = np.array([group.data.shape[1] for group in groups])[:, None, None]
     common = (noises * sizes**2).sum(axis=0) / sizes.sum()
-    common += DEPENDENT * np.trace(common) * np.eye(len(common))
-    borrowed = len(common) * (len(groups) - 1)
-    return np.linalg.inv((noises * sizes + common * borrowed / sizes) / (sizes + borrowed))
+    common.flat[:: len(common) + 1] += DEPENDENT * common.trace()
+    borrowed = len(common) * (len(sizes) - 1)
+    return np.linalg.inv((noises * sizes + common * (borrowed / sizes)) / (sizes + borrowed))
 
 
 def _own_products(group: _Group, weight: np.ndarray) -> np.ndarray:
     """What the rows of a group add to the normal equations by meeting themselves."""
     size = group.data.shape[1]
     leverage = np.einsum("ji,ji->i", group.instruments, weight @ group.instruments)
-    mean = group.terms[1:] * ((size - 1) / size)
+    mean = group.terms[1:] * (_stretch(size) * (size - 1) / size)
     products = (group.data * leverage) @ group.data.T / size
     return (products - mean.T @ weight[1:, 1:] @ mean) / (size - 1)
 

@@ -18,7 +18,7 @@ import numpy as np
 from ..data import is_frame
 from ..labels import Labels, positions
 from .effects import CausalEffects, with_maximin
-from .problem import as_problem
+from .problem import as_problem, split_off
 from .regression import Fits, residuals_of
 from .residual_tests import TwoSampleTest
 from .search import Options, Search, TestName, batch_size, fit, search
@@ -137,7 +137,7 @@ def icp(
 
     `environments` is a label per row, or a list or dict of each environment's row positions. None
     may act on `y` directly. Categorical columns become indicators, and a `y` with two values is
-    fitted by logistic regression.
+    fitted by logistic regression. `y` and `environments` may also name columns of `X`.
 
     `test` is "normal", "correlation", "ranks", "ks", "exact" (which samples `max_no_obs` rows of
     larger environments), or a function from two samples of residuals to a p-value.
@@ -152,10 +152,12 @@ def icp(
     """
     limits = max_no_variables, max_no_variables_simult, max_no_obs
     options = Options(alpha, test, selection, *limits, stop_if_empty, gof, rng)
+    X, y = split_off(X, y, "y")
+    X, environments = split_off(X, environments, "environments")
     problem = as_problem(X, y, environments, classify=True)
     if problem.binary and getattr(y, "dtype", np.asarray(y).dtype).kind in "fiu":
         warnings.warn("y has only two values, so it is fitted by logistic regression", stacklevel=2)
-    found = search(problem, options, X.shape[1] if is_frame(X) else None)
+    found = search(problem, options, X.shape[1] if is_frame(X) else None, in_full=True)
     tally, bounds = found.tally, None
     if found.has_intervals:
         bounds = with_maximin(found.spread(tally.lower, 0.0), found.spread(tally.upper, 0.0))

@@ -13,8 +13,9 @@ import numpy as np
 from ..compiled import available_cores, kernel, run_shared, vector_kernel
 from ..errors import InputError, listing
 from .problem import Problem
-from .regression import Fits, extend_inverse_root, fit_linear
-from .subsets import list_members, members_of
+from .regression import Fits, fit_linear
+from .roots import extend_inverse_root
+from .subsets import list_members, members_of, membership
 
 _MOST_STEPS, _TOLERANCE = 10, 1e-6
 # R starts from probabilities of 1/4 and 3/4.
@@ -32,14 +33,32 @@ def fit_logistic(problem: Problem, masks: np.ndarray) -> Fits:
     linear = fit_linear(problem, masks)
     residuals = np.empty((len(masks), problem.size))
     fits = Fits(masks, 2 * _START_RESPONSE * linear.coefficients, linear.variances, residuals)
-    design = np.vstack([problem.centred[:-1], np.ones(problem.size)])
-    threads = min(available_cores(), residuals.size // _CELLS_PER_THREAD)
-    outputs = fits.coefficients, fits.variances, residuals
-    run_shared(partial(_fit_sets, design, problem.columns[-1], masks, *outputs), threads)
+    if problem.is_delicate:
+        _fit_sets_carefully(problem, fits, residuals)
+    else:
+        design = np.vstack([problem.centred[:-1], np.ones(problem.size)])
+        threads = min(available_cores(), residuals.size // _CELLS_PER_THREAD)
+        outputs = fits.coefficients, fits.variances, residuals
+        run_shared(partial(_fit_sets, design, problem.columns[-1], masks, *outputs), threads)
     if (failed := np.isnan(fits.variances).any(axis=1)).any():
         names = listing(members_of(masks[failed.argmax()], problem.labels))
         raise InputError(f"columns {names} separate the classes of {problem.target!r} completely")
     return fits
+
+
+def _fit_sets_carefully(problem: Problem, fits: Fits, residuals: np.ndarray) -> None:
+    """Fit each set on an orthonormal basis of its columns, and translate the result back."""
+    for s, present in enumerate(membership(fits.masks, problem.width)):
+        basis, factor = np.linalg.qr(problem.centred[:-1][present].T)
+        count = len(factor)
+        design = np.ascontiguousarray(np.vstack([basis.T, np.ones(problem.size)]))
+        slopes = (factor @ fits.coefficients[s, present])[None]
+        outputs = slopes, np.empty((1, count)), residuals[s : s + 1]
+        everything, stop = np.array([2**count - 1]), np.zeros(1, bool)
+        root = _fit_sets(design, problem.columns[-1], everything, *outputs, 0, 1, stop)
+        back = np.linalg.inv(factor)
+        fits.coefficients[s, present] = back @ slopes[0]
+        fits.variances[s, present] = np.square(root[:, :count] @ back.T[::-1]).sum(axis=0)
 
 
 @kernel
@@ -53,17 +72,20 @@ def _fit_sets(
     part: int,
     parts: int,
     stop: np.ndarray,
-) -> None:
-    """Carry on from the first step's coefficients. The design's last row is the intercept."""
+) -> np.ndarray:
+    """Carry on from the first step's coefficients. The design's last row is the intercept.
+
+    Returns the inverse root of the last set's information, with the members highest first.
+    """
     width, size = len(design) - 1, len(y)
     members, beta = np.empty(width + 1, np.int64), np.empty(width + 1)
-    weights, root = np.empty(size), np.empty((width + 1, width + 1))
+    weights, root = np.empty(size), np.zeros((width + 1, width + 1))
     positives = 0.0
     for i in range(size):
         positives += y[i]
     for s in range(part, len(masks), parts):
         if stop[0]:
-            return
+            break
         count = list_members(masks[s], width, members)
         for j in range(count):
             beta[j] = coefficients[s, members[j]]
@@ -83,6 +105,7 @@ def _fit_sets(
             coefficients[s, members[j]], variances[s, members[j]] = beta[j], 0.0
             for i in range(j, count + 1):
                 variances[s, members[j]] += root[i, j] * root[i, j]
+    return root
 
 
 @kernel

@@ -4,36 +4,36 @@ Each compares every environment with all other rows, and corrects the smallest p
 number of environments. The results are not yet capped at 1.
 """
 
+import math
 from collections.abc import Callable
 
 import numpy as np
 from scipy import special
 
 from ..compiled import kernel
+from ..tails import two_sided_t
 from .moments import joined, moments_of
 from .problem import Problem
 from .regression import Fits, least_squares
 from .subsets import largest_omitting, list_members, membership, reaches_bar
 
 
-def two_sided_t(statistic: np.ndarray, df: np.ndarray | float) -> np.ndarray:
-    return 2 * special.stdtr(df, -np.abs(statistic))
-
-
-def normal_test(problem: Problem, fits: Fits, alpha: float) -> np.ndarray:
+def normal_test(problem: Problem, fits: Fits, floor: float) -> np.ndarray:
     """Welch's test of equal means and the F test of equal variances.
 
     Tail areas cost more than the fits, so a set gets 0 where a cheap bound shows that it is neither
-    accepted at `alpha` nor the best of the sets that omit some variable.
+    above `floor` nor the best of the sets that omit some variable.
     """
     masks, width = fits.masks, problem.width
     statistics, bounds = _statistics(problem, fits, len(problem.environments.contrasts))
     correction = len(problem.environments) - 1
     bounds *= correction
     pvalues = np.zeros(len(masks))
-    likely = reaches_bar(masks, bounds, np.minimum(largest_omitting(masks, bounds, width), alpha))
+    likely = reaches_bar(masks, bounds, np.minimum(largest_omitting(masks, bounds, width), floor))
     pvalues[likely] = correction * _tail_areas(problem, statistics[likely]).min(axis=1)
-    rivals = reaches_bar(masks, bounds, largest_omitting(masks, pvalues, width)) & ~likely
+    bars = largest_omitting(masks, pvalues, width)
+    # P-values are capped, so one of 1 cannot be beaten.
+    rivals = reaches_bar(masks, bounds, np.where(bars < 1, bars, np.inf)) & ~likely
     if rivals.any():
         pvalues[rivals] = correction * _tail_areas(problem, statistics[rivals]).min(axis=1)
     return pvalues
@@ -43,12 +43,11 @@ def correlation_test(problem: Problem, fits: Fits) -> np.ndarray:
     """The normal test, and that residuals are uncorrelated with predictors in each environment."""
     count = len(problem.environments)
     pvalues = _tail_areas(problem, _statistics(problem, fits, count)[0])
-    weights = np.column_stack([-fits.coefficients, np.ones(len(fits.masks))])
+    weights, residual_squares = _weights(fits), _residual_squares(problem, fits, count)
     members = membership(fits.masks, problem.width)
     for group, (size, _, scatter) in enumerate(zip(*problem.inside, strict=True)):
         spreads = scatter.diagonal()[:-1]
-        products = weights @ scatter
-        squares = (products * weights).sum(axis=1)
+        products, squares = weights @ scatter, residual_squares[:, group, 0]
         tested = members & (spreads > 0) & (squares > 0)[:, None]
         with np.errstate(divide="ignore", invalid="ignore"):
             shares = products[:, :-1] ** 2 / spreads / squares[:, None]
@@ -65,20 +64,18 @@ def exact_test(
     """Chow's test that a fit on all other rows predicts each environment, or a sample of it."""
     masks, groups = fits.masks, problem.environments
     others = [problem.outside.group(group) for group in range(len(groups))]
-    places = [f" outside the environment {name!r}" for name in groups.names]
-    alone = np.column_stack(
-        [
-            least_squares(problem, o, masks, place)[1]
-            for o, place in zip(others, places, strict=True)
-        ]
-    )
-    together = np.tile(least_squares(problem, problem.pooled, masks)[1][:, None], len(groups))
+    alone, together = np.empty((2, len(masks), len(groups)))
+    for group, name in enumerate(groups.names):
+        rest, where = groups.others(group), f" outside the environment {name!r}"
+        alone[:, group] = least_squares(problem, others[group], rest, masks, where)[1]
+    together.T[:] = least_squares(problem, problem.pooled, np.arange(problem.size), masks)[1]
     large = [(group, rows) for group, rows in enumerate(groups.rows) if len(rows) > most_rows]
     for s in range(len(masks)):
         for group, rows in large:
-            sample = moments_of(problem.columns, rows[draw(len(rows), most_rows)])
-            both = joined(others[group], sample)
-            together[s, group] = least_squares(problem, both, masks[s : s + 1])[1][0]
+            sample = rows[draw(len(rows), most_rows)]
+            both = joined(others[group], moments_of(problem.columns, sample))
+            used = np.concatenate([groups.others(group), sample])
+            together[s, group] = least_squares(problem, both, used, masks[s : s + 1])[1][0]
     tested, trained = np.minimum(problem.inside.size, most_rows), problem.outside.size
     df = trained - 1 - np.bitwise_count(masks)[:, None]
     # R's variance is too large by this factor, which errs on the safe side.
@@ -88,9 +85,30 @@ def exact_test(
 
 
 def _statistics(problem: Problem, fits: Fits, contrasts: int) -> tuple[np.ndarray, np.ndarray]:
-    statistics, bounds = np.empty((len(fits.masks), contrasts, 3)), np.empty(len(fits.masks))
-    _compare(*problem.inside, *problem.outside, fits.masks, fits.coefficients, statistics, bounds)
-    return statistics, bounds
+    inside, outside = problem.inside, problem.outside
+    squares = _residual_squares(problem, fits, contrasts)
+    shifts = (inside.mean - outside.mean)[:contrasts]
+    gaps = shifts[:, -1] - fits.coefficients @ shifts[:, :-1].T
+    return _compare(inside.size, outside.size, gaps, squares)
+
+
+def _weights(fits: Fits) -> np.ndarray:
+    """At [set, column], the combination that is the residual."""
+    return np.column_stack([-fits.coefficients, np.ones(len(fits.masks))])
+
+
+def _residual_squares(problem: Problem, fits: Fits, contrasts: int) -> np.ndarray:
+    """Centred sums of squares at [set, contrast, side]: inside the environment, then outside."""
+    squares = np.empty((len(fits.masks), contrasts, 2))
+    if problem.is_delicate:
+        weights = _weights(fits)
+        for contrast, side in np.ndindex(contrasts, 2):
+            residuals = weights @ problem.roots[contrast][side]
+            squares[:, contrast, side] = np.vecdot(residuals, residuals)
+    else:
+        scatters = problem.inside.scatter, problem.outside.scatter
+        _fill_squares(*scatters, fits.masks, fits.coefficients, squares)
+    return squares
 
 
 def _tail_areas(problem: Problem, statistics: np.ndarray) -> np.ndarray:
@@ -107,19 +125,13 @@ def _tail_areas(problem: Problem, statistics: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def _compare(
-    sizes: np.ndarray,
-    means: np.ndarray,
+def _fill_squares(
     scatters: np.ndarray,
-    other_sizes: np.ndarray,
-    other_means: np.ndarray,
     other_scatters: np.ndarray,
     masks: np.ndarray,
     coefficients: np.ndarray,
-    statistics: np.ndarray,
-    bounds: np.ndarray,
+    squares: np.ndarray,
 ) -> None:
-    """Welch's t, its degrees of freedom and the variance ratio; and a bound on the p-value."""
     width = coefficients.shape[1]
     members, weights = np.empty(width + 1, np.int64), np.empty(width + 1)
     for s in range(len(masks)):
@@ -127,30 +139,42 @@ def _compare(
         for j in range(count):
             weights[j] = -coefficients[s, members[j]]
         members[count], weights[count] = width, 1.0
-        log_bound = 0.0
-        for e in range(statistics.shape[1]):
-            gap = squares = other_squares = 0.0
+        for e in range(squares.shape[1]):
+            inside = outside = 0.0
             for i in range(count + 1):
                 a = members[i]
                 here, there = weights[i] * scatters[e, a, a], weights[i] * other_scatters[e, a, a]
                 for j in range(i):
                     here += 2 * weights[j] * scatters[e, a, members[j]]
                     there += 2 * weights[j] * other_scatters[e, a, members[j]]
-                gap += weights[i] * (means[e, a] - other_means[e, a])
-                squares += weights[i] * here
-                other_squares += weights[i] * there
+                inside += weights[i] * here
+                outside += weights[i] * there
+            squares[s, e, 0], squares[s, e, 1] = inside, outside
+
+
+@kernel
+def _compare(
+    sizes: np.ndarray, other_sizes: np.ndarray, gaps: np.ndarray, squares: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Welch's t, its degrees of freedom and the variance ratio; and a bound on the p-value."""
+    statistics, bounds = np.empty((len(gaps), gaps.shape[1], 3)), np.empty(len(gaps))
+    for s in range(len(gaps)):
+        # Half the squared normal deviates whose tails bound those of t (Wallace) and F (Chernoff).
+        of_means = of_variances = 0.0
+        for e in range(gaps.shape[1]):
             m, n = sizes[e] - 1, other_sizes[e] - 1
-            variance, other = max(squares, 0.0) / m, max(other_squares, 0.0) / n
-            if variance == 0 or other == 0:
+            variance, other = squares[s, e, 0] / m, squares[s, e, 1] / n
+            if variance <= 0 or other <= 0:
                 statistics[s, e, 0], statistics[s, e, 1], statistics[s, e, 2] = 0.0, 1.0, 0.0
-                log_bound = -np.inf
+                of_variances = np.inf
                 continue
-            u, v = variance / (m + 1), other / (n + 1)
-            t, df = gap / np.sqrt(u + v), (u + v) ** 2 / (u * u / m + v * v / n)
+            error = variance / (m + 1) + other / (n + 1)
+            share = variance / (m + 1) / error
+            t, df = gaps[s, e] / np.sqrt(error), 1 / (share**2 / m + (1 - share) ** 2 / n)
             ratio = variance / other
             statistics[s, e, 0], statistics[s, e, 1], statistics[s, e, 2] = t, df, ratio
-            # Chernoff's bounds on the tails of t and F.
-            of_means = -df / 2 * np.log(1 + t * t / df)
-            of_variances = (m * np.log(ratio) - (m + n) * np.log((m * ratio + n) / (m + n))) / 2
-            log_bound = min(log_bound, of_means, of_variances)
-        bounds[s] = 4 * np.exp(log_bound)
+            of_means = max(of_means, (df - 0.5) * np.log(1 + t * t / df) / 2)
+            deviance = (m + n) * np.log((m * ratio + n) / (m + n)) - m * np.log(ratio)
+            of_variances = max(of_variances, deviance / 2)
+        bounds[s] = 2 * min(math.erfc(np.sqrt(of_means)), 2 * np.exp(-of_variances))
+    return statistics, bounds

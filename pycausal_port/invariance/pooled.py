@@ -22,10 +22,11 @@ from ..errors import InputError, check_count
 from .hidden_estimators import MODEL_LEVEL, Estimate
 from .moments import Moments, centred, moments_of, stacked
 from .problem import Problem, has_two_values
-from .regression import DEPENDENT, extend_inverse_root, fit_linear, refuse_dependent_columns
+from .regression import fit_linear, refuse_dependent_columns
+from .roots import DEPENDENT, extend_inverse_root
 from .search import planned_batches
 from .selection import by_boosting
-from .subsets import largest_omitting, list_members
+from .subsets import count_shared, largest_omitting, list_members
 
 
 class _Fit(NamedTuple):
@@ -44,8 +45,6 @@ def pooled_causes(problem: Problem, alpha: float, max_no_variables: int = 14) ->
     chosen = problem.select(used)
     refuse_dependent_columns(chosen)
     groups = chosen.environments.disjoint_rows()
-    if len(groups) < 2:
-        raise InputError("environments: they all hold nearly the same rows")
     moments = stacked(
         moments_of(chosen.columns, rows) for rows in [*groups, np.concatenate(groups)]
     )
@@ -65,7 +64,9 @@ def _search(moments: Moments, kurtosis: float) -> tuple[np.ndarray, int]:
     """The best p-value without each predictor, then the best of all; and the set that has it."""
     width = moments.mean.shape[1] - 1
     largest, best = np.zeros(width + 1), 0
-    for masks in planned_batches(width, range(width + 1), len(moments.size)):
+    for masks in planned_batches(
+        width, range(width + 1), len(moments.size), "lower max_no_variables"
+    ):
         pvalues = invariance_pvalues(moments, masks, kurtosis)
         if pvalues.max() > largest[-1]:
             best = int(masks[pvalues.argmax()])
@@ -122,19 +123,16 @@ def _residual_squares(scatters: np.ndarray, masks: np.ndarray) -> tuple[np.ndarr
     """Residual sums of squares and ranks at [group, set]. An intervention may fix a predictor."""
     width = scatters.shape[1] - 1
     squares, ranks = np.empty((len(scatters), len(masks))), np.empty((len(scatters), len(masks)))
-    members, fitted = np.empty(width + 1, np.int64), np.empty(width + 1, np.int64)
+    members = np.empty(width + 1, np.int64)
     root, left, rank = np.empty((width, width)), np.empty(width + 1), np.zeros(width + 1)
     for group in range(len(scatters)):
         scatter = scatters[group]
-        left[0], count = scatter[width, width], 0
+        left[0] = scatter[width, width]
         for s in range(len(masks)):
-            previous, count = count, list_members(masks[s], width, members)
-            shared = 0
-            while shared < min(previous, count) and members[shared] == fitted[shared]:
-                shared += 1
-            for d in range(shared, count):
+            count = list_members(masks[s], width, members)
+            for d in range(count_shared(masks, s, width), count):
                 is_new = extend_inverse_root(scatter, members, d, root)
-                fitted[d], along = members[d], 0.0
+                along = 0.0
                 for j in range(d + 1):
                     root[d, j] = root[d, j] if is_new else 0.0
                     along += root[d, j] * scatter[width, members[j]]

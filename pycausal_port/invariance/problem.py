@@ -3,15 +3,20 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from ..data import is_frame, numeric_table, refuse_proportional
 from ..errors import InputError
-from ..labels import Label, Labels, as_labels
-from .environments import Environments, as_environments
+from ..labels import Label, Labels, as_labels, position
+from .environments import Environments, as_column, as_environments
 from .moments import Moments, centred, joined, moments_of, stacked, without
+from .roots import largest_inflation, root_of
+
+# Up to this variance inflation, cross-products keep eleven digits.
+_SAFE_INFLATION = 1e5
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +65,24 @@ class Problem:
             return joined(self.inside.group(0), self.inside.group(1))
         return moments_of(self.columns, np.arange(self.size))
 
+    @cached_property
+    def inflation(self) -> float:
+        return largest_inflation(self.pooled.scatter)
+
+    @property
+    def is_delicate(self) -> bool:
+        """Whether columns are so nearly dependent that their scatter would lose needed digits."""
+        return self.inflation > _SAFE_INFLATION
+
+    @cached_property
+    def roots(self) -> list[tuple[np.ndarray, np.ndarray]]:
+        """For each environment, `root_of` its rows and of all the others."""
+        groups = self.environments
+        inside = [root_of(self.columns, rows) for rows in groups.rows]
+        if groups.are_halves:
+            return list(zip(inside, inside[::-1], strict=True))
+        return [(root, root_of(self.columns, groups.others(e))) for e, root in enumerate(inside)]
+
 
 def as_problem(X: Any, y: Any, environments: Any, *, classify: bool) -> Problem:
     """Check a user's input. With `classify`, a target with two values is binary."""
@@ -72,6 +95,14 @@ def as_problem(X: Any, y: Any, environments: Any, *, classify: bool) -> Problem:
     problem = Problem(columns, labels, target, as_environments(environments, len(values)), binary)
     refuse_copies(problem.centred[:-1], labels, "X")
     return problem
+
+
+def split_off(table: Any, given: Any, name: str) -> tuple[Any, Any]:
+    """Where `given` names a column of the table: the other columns, and that one."""
+    if is_frame(table) and isinstance(given, str):
+        position(list(table.columns), given, name)
+        return table.drop(columns=given), table[given]
+    return table, given
 
 
 def has_two_values(values: np.ndarray) -> bool:
@@ -96,9 +127,11 @@ def refuse_copies(centred_columns: np.ndarray, labels: Labels, name: str) -> Non
 
 def refuse_shuffled_index(X: Any, **others: Any) -> None:
     """Rows are matched by position, which is wrong for the same rows in another order."""
-    for name, other in others.items():
-        differs = is_frame(X) and hasattr(other, "iloc") and not other.index.equals(X.index)
-        if differs and set(other.index) == set(X.index):
+    indexed = [
+        (name, one.index) for name, one in {"X": X, **others}.items() if hasattr(one, "iloc")
+    ]
+    for (_, first), (name, index) in pairwise(indexed):
+        if not index.equals(first) and set(index) == set(first):
             raise InputError(f"{name} has the table's rows in another order; reindex it first")
 
 
@@ -107,7 +140,8 @@ def _with_dummies(X: Any) -> Any:
     if hasattr(X, "to_frame"):
         X = X.to_frame()
     if not is_frame(X):
-        return np.reshape(X, (-1, 1)) if isinstance(X, np.ndarray) and X.ndim == 1 else X
+        is_flat = isinstance(X, list | tuple | np.ndarray) and np.shape(X[:1]) == (1,)
+        return np.reshape(X, (-1, 1)) if is_flat else X
     if all(dtype.kind in "fiu" for dtype in X.dtypes):
         return X
     import pandas as pd
@@ -135,13 +169,13 @@ def _with_dummies(X: Any) -> Any:
 
 
 def _target_values(y: Any, size: int, classify: bool) -> tuple[np.ndarray, bool]:
-    values = np.asarray(y)
+    values = as_column(np.asarray(y))
     if values.shape != (size,):
         raise InputError(
             f"y must have one value for each of the {size} rows, but its shape is {values.shape}"
         )
     if values.dtype.kind not in "fiub" or str(getattr(y, "dtype", "")) == "category":
-        values = _as_numbers(y)
+        values = _as_numbers(y if np.ndim(y) == 1 else values)
     values = values.astype(float)
     if np.ma.is_masked(y) or not np.isfinite(values).all():
         raise InputError("y has missing or infinite values; drop those rows first")

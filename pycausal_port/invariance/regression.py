@@ -3,6 +3,7 @@
 A fit keeps W, the inverse of the Cholesky factor of its predictors' scatter. Row d of W depends
 only on the first d + 1 predictors, and consecutive sets share most of theirs, so a new set usually
 costs one or two rows. The coefficients are W'W times the target's cross-products.
+Nearly dependent columns take a slower way: Gram-Schmidt on a root of the rows.
 """
 
 from typing import NamedTuple, NoReturn
@@ -13,10 +14,8 @@ from ..compiled import kernel
 from ..errors import InputError, listing
 from .moments import Moments
 from .problem import Problem
-from .subsets import list_members, members_of
-
-# A column is a combination of others when they leave less than this share of its variance.
-DEPENDENT = 1e-12
+from .roots import DEPENDENT, extend_inverse_root, root_of
+from .subsets import count_shared, list_members, members_of
 
 
 class Fits(NamedTuple):
@@ -29,16 +28,23 @@ class Fits(NamedTuple):
 
 
 def fit_linear(problem: Problem, masks: np.ndarray) -> Fits:
-    return least_squares(problem, problem.pooled, masks)[0]
+    return least_squares(problem, problem.pooled, np.arange(problem.size), masks)[0]
 
 
 def least_squares(
-    problem: Problem, moments: Moments, masks: np.ndarray, where: str = ""
+    problem: Problem, moments: Moments, rows: np.ndarray, masks: np.ndarray, where: str = ""
 ) -> tuple[Fits, np.ndarray]:
-    """The fits and their residual sums of squares. `where` names the rows in messages."""
+    """The fits on `rows`, which have these moments, and their residual sums of squares.
+
+    `where` names the rows in messages.
+    """
     coefficients, variances = np.zeros((2, len(masks), problem.width))
     squares = np.empty(len(masks))
-    done = _fit_sets(moments.scatter, float(moments.size), masks, coefficients, variances, squares)
+    outputs = coefficients, variances, squares
+    if problem.is_delicate:
+        done = _fit_sets_carefully(root_of(problem.columns, rows), len(rows), masks, *outputs)
+    else:
+        done = _fit_sets(moments.scatter, len(rows), masks, *outputs)
     if done < len(masks):
         _refuse_dependence(problem, moments, int(masks[done]), where)
     return Fits(masks, coefficients, variances), squares
@@ -53,11 +59,7 @@ def residuals_of(problem: Problem, fits: Fits) -> np.ndarray:
 
 def refuse_dependent_columns(problem: Problem) -> None:
     """Refuse data in which the target or a predictor is a combination of the others."""
-    used = np.arange(problem.width + 1)
-    root = np.empty((len(used), len(used)))
-    if not all(
-        extend_inverse_root(problem.pooled.scatter, used, j, root) for j in range(len(used))
-    ):
+    if problem.inflation == np.inf:
         _refuse_dependence(problem, problem.pooled, 2**problem.width - 1, "")
 
 
@@ -79,34 +81,9 @@ def _refuse_dependence(problem: Problem, moments: Moments, mask: int, where: str
 
 
 @kernel
-def extend_inverse_root(
-    scatter: np.ndarray, members: np.ndarray, depth: int, root: np.ndarray
-) -> bool:
-    """Fill row `depth` of W. False if that member is a combination of those before it."""
-    new = members[depth]
-    left = scatter[new, new]
-    for j in range(depth):
-        root[depth, j] = 0.0
-    for i in range(depth):
-        along = 0.0
-        for j in range(i + 1):
-            along += root[i, j] * scatter[new, members[j]]
-        left -= along * along
-        for j in range(i + 1):
-            root[depth, j] -= along * root[i, j]
-    if not left > DEPENDENT * scatter[new, new]:
-        return False
-    scale = 1 / np.sqrt(left)
-    for j in range(depth):
-        root[depth, j] *= scale
-    root[depth, depth] = scale
-    return True
-
-
-@kernel
 def _fit_sets(
     scatter: np.ndarray,
-    size: float,
+    size: int,
     masks: np.ndarray,
     coefficients: np.ndarray,
     variances: np.ndarray,
@@ -114,21 +91,18 @@ def _fit_sets(
 ) -> int:
     """Returns the number of sets fitted before one that is singular."""
     width = len(scatter) - 1
-    members, fitted = np.empty(width + 1, np.int64), np.empty(width + 1, np.int64)
+    members = np.empty(width + 1, np.int64)
     root = np.empty((width, width))
     # Row d of these describes the fit on the first d members.
     slopes, spreads = np.zeros((width + 1, width)), np.zeros((width + 1, width))
     left = np.empty(width + 1)
-    left[0], count = scatter[width, width], 0
+    left[0] = scatter[width, width]
     for s in range(len(masks)):
-        previous, count = count, list_members(masks[s], width, members)
-        shared = 0
-        while shared < min(previous, count) and members[shared] == fitted[shared]:
-            shared += 1
-        for d in range(shared, count):
+        count = list_members(masks[s], width, members)
+        for d in range(count_shared(masks, s, width), count):
             if not extend_inverse_root(scatter, members, d, root):
                 return s
-            fitted[d], along = members[d], 0.0
+            along = 0.0
             for j in range(d + 1):
                 along += root[d, j] * scatter[width, members[j]]
             left[d + 1] = left[d] - along * along
@@ -142,6 +116,53 @@ def _fit_sets(
         for j in range(count):
             coefficients[s, members[j]] = slopes[count, j]
             variances[s, members[j]] = noise * spreads[count, j]
+    return len(masks)
+
+
+@kernel
+def _fit_sets_carefully(
+    root: np.ndarray,
+    size: int,
+    masks: np.ndarray,
+    coefficients: np.ndarray,
+    variances: np.ndarray,
+    squares: np.ndarray,
+) -> int:
+    """As `_fit_sets`. Row d of `mix` combines the members, and last the target, into `basis`."""
+    width, length = len(root) - 1, root.shape[1]
+    members = np.empty(width + 1, np.int64)
+    basis, mix = np.empty((width + 1, length)), np.empty((width + 1, width + 1))
+    lefts = np.empty(width + 1)
+    for s in range(len(masks)):
+        count = list_members(masks[s], width, members)
+        members[count] = width
+        for d in range(count + 1):
+            whole = left = 0.0
+            for k in range(length):
+                basis[d, k] = root[members[d], k]
+                whole += basis[d, k] * basis[d, k]
+            for j in range(d + 1):
+                mix[d, j] = j == d
+            for i in range(d):
+                along = 0.0
+                for k in range(length):
+                    along += basis[i, k] * basis[d, k]
+                along /= lefts[i]
+                for k in range(length):
+                    basis[d, k] -= along * basis[i, k]
+                for j in range(i + 1):
+                    mix[d, j] -= along * mix[i, j]
+            for k in range(length):
+                left += basis[d, k] * basis[d, k]
+            if not left > DEPENDENT * whole or size < count + 2:
+                return s
+            lefts[d] = left
+        squares[s] = lefts[count]
+        noise = squares[s] / (size - count - 1)
+        for j in range(count):
+            coefficients[s, members[j]] = -mix[count, j]
+            for i in range(j, count):
+                variances[s, members[j]] += noise * mix[i, j] * mix[i, j] / lefts[i]
     return len(masks)
 
 

@@ -14,8 +14,8 @@ from scipy import special
 from ..compiled import kernel
 from ..errors import InputError
 from ..simulate.twister import index_below
+from ..tails import two_sided_t
 from .environments import Environments
-from .moment_tests import two_sided_t
 
 TwoSampleTest: TypeAlias = Callable[[np.ndarray, np.ndarray], Any]
 

@@ -77,14 +77,16 @@ class Options:
 
 @dataclass
 class Tally:
-    """What the sets tested so far show about the predictors of `problem`."""
+    """What the sets tested so far show about the predictors of `problem`.
+
+    The intervals and the lists of accepted sets are kept only `in_full`; a graph needs neither.
+    """
 
     problem: Problem
     alpha: float
+    in_full: bool = False
     best_pvalue: float = 0.0
     best_mask: int = 0
-    # The variables in every accepted set, as a mask; all bits are set while there is none.
-    common: int = -1
     accepted: list[np.ndarray] = field(default_factory=list)
     accepted_pvalues: list[np.ndarray] = field(default_factory=list)
 
@@ -92,16 +94,24 @@ class Tally:
         self.best_without = np.zeros(self.problem.width)
         self.lower, self.upper = np.full((2, self.problem.width), [[np.inf], [-np.inf]])
 
+    @property
+    def accepts_any(self) -> bool:
+        return self.best_pvalue > self.alpha
+
+    @property
+    def floor(self) -> float:
+        """Under this level, a set's p-value matters only if it is the best without a variable."""
+        return self.alpha if self.in_full else np.inf
+
     def add(self, fits: Fits, pvalues: np.ndarray, listed: bool = True) -> None:
         pvalues = np.minimum(pvalues, 1)
         largest = largest_omitting(fits.masks, pvalues, self.problem.width)
         np.maximum(self.best_without, largest[:-1], out=self.best_without)
         if largest[-1] > self.best_pvalue:
             self.best_pvalue, self.best_mask = float(largest[-1]), int(fits.masks[pvalues.argmax()])
-        if largest[-1] <= self.alpha:
+        if largest[-1] <= self.floor:
             return
         passed = pvalues > self.alpha
-        self.common &= int(np.bitwise_and.reduce(fits.masks[passed]))
         centres = fits.coefficients[passed]
         margins = -special.ndtri(self.alpha / 4) * np.sqrt(fits.variances[passed])
         np.minimum(self.lower, (centres - margins).min(axis=0), out=self.lower)
@@ -127,7 +137,7 @@ class Search:
 
     @property
     def has_intervals(self) -> bool:
-        return not self.rejected and self.tally.common != -1
+        return not self.rejected and self.tally.accepts_any
 
     @property
     def found(self) -> np.ndarray:
@@ -144,7 +154,9 @@ class Search:
         return full
 
 
-def search(problem: Problem, options: Options, columns: int | None = None) -> Search:
+def search(
+    problem: Problem, options: Options, columns: int | None = None, in_full: bool = False
+) -> Search:
     """Run ICP. `columns` counts the predictors before factors were expanded."""
     few = (columns or problem.width) <= _FEW_COLUMNS
     method = options.selection or ("all" if few else "boosting")
@@ -153,31 +165,34 @@ def search(problem: Problem, options: Options, columns: int | None = None) -> Se
         empty_pvalue = None
     else:
         bare = problem.select([])
-        empty_pvalue = _test(bare, fit(bare, EMPTY_SET), options)
+        empty_pvalue = _test(bare, fit(bare, EMPTY_SET), options, 0.0)
     used = _select(problem, method, options)
     chosen = problem.select(used)
-    tally = Tally(chosen, options.alpha)
+    tally = Tally(chosen, options.alpha, in_full)
     if empty_pvalue is not None:
         tally.add(Fits(EMPTY_SET, *np.zeros((2, 1, len(used)))), empty_pvalue, listed=False)
-    if options.stop_if_empty and tally.common == 0:
+    if options.stop_if_empty and tally.accepts_any:
         tally.best_without[:] = 1
         return Search(problem, used, tally, options.model_level)
     largest = len(used) if method == "all" else min(len(used), options.max_no_variables_simult)
     by_rows = problem.binary or options.test not in ("normal", "correlation", "exact")
     cells = problem.size if by_rows else len(problem.environments)
-    for masks in planned_batches(len(used), range(int(method != "all"), largest + 1), cells):
+    sizes = range(int(method != "all"), largest + 1)
+    advice = "use selection='boosting', with a smaller max_no_variables or max_no_variables_simult"
+    for masks in planned_batches(len(used), sizes, cells, advice):
         fits = fit(chosen, masks)
-        tally.add(fits, _test(chosen, fits, options))
+        tally.add(fits, _test(chosen, fits, options, tally.floor))
     return Search(problem, used, tally, options.model_level)
 
 
-def planned_batches(width: int, sizes: range, cells_per_set: int) -> Iterator[np.ndarray]:
-    """The sets to test, unless there are too many."""
+def planned_batches(
+    width: int, sizes: range, cells_per_set: int, advice: str
+) -> Iterator[np.ndarray]:
+    """The sets to test, unless there are too many; `advice` says how to have fewer."""
     if width > MOST_MEMBERS or count_subsets(width, sizes) > MOST_SUBSETS:
         raise TooManySubsets(
             f"{width} predictors give too many subsets: the limits are {MOST_SUBSETS:,} subsets "
-            f"and {MOST_MEMBERS} predictors; use selection='boosting' or 'lasso', with a smaller "
-            "max_no_variables or max_no_variables_simult"
+            f"and {MOST_MEMBERS} predictors; {advice}"
         )
     return batches(width, sizes, batch_size(cells_per_set))
 
@@ -209,11 +224,11 @@ def _select(problem: Problem, method: Selection, options: Options) -> list[int]:
     return (selection.by_lasso if method == "lasso" else selection.by_boosting)(problem, most)
 
 
-def _test(problem: Problem, fits: Fits, options: Options) -> np.ndarray:
+def _test(problem: Problem, fits: Fits, options: Options, floor: float) -> np.ndarray:
     test, groups = options.test, problem.environments
     if not problem.binary:
         if test == "normal":
-            return normal_test(problem, fits, options.alpha)
+            return normal_test(problem, fits, floor)
         if test == "correlation":
             return correlation_test(problem, fits)
         if test == "exact":

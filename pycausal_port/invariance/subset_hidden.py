@@ -10,7 +10,8 @@ from ..compiled import kernel
 from .hidden_estimators import contrasted_products
 from .moment_tests import normal_test
 from .problem import Problem
-from .regression import DEPENDENT, Fits, extend_inverse_root, refuse_dependent_columns
+from .regression import Fits, refuse_dependent_columns
+from .roots import DEPENDENT, extend_inverse_root
 from .search import Search, Tally, planned_batches
 from .subsets import list_members
 
@@ -18,7 +19,7 @@ from .subsets import list_members
 def subset_hidden_causes(problem: Problem, alpha: float, like_r: bool = False) -> Search:
     """Without `like_r`, the coefficients solve the moment equations with their first weights."""
     width, count = problem.width, len(problem.environments)
-    sets = planned_batches(width, range(width + 1), count)
+    sets = planned_batches(width, range(width + 1), count, "use method='hidden_icp'")
     refuse_dependent_columns(problem)
     solve = _like_r if like_r else _by_moments
     tally, unidentified = Tally(problem, alpha), 0
@@ -26,10 +27,10 @@ def subset_hidden_causes(problem: Problem, alpha: float, like_r: bool = False) -
         coefficients = solve(problem, masks)
         known = ~np.isnan(coefficients.sum(axis=1))
         unidentified += len(masks) - int(known.sum())
-        coefficients[~known] = 0
         pvalues = np.ones(len(masks))
         zeros = np.zeros(coefficients.shape)
-        pvalues[known] = normal_test(problem, Fits(masks[known], coefficients[known], zeros), alpha)
+        identified = Fits(masks[known], coefficients[known], zeros[known])
+        pvalues[known] = normal_test(problem, identified, tally.floor)
         tally.add(Fits(masks, coefficients, zeros), pvalues)
     return Search(problem, list(range(width)), tally, max(0.01, alpha), unidentified)
 

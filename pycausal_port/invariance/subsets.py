@@ -63,6 +63,15 @@ def list_members(mask: int, width: int, members: np.ndarray) -> int:
 
 
 @kernel
+def count_shared(masks: np.ndarray, place: int, width: int) -> int:
+    """How many of a set's highest members are also the highest of the set before it."""
+    mask, previous, shared = masks[place], masks[place - 1] if place else 0, 0
+    for j in range(width - 1, -1, -1):
+        shared += (mask >> j == previous >> j) & (mask >> j)
+    return shared
+
+
+@kernel
 def largest_omitting(masks: np.ndarray, values: np.ndarray, width: int) -> np.ndarray:
     """For each variable, the largest value of a set without it; then the largest of all."""
     largest = np.zeros(width + 1)

@@ -52,7 +52,8 @@ def dr_ffl(
     A response is an effect if its z-score exceeds `beta`: a number, or ``"likelihood"``, which fits
     the cut to the scores. With replicates, `fdr` tests each change instead, and controls the false
     discovery rate at that level. The default is ``fdr=0.05`` where the wild type and every
-    experiment are replicated, and ``beta="likelihood"`` otherwise.
+    experiment are replicated; otherwise ``"likelihood"``. That needs many scores, so up to ten
+    variables get ``beta=1`` if any change stands out from the noise.
     """
     if (knockouts is None) == (perturbed is None):
         raise InputError("give either wild_type and knockouts, or one table and perturbed")

@@ -44,14 +44,23 @@ class Responses:
         return sums
 
     @cached_property
-    def z_scores(self) -> np.ndarray:
-        """Each mean's distance from its column's, in standard deviations over all p + 1 means."""
+    def centre(self) -> np.ndarray:
+        """Each column's mean change over all p + 1 means, of which the wild type's is zero."""
+        return self.changes.sum(axis=0) / (len(self.labels) + 1)
+
+    @cached_property
+    def spread(self) -> np.ndarray:
+        """Each column's standard deviation over those means, or 1 if they are all equal."""
         count = len(self.labels)
-        centre = self.changes.sum(axis=0) / (count + 1)
-        z = self.changes - centre
-        spread = np.sqrt((np.einsum("ij,ij->j", z, z) + centre**2) / count)
+        squares = np.einsum("ij,ij->j", self.changes, self.changes) - (count + 1) * self.centre**2
+        return np.sqrt(np.where(squares > 0, squares / count, 1))
+
+    @cached_property
+    def z_scores(self) -> np.ndarray:
+        """Each mean's distance from its column's, in units of `spread`."""
+        z = self.changes - self.centre
         np.abs(z, out=z)
-        z /= np.where(spread > 0, spread, 1)
+        z /= self.spread
         np.fill_diagonal(z, 0)
         return z
 
@@ -84,6 +93,8 @@ class Responses:
 
 def responses_from_table(data: Any, perturbed: Any) -> Responses:
     """From one table, and each row's perturbed variable, which is missing for the wild type."""
+    if perturbed is None:
+        raise InputError("perturbed must give each row's target, or name the column that does")
     if isinstance(perturbed, str):
         if not is_frame(data) or perturbed not in data.columns:
             raise InputError(f"perturbed: the data has no column {perturbed!r}")

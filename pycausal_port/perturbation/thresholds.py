@@ -18,6 +18,10 @@ from ..errors import InputError, check_level, check_number
 from .responses import Responses
 
 DEFAULT_FDR = 0.05
+# So few variables give too few z-scores to fit a mixture, and this fixed cut does better.
+FEW_VARIABLES, BETA_FOR_FEW = 10, 1.0
+# In noise alone, the largest change passes this multiple of that quantile once in twenty times.
+STANDS_OUT, NOISE_QUANTILE = 7, 0.4
 BINS = 2048
 MOST_ROUNDS = 500
 # Each fit starts by taking this share of the scores, the highest, for effects.
@@ -33,8 +37,11 @@ class Effects(NamedTuple):
 
 def find_effects(responses: Responses, beta: float | str | None, fdr: float | None) -> Effects:
     if beta is None and fdr is None:
-        replicated = len(responses.wild_type) > 1 and responses.counts.min() > 1
-        beta, fdr = (None, DEFAULT_FDR) if replicated else ("likelihood", None)
+        if len(responses.wild_type) > 1 and responses.counts.min() > 1:
+            fdr = DEFAULT_FDR
+        else:
+            few = len(responses.labels) <= FEW_VARIABLES
+            beta = BETA_FOR_FEW if few and _any_stands_out(responses) else "likelihood"
     if fdr is not None:
         if beta is not None:
             raise InputError("give beta or fdr, not both")
@@ -46,6 +53,13 @@ def find_effects(responses: Responses, beta: float | str | None, fdr: float | No
     else:
         raise InputError(f"beta must be a number or 'likelihood', not {beta!r}")
     return Effects(responses.z_scores > cut, cut)
+
+
+def _any_stands_out(responses: Responses) -> bool:
+    """A fixed cut would find effects in pure noise too."""
+    sizes = np.abs(responses.changes) / responses.spread
+    sizes = sizes[~np.eye(len(sizes), dtype=bool)]
+    return bool(sizes.max() > STANDS_OUT * np.quantile(sizes, NOISE_QUANTILE))
 
 
 def likelihood_threshold(z_scores: np.ndarray) -> float:
@@ -98,7 +112,9 @@ def _fit_mixture(
 
 
 def _discoveries(responses: Responses, level: float) -> np.ndarray:
-    from scipy.special import stdtr, stdtrit
+    from scipy.special import stdtrit
+
+    from ..tails import two_sided_t
 
     count, wild_count = len(responses.labels), len(responses.wild_type)
     wild_squares = ((responses.wild_type - responses.wild_mean) ** 2).sum(axis=0)
@@ -118,7 +134,7 @@ def _discoveries(responses: Responses, level: float) -> np.ndarray:
 
     # Only a p-value under the level can be a discovery, and the others are costly to compute.
     sources, targets = np.nonzero(t >= -stdtrit(df, level / 2))
-    p_values = 2 * stdtr(df[targets], -t[sources, targets])
+    p_values = two_sided_t(t[sources, targets], df[targets])
     ordered = np.sort(p_values)
     passed = ordered[ordered <= level * np.arange(1, len(ordered) + 1) / (count * (count - 1))]
     arcs = np.zeros((count, count), bool)

@@ -49,12 +49,11 @@ def as_methods(listed: Any) -> tuple[Method, ...]:
         raise InputError("methods is empty")
     names = Counter(method.name for method in methods)
     if repeated := [name for name, times in names.items() if times > 1]:
-        raise InputError(f"methods: {listing(repeated)} occurs twice; pass a dict of them by name")
+        raise InputError(f"methods: {listing(repeated)} occurs twice; give each a name")
     # Such a name needs no guard against spreadsheet formulas, so it reads back unchanged.
     if odd := [name for name in names if not (name[:1].isalpha() and name.isprintable())]:
         raise InputError(
-            f"methods: a name must begin with a letter and fit on one line, unlike {listing(odd)}; "
-            "to name them, pass a dict"
+            f"methods: a name must begin with a letter and fit on one line, unlike {listing(odd)}"
         )
     return tuple(methods)
 
@@ -65,7 +64,7 @@ def _variants(entry: Any, name: str | None = None) -> Iterator[Method]:
         yield entry
         return
     options = dict(entry) if isinstance(entry, Mapping) else {"method": entry}
-    function = options.pop("method", None)
+    function, name = options.pop("method", None), options.pop("name", name)
     if not callable(function):
         check_choice("a method, unless it is a function,", function, BUILT_IN)
     lists = {key: values for key, values in options.items() if isinstance(values, list)}

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any, TypeAlias, get_args
 
 import numpy as np
-from scipy.special import ndtri, stdtr
+from scipy.special import ndtri
 
 from ..compiled import kernel
 from ..data import PROPORTIONAL
@@ -17,6 +17,7 @@ from ..independence.choose import TestName, as_test
 from ..independence.gaussian import GaussCITest, correlation_of
 from ..independence.partial_correlation import partial_correlation
 from ..independence.residual_test import ResidualTest
+from ..tails import two_sided_t
 from .window import LEAST_ROWS, Lagged, Window
 
 ArrayTest: TypeAlias = Callable[[np.ndarray, np.ndarray, np.ndarray], tuple[float, float]]
@@ -83,7 +84,7 @@ class PartialCorrelation(LinkTest):
                 _fill_from_matrix(self._corr, len(window.rows), *batch)
         if (singular := np.abs(values) > PROPORTIONAL).any():
             raise self._dependent(present(questions[singular.argmax()]))
-        answers[1] = 2 * stdtr(dof, -np.abs(values) * np.sqrt(np.abs(dof) / (1 - values**2)))
+        answers[1] = two_sided_t(values * np.sqrt(np.abs(dof) / (1 - values**2)), dof)
         return answers
 
     def _refuse_copies(self) -> None:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, get_args
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from ..data import numeric_table
+from ..data import is_frame, numeric_table
 from ..errors import InputError, check_choice, check_count, listing
 from ..independence.missing import Missing
 from ..labels import Label
@@ -41,8 +41,10 @@ class Window:
         )
         if self.tau_min > self.tau_max:
             raise InputError(f"tau_min ({tau_min}) must not exceed tau_max ({tau_max})")
+        if is_frame(data):
+            _refuse_disorder(data.index)
         values, self.labels = numeric_table(
-            data,
+            data.to_frame() if hasattr(data, "to_frame") else data,
             allow_missing=missing != "error",
             missing_advice="pass missing='drop' to leave out the times near a gap, or "
             "missing='testwise' to leave them out only where a test needs them",
@@ -111,3 +113,9 @@ class Window:
             f"data: series {flat.series!r} is flat inside the lag window: it does not vary at lag "
             f"{flat.lag}; leave it out or lower tau_max"
         )
+
+
+def _refuse_disorder(index: Any) -> None:
+    """Rows that run back in time would reverse every link."""
+    if hasattr(index, "freq") and not index.is_monotonic_increasing:
+        raise InputError("data: its times are not in order, oldest first; use data.sort_index()")

@@ -154,6 +154,14 @@ def _has_floored_error(fixture: Fixture, answer: Answer) -> bool:
     return (np.ptp(vector(fixture.answer.fields["conf_int"]), axis=0) < 1e-9).any()
 
 
+def _reports_gap(fixture: Fixture, answer: Answer) -> bool:
+    """The maximin effect of a true interval is its point nearest zero; that of a gap is not."""
+    upper, lower = np.reshape(fixture.answer.fields["conf_int"], (2, -1))
+    nearest = np.clip(0, lower, upper)
+    is_gap = not np.allclose(vector(fixture.answer.fields["maximin"]), nearest, rtol=1e-12, atol=0)
+    return is_gap and answer.fields["conf_int"] is None
+
+
 _SHARED = (
     _refusal(
         "icp-missing-values",
@@ -166,7 +174,8 @@ _SHARED = (
         "icp-dependent-columns",
         "R's ICP misaligns standard errors after a duplicate column, gives a constant column the "
         "interval [0, 0], and tests rounding error when the target has no noise.",
-        "We name the columns and refuse.",
+        "We name the columns and refuse, if the others leave less than a millionth of a column's "
+        "standard deviation.",
         _is_rank_deficient,
     ),
     _refusal(
@@ -213,6 +222,7 @@ _ICP = (
         lambda fixture, _: (
             len(vector(fixture.answer.fields["used_variables"])) == 1
             and (vector(fixture.answer.fields["pvalues"]) == 1).all()
+            and not fixture.answer.fields["model_rejected"]
         ),
     ),
     KnownDifference(
@@ -276,9 +286,7 @@ _HIDDEN = (
         "between them as the interval.",
         "We reject the model.",
         ["pvalues", *_INTERVALS],
-        lambda fixture, answer: (
-            len(_groups(fixture.case.arguments)) > 2 and answer.fields["conf_int"] is None
-        ),
+        _reports_gap,
     ),
     KnownDifference(
         "hidden-icp-error-floor",

@@ -8,6 +8,7 @@ import numpy as np
 from ...expression import Expression
 from ...fixture import Answer, Fixture
 from ...port import OUTCOME, Arguments, KnownDifference
+from ...specs import spec_for
 from . import cp, port
 
 _LAGS = ("tau_max", "tau_min")
@@ -20,6 +21,15 @@ def _has_flat_window(fixture: Fixture, answer: Answer) -> bool:
     data, reach = fixture.case.arguments["data"], 2 * fixture.case.arguments.get("tau_max", 1)
     windows = (data[reach - lag : len(data) - lag] for lag in range(reach + 1))
     return answer.error is not None and any((np.ptp(one, axis=0) == 0).any() for one in windows)
+
+
+def _differs_only_where_untested(fixture: Fixture, answer: Answer) -> bool:
+    theirs, spec = fixture.answer.fields, spec_for(fixture.case.function)
+    tested = ~np.isnan(theirs["p_values"])
+    return all(
+        spec.comparison(name).agrees(theirs[name][tested], answer.fields[name][tested])
+        for name in ("values", "significant")
+    )
 
 
 _KNOWN = (
@@ -37,7 +47,7 @@ _KNOWN = (
         "strength that is rounding noise.",
         "We keep the link, give it no strength and list the test as impossible.",
         ["values", "significant"],
-        lambda fixture, answer: np.isnan(fixture.answer.fields.get("p_values", 0)).any(),
+        _differs_only_where_untested,
     ),
 )
 

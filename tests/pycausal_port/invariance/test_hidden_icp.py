@@ -100,3 +100,14 @@ def test_bad_input_names_its_cause(like_r):
     for message, data in faults.items():
         with pytest.raises(cp.InputError, match=message):
             cp.hidden_icp(*data, groups, like_r=like_r)
+
+
+def test_many_small_environments_keep_the_level():
+    rng, groups, results = np.random.default_rng(0), np.arange(600) % 60, []
+    for _ in range(60):
+        hidden, shifts = rng.standard_normal(600), rng.standard_normal((60, 3))
+        x = rng.standard_normal((600, 3)) + shifts[groups] + hidden[:, None]
+        results.append(cp.hidden_icp(x, x[:, 0] + hidden + rng.standard_normal(600), groups))
+    assert sum(result.model_rejected for result in results) <= 3
+    bounds = np.array([result.conf_int.to_numpy() - [[1], [0], [0]] for result in results])
+    assert np.mean(bounds.prod(axis=2) < 0) >= 0.87

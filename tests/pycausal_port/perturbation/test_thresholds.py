@@ -76,3 +76,11 @@ def test_fdr_finds_effects_with_three_replicates():
         shares.append((claimed & ~real).sum() / claimed.sum())
         found.append(claimed[real].mean())
     assert np.mean(shares) < 0.1 and np.mean(found) > 0.9
+
+
+def test_by_default_five_variables_get_their_edges():
+    truth = cp.Graph.from_edges([(0, 1), (2, 3), (2, 4)], kind="digraph", weights=[1, 1, -1])
+    means = cp.simulate_experiments(truth, 50, mean=2, spread=0, seed=0).blocks.mean(axis=1)
+    result = cp.dr_ffl(means[0], means[1:])
+    assert result.beta == 1
+    assert np.array_equal(result.graph.directed, truth.directed)

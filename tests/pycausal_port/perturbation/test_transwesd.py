@@ -152,7 +152,7 @@ def test_bad_input_names_its_cause(knockdowns):
         ((knockdowns, "gene"), {}, "no column 'gene'"),
         ((knockdowns[["a", "b"]], knockdowns.target), {}, "no variable 'c'"),
         ((knockdowns[["a", "b"]], ["a"]), {}, "one entry for each of the 1600 rows"),
-        ((knockdowns[["a", "b"]],), {}, "perturbed must have"),
+        ((knockdowns[["a", "b"]],), {}, "perturbed must give"),
         ((knockdowns, "target"), {"sign": "size"}, "sign must be"),
         ((knockdowns, "target"), {"max_path_length": 1}, "max_path_length must be"),
         (still, {"beta": 0}, "leaves its own mean unchanged"),

@@ -179,3 +179,8 @@ def test_a_bad_design_is_refused_before_anything_is_written(tmp_path, capsys, te
     assert main(["study", f"--design={tmp_path / 'mine.toml'}", f"--out={tmp_path / 'out'}"]) == 2
     assert message in capsys.readouterr().err
     assert not (tmp_path / "out").exists()
+
+
+def test_a_method_may_carry_its_name():
+    design = cp.Design(methods=["pc", {"method": "dr_ffl", "name": "mine", "beta": [1, 2]}])
+    assert [method.name for method in design.methods] == ["pc", "mine(beta=1)", "mine(beta=2)"]

@@ -159,3 +159,12 @@ def test_the_example_tells_the_methods_apart():
     links = cp.pcmci(data, 4, fdr_method="fdr_bh", **options).links.query("cause != effect")
     found = set(zip(links.cause, links.effect, links.lag, strict=True))
     assert found == {link[:3] for link in example["LINKS"]}
+
+
+@pytest.mark.parametrize("times", [pd.date_range, pd.period_range])
+def test_times_that_run_backwards_are_refused(times):
+    index = times("2000", periods=50, freq="D")
+    data = pd.DataFrame(np.random.default_rng(0).standard_normal((50, 2)), index)
+    assert cp.pcmci(data[0]).labels == (0,)
+    with pytest.raises(cp.InputError, match="sort_index"):
+        cp.pcmci(data[::-1])

@@ -1,8 +1,10 @@
 """Panels of boxes and edges on one shared layout. One data unit is one inch."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -17,7 +19,7 @@ MOST_NODES = 300
 _FONT_POINTS, _MARGIN, _TITLE = 9, 0.3, 0.3
 _ALONG = np.linspace(0, 1, 201)[:, None]
 # An edge takes the first of these bends that passes behind the fewest other boxes.
-_BENDS, _BENDS_IN_A_PAIR = (0, 0.12, -0.12, 0.25, -0.25, 0.4, -0.4), (0.16, 0.28, 0.4)
+_BENDS, _BENDS_IN_A_PAIR = (0, 0.12, -0.12, 0.25, -0.25, 0.4, -0.4), (0.22, 0.32, 0.42)
 
 
 @dataclass(frozen=True)
@@ -59,19 +61,30 @@ def draw(
     centres = place(adjacent, half_sizes)
     centres -= (centres - half_sizes).min(axis=0) - _MARGIN
     size = (centres + half_sizes).max(axis=0) + _MARGIN
+    colours = {stroke.pen.colour for panel in panels for stroke in panel.strokes}
+    legend = {meaning: pen for meaning, pen in (legend or {}).items() if pen.colour in colours}
     figure, cells = _grid(len(panels), size, 0.35 if legend else 0)
     for axes, panel in zip(cells, panels, strict=True):
         axes.set_title(wrapped(panel.title, int(12 * size[0])), fontsize=11, pad=4)
         for node, text in enumerate(texts):
             _draw_node(axes, text, centres[node], half_sizes[node], panel.fills.get(node))
-        pairs = [frozenset((stroke.source, stroke.target)) for stroke in panel.strokes]
-        for stroke, pair in zip(panel.strokes, pairs, strict=True):
-            bends = _BENDS if pairs.count(pair) == 1 else _BENDS_IN_A_PAIR
+        for stroke, bends in _with_bends(panel.strokes):
             _draw_stroke(axes, stroke, _route(stroke, bends, centres, half_sizes))
     if legend:
         samples = [pyplot.Line2D([], [], **_line_style(pen)) for pen in legend.values()]
         figure.legend(samples, list(legend), loc="lower center", ncols=len(legend), frameon=False)
     return figure
+
+
+def _with_bends(strokes: Sequence[Stroke]) -> Iterator[tuple[Stroke, Sequence[float]]]:
+    """Edges between the same two boxes go to opposite sides, and a third goes between them."""
+    by_pair = defaultdict(list)
+    for stroke in strokes:
+        by_pair[frozenset((stroke.source, stroke.target))].append(stroke)
+    for shared in by_pair.values():
+        for stroke, side in zip(shared, cycle((1, -1, 0))):
+            side *= 1 if stroke.source < stroke.target else -1
+            yield stroke, _BENDS if len(shared) == 1 else [side * bend for bend in _BENDS_IN_A_PAIR]
 
 
 def _half_size(text: str) -> tuple[float, float]:

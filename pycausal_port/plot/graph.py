@@ -54,7 +54,8 @@ def weighted(strokes: Sequence[Stroke], weights: Sequence[float]) -> list[Stroke
         replace(
             stroke,
             pen=replace(
-                SIGNS["negative" if weight < 0 else "positive"], width=width_of(abs(weight) / largest)
+                SIGNS["negative" if weight < 0 else "positive"],
+                width=width_of(abs(weight) / largest),
             ),
             text=stroke.text or (f"{weight:.2g}" if len(strokes) <= MOST_NUMBERED else ""),
         )

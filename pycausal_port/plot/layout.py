@@ -20,20 +20,22 @@ def place(adjacent: np.ndarray, half_sizes: np.ndarray) -> np.ndarray:
         steps[np.isinf(steps)] = 0.6 * steps[np.isfinite(steps)].max() + 1.2
         distances = {node: dict(enumerate(row)) for node, row in enumerate(steps**0.8)}
         layouts.insert(0, nx.kamada_kawai_layout(network, distances))
-    spread = [_spread(np.array(list(layout.values())), half_sizes) for layout in layouts]
+    # A few nodes can afford the room that edges in both directions need.
+    spacing = _LEAST_SPACING * (1.6 if len(adjacent) <= 6 and (adjacent & adjacent.T).any() else 1)
+    spread = [_spread(np.array(list(layout.values())), half_sizes, spacing) for layout in layouts]
     sizes = [np.ptp(centres, axis=0).max() for centres in spread]
     best = 0 if sizes[0] <= 1.5 * sizes[-1] else -1
     return spread[best] * min(1, _MOST_INCHES / sizes[best])
 
 
-def _spread(centres: np.ndarray, half_sizes: np.ndarray) -> np.ndarray:
+def _spread(centres: np.ndarray, half_sizes: np.ndarray, spacing: float) -> np.ndarray:
     centres = centres - centres.mean(axis=0)
     # The long side lies flat.
     centres = centres @ np.linalg.svd(centres, full_matrices=False).Vh.T
     first, second = np.triu_indices(len(centres), 1)
     apart = np.abs(centres[first] - centres[second]) + 1e-9
     clear = ((half_sizes[first] + half_sizes[second] + _GAP) / apart).min(axis=1)
-    return centres * max(clear.max(), _LEAST_SPACING / np.median(_nearest(centres)))
+    return centres * max(clear.max(), spacing / np.median(_nearest(centres)))
 
 
 def _nearest(centres: np.ndarray) -> np.ndarray:

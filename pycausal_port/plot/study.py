@@ -14,6 +14,8 @@ _SAVED_SCORES = ("mcc", "skeleton_mcc", "positive_predictive_value", "false_posi
 _SCORE_NAMES = {"mcc": "Matthews' correlation", "skeleton_mcc": "Matthews' correlation, undirected"}
 _GRAPH = ("variables", "density", "reciprocal")
 _EXPERIMENT = ("mean", "spread", "hidden", "measurement_error")
+# Paul Tol's wine and olive extend the palette for designs with many methods.
+_COLOURS = (*PALETTE, "#882255", "#999933")
 _MARKERS, _DASHES = "osD^vPX", ("solid", "dashed", "dotted", "dashdot", (0, (6, 1, 1, 1, 1, 1)))
 
 
@@ -90,10 +92,10 @@ def _styles(methods: list[str]) -> dict[str, dict[str, Any]]:
     order = list(dict.fromkeys(families))
     styles = {}
     for position, (method, family) in enumerate(zip(methods, families, strict=True)):
-        lap, place = divmod(order.index(family), len(PALETTE))
+        lap, place = divmod(order.index(family), len(_COLOURS))
         variant = families[:position].count(family)
         styles[method] = {
-            "color": PALETTE[place],
+            "color": _COLOURS[place],
             "marker": _MARKERS[(place + lap) % len(_MARKERS)],
             "linestyle": _DASHES[variant % len(_DASHES)],
             "markersize": 3.5,

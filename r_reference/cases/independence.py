@@ -195,5 +195,6 @@ def discrete_tests() -> Iterator[Case]:
         yield case(function, "adapted-df-unconditional", binary[:12, :2], [], adapt=True)
         yield case(function, "adapted-df-floor", binary[:40, :3], [3], adapt=True)
     yield case("binCItest", "constant-column", binary[:20, :2] * [1, 0], [])
+    yield case("disCItest", "repeated-variable", ternary, [2, 3])
     yield case("disCItest", "codes-from-one", np.add(ternary[:60, :2], [1, 0]), [])
     yield case("disCItest", "adapted-df-ternary", ternary, [3, 4], adapt=True)

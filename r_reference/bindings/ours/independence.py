@@ -215,6 +215,11 @@ def _codes_skip_levels(fixture: Fixture, answer: Answer) -> bool:
     return bool(((data.max() >= limit) | (data.min() < 0)).any())
 
 
+def _asks_twice(case: Case) -> bool:
+    asked = np.concatenate([vector(case.arguments.get(name)) for name in "xySijk"])
+    return len(set(asked)) < len(asked)
+
+
 def _is_singular(case: Case) -> bool:
     return bool(np.abs(np.linalg.eigvalsh(_numbers(case, "C"))).min() < 1e-11)
 
@@ -287,8 +292,16 @@ TEST_DIFFERENCES = [
         _adapts_to_many_levels,
     ),
 ]
+REPEATED_IN_TEST = refusal(
+    "test-repeated-variable",
+    "R's independence tests answer when a variable occurs twice among x, y and S.",
+    "We refuse the question.",
+    "occurs twice",
+    _asks_twice,
+)
 _FOR_ONE_TEST = [
-    replace(rule, fields={"value", OUTCOME} & set(rule.fields)) for rule in TEST_DIFFERENCES
+    *(replace(rule, fields={"value", OUTCOME} & set(rule.fields)) for rule in TEST_DIFFERENCES),
+    REPEATED_IN_TEST,
 ]
 
 

@@ -10,7 +10,7 @@ from ...fixture import Answer, Case, Fixture
 from ...port import Arguments, KnownDifference
 from ...values import vector
 from . import convert, cp, port
-from .independence import refusal
+from .independence import REPEATED_IN_TEST, refusal
 
 _ARROW, _TAIL = 2, 3
 
@@ -54,11 +54,6 @@ def _lacks_directed_edge(case: Case) -> bool:
     return (marks[x, z], marks[z, x]) != (_ARROW, _TAIL)
 
 
-def _asks_twice(case: Case) -> bool:
-    asked = np.concatenate([vector(case.arguments.get(name)) for name in "xyS"])
-    return len(set(asked)) < len(asked)
-
-
 _SEPARATES_TOO_MUCH = undirected_edges_dropped(
     "value", also=lambda fixture, answer: fixture.answer.fields["value"]
 )
@@ -68,13 +63,6 @@ _NOT_DIRECTED = refusal(
     "We refuse a pair without the edge x -> z.",
     "only a directed edge",
     _lacks_directed_edge,
-)
-_REPEATED = refusal(
-    "dsep-am-test-repeated-variable",
-    "R's dsepAMTest gives 0 if a variable occurs twice among x, y and S.",
-    "We refuse the question, as all our tests do.",
-    "occurs twice",
-    _asks_twice,
 )
 
 
@@ -112,7 +100,7 @@ def dsep_am(arguments: Arguments) -> Expression:
     return cp.dsep_am(x, y, convert.variables(arguments.get("S"), labels), mag)
 
 
-@port.binds("dsepAMTest", known=[_SEPARATES_TOO_MUCH, _REPEATED])
+@port.binds("dsepAMTest", known=[_SEPARATES_TOO_MUCH, REPEATED_IN_TEST])
 def dsep_am_test(arguments: Arguments) -> Expression:
     marks = arguments["suffStat"]["g"]
     labels, test = convert.labels_of(marks), cp.DSepAMTest(convert.graph(marks, "amat.pag"))

@@ -1,10 +1,18 @@
 """R's inputs in the form that most Python libraries take: a plain array of rows."""
 
+from collections.abc import Iterable, Mapping
+from typing import Any
+
 import numpy as np
 
 from ..errors import Unsupported
 from ..port import Arguments
 from ..values import RFunction, RObject, vector
+from .ours.convert import choice
+
+# What every search takes. The tests that are bound never give NA, so `NAdelete` changes nothing.
+SEARCH_OPTIONS = ("suffStat", "indepTest", "alpha", "labels", "p", "NAdelete")
+PHASES = ["forward", "backward", "turning"]
 
 
 def gaussian_rows(arguments: Arguments) -> np.ndarray:
@@ -13,7 +21,7 @@ def gaussian_rows(arguments: Arguments) -> np.ndarray:
     A Gaussian test sees nothing else of the data, so any such rows give the same answers.
     """
     if arguments["indepTest"] != RFunction("gaussCItest"):
-        raise Unsupported("a test other than gaussCItest")
+        raise Unsupported("this independence test")
     correlation, count = vector(arguments["suffStat"]["C"]), arguments["suffStat"]["n"]
     usable = np.isfinite(correlation).all() and np.allclose(np.diag(correlation), 1)
     if not usable or count % 1 or not len(correlation) < count <= 10**6:
@@ -25,6 +33,40 @@ def gaussian_rows(arguments: Arguments) -> np.ndarray:
     noise = np.random.default_rng(0).standard_normal((int(count), len(correlation)))
     uncorrelated = np.linalg.qr(noise - noise.mean(axis=0)).Q * np.sqrt(count - 1)
     return uncorrelated @ factor.T
+
+
+def search_rows(arguments: Arguments, gaussian: str, g_square: str) -> tuple[np.ndarray, str]:
+    """A search's rows, and whichever of a library's two names fits its test."""
+    if arguments["indepTest"] not in (RFunction("binCItest"), RFunction("disCItest")):
+        return gaussian_rows(arguments), gaussian
+    if arguments["suffStat"].get("adaptDF"):
+        raise Unsupported("adaptDF")
+    return np.asarray(arguments["suffStat"]["dm"], dtype=int), g_square
+
+
+def is_stable(arguments: Arguments) -> bool:
+    method = choice(arguments.get("skel.method", "stable"), ("stable", "original", "stable.fast"))
+    if method == "stable.fast":
+        raise Unsupported("skel.method = stable.fast")
+    return method == "stable"
+
+
+def marked_pairs(arguments: Arguments, name: str) -> list[tuple[int, int]]:
+    """The 0-based pairs in `fixedGaps` or `fixedEdges`, each in both orders."""
+    return [(a, b) for a, b in np.argwhere(vector(arguments.get(name))).tolist()]
+
+
+def sepset_rows(sets: Mapping[Any, Iterable[int]]) -> list[list[int]]:
+    """The field `sepsets`, from 0-based pairs and their sets."""
+    return [[int(i) + 1 for i in (*pair, *sorted(given))] for pair, given in sets.items()]
+
+
+def search_phases(arguments: Arguments) -> tuple[list[str], bool]:
+    """The phases of GES, and whether they are repeated. The old `turning` overrides both."""
+    if "turning" in arguments:
+        return PHASES if arguments["turning"] else PHASES[:2], False
+    phases = [choice(name, PHASES) for name in vector(arguments.get("phase", PHASES)).tolist()]
+    return phases, arguments.get("iterate", len(phases) > 1)
 
 
 def score_rows(arguments: Arguments) -> tuple[np.ndarray, float]:

@@ -4,31 +4,37 @@ from typing import Any
 
 import networkx as nx
 import pandas as pd
-from pgmpy.causal_discovery import PC
+from pgmpy.causal_discovery import PC, ExpertKnowledge
 
-from ..errors import Unsupported
 from ..port import Arguments, Port
-from .inputs import gaussian_rows, largest_set
+from .inputs import SEARCH_OPTIONS, is_stable, largest_set, marked_pairs, search_rows, sepset_rows
 
 port = Port("pgmpy", distribution="pgmpy")
 
-_VARIANTS = {"stable": "stable", "original": "orig"}
-_OPTIONS = ["suffStat", "indepTest", "alpha", "labels", "p", "m.max", "skel.method"]
 
-
-@port.binds("pc", options=_OPTIONS, fields=["graph"])
+@port.binds(
+    "pc",
+    options=[*SEARCH_OPTIONS, "m.max", "skel.method", "fixedGaps", "fixedEdges"],
+    fields=["graph"],
+)
 def _pc(arguments: Arguments) -> dict[str, Any]:
-    # Its loops run in the order of the labels, so these sort as the columns do.
-    table = pd.DataFrame(gaussian_rows(arguments)).rename(columns="v{:04}".format)
-    method = arguments.get("skel.method", "stable")
-    if method not in _VARIANTS:
-        raise Unsupported(f"skel.method = {method}")
+    rows, test = search_rows(arguments, "fisher_z", "g_sq")
+    gaps, edges = (marked_pairs(arguments, name) for name in ("fixedGaps", "fixedEdges"))
     search = PC(
-        variant=_VARIANTS[method],
-        ci_test="fisher_z",
+        variant="stable" if is_stable(arguments) else "orig",
+        ci_test=test,
         significance_level=arguments["alpha"],
-        max_cond_vars=largest_set(arguments, table.shape[1]),
+        max_cond_vars=largest_set(arguments, rows.shape[1]),
+        expert_knowledge=ExpertKnowledge(forbidden_edges=gaps, required_edges=edges),
+        enforce_expert_knowledge=bool(gaps or edges),
         show_progress=False,
     )
-    found = search.fit(table).causal_graph_
-    return {"graph": nx.to_numpy_array(found, list(table.columns), dtype=int, weight=None)}
+    # It loops over sets of labels. With numbers for labels, the hash seed cannot change its answer.
+    search.fit(pd.DataFrame(rows))
+    columns = range(rows.shape[1])
+    return {
+        "graph": nx.to_numpy_array(search.causal_graph_, columns, dtype=int, weight=None),
+        "sepsets": sepset_rows(
+            {tuple(sorted(pair)): given for pair, given in search.separating_sets_.items()}
+        ),
+    }

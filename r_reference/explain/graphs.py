@@ -102,13 +102,16 @@ def orientation(outcome: Outcome) -> Explanation | None:
     # On samples a rule can complete a collider whose middle lies in the separating set.
     sepsets = sepsets_in(outcome.fixture.answer.fields)
     by_rule = {(a, middle, c) for (a, c), given in sepsets.items() for middle in given}
-    conflict = _conflict(pair, sepsets)
+    contested = _contested_edges(pair, sepsets)
+    conflict = ("conflicting colliders",) if len(contested) else ()
     if disputed := (wanted ^ found) - by_rule:
         a, b, c = triple = min(disputed)
         side = "reference" if triple in wanted else "port"
         detail = f"Only the {side} has {pair.labels[a]} -> {pair.labels[b]} <- {pair.labels[c]}."
         return Explanation("a collider", detail + _scores(outcome), _score_tie(outcome) + conflict)
-    causes = conflict or (("an equivalent DAG",) if _is_equivalent_dag(pair) else ())
+    if conflict:
+        return Explanation("a collider", pair.contrast(*contested[0]), conflict)
+    causes = ("an equivalent DAG",) if _is_equivalent_dag(pair) else ()
     first = np.argwhere(np.triu((pair.expected != pair.actual) | (pair.expected != pair.actual).T))
     return Explanation("an orientation rule", pair.contrast(*first[0]), causes)
 
@@ -122,17 +125,22 @@ def _colliders(marks: np.ndarray) -> set[tuple[int, int, int]]:
     }
 
 
-def _conflict(
+def _contested_edges(
     pair: GraphPair, sepsets: Mapping[tuple[int, ...], frozenset[int]]
-) -> tuple[str, ...]:
-    """Two colliders claim opposite directions of an edge, and the sides settle it differently."""
-    heads = np.zeros(pair.expected.shape, bool)
-    for (a, c), given in sepsets.items():
-        for middle in set(np.flatnonzero(pair.expected[a] * pair.expected[c])) - given:
-            heads[[a, c], middle] = True
-    contested = heads & heads.T & (pair.expected != pair.actual)
-    # A PAG has room for both arrowheads.
-    return ("conflicting colliders",) if contested.any() and not pair.is_pag else ()
+) -> np.ndarray:
+    """The differing edges of colliders that claim an edge which another claims the other way."""
+    triples = [
+        ([a, c], middle)
+        for (a, c), given in sepsets.items()
+        for middle in set(np.flatnonzero(pair.expected[a] * pair.expected[c])) - given
+    ]
+    heads, contested = np.zeros((2, *pair.expected.shape), bool)
+    for ends, middle in triples:
+        heads[ends, middle] = True
+    for ends, middle in triples:
+        # A PAG has room for both arrowheads.
+        contested[ends, middle] |= heads[middle, ends].any() and not pair.is_pag
+    return np.argwhere(contested & (pair.expected != pair.actual))
 
 
 def _is_equivalent_dag(pair: GraphPair) -> bool:

@@ -25,6 +25,13 @@ def _subset_test(outcome: Outcome) -> Explanation | None:
             side = "reference" if subset in wanted else "port"
             detail = f"Only the {side} accepts the columns {list(subset)}."
             return Explanation(stage, detail, _at_alpha(outcome))
+    if differs(outcome, "model_rejected") and not differs(outcome, "best_model"):
+        fields = outcome.fixture.answer.fields
+        side = "reference" if fields["model_rejected"] else "port"
+        detail = (
+            f"Only the {side} rejects the model. The best p-value is {fields['best_model']:.4g}."
+        )
+        return Explanation("the goodness of fit", detail)
     for field, meaning in (
         ("best_model", "any subset"),
         ("pvalues", "the subsets without a column"),

@@ -28,9 +28,10 @@ def _cause(outcome: Outcome, field: str) -> str | None:
         sides = both_row_lists(outcome, field)
         if sides and sorted(sides[0]) == sorted(tuple(i + 1 for i in row) for row in sides[1]):
             return "shifted indices (R counts from 1)"
-    elif (arrays := both_arrays(outcome, field)) and arrays[0].ndim == 2:
-        if entry_agrees(outcome, field, arrays[0], arrays[1].T):
-            return "a transposed matrix"
+        return None
+    arrays = both_arrays(outcome, field)
+    if arrays and arrays[0].ndim == 2 and entry_agrees(outcome, field, arrays[0], arrays[1].T):
+        return "a transposed matrix"
     return None
 
 

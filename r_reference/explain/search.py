@@ -20,9 +20,7 @@ def _p_value(outcome: Outcome) -> Explanation | None:
     for a, b in candidates:
         expected, actual = (np.maximum(matrix[a, b], matrix[b, a]) for matrix in p_max)
         if not entry_agrees(outcome, "p_max", expected, actual):
-            given = (
-                f" given {named(same_tests[a, b], pair.labels)}" if (a, b) in same_tests else ""
-            )
+            given = f" given {named(same_tests[a, b], pair.labels)}" if (a, b) in same_tests else ""
             detail = (
                 f"For {pair.labels[a]} and {pair.labels[b]}{given}, "
                 f"the reference has {expected:.10g} and the port {actual:.10g}."

@@ -16,6 +16,7 @@ import numpy as np
 from ..data import Table, is_frame, numeric_table
 from ..errors import InputError, check_choice, listing
 from ..independence.gaussian import check_width, correlation_of
+from ..labels import labels_where
 from .qn import qn_scale
 from .tau import tau_scale
 
@@ -108,7 +109,7 @@ def _orthogonalised(table: Table, scale: Scale) -> np.ndarray:
     for _ in range(2):
         columns = columns / scales[:, None]
         sums, differences = _squared_scales(columns, tau_scale, first, second)
-        # R's routine and order, for R's signs: Qn rounds a column and its negative differently.
+        # R's routine and order mostly give R's signs, and Qn rounds x and -x differently.
         pairwise = _symmetric(len(columns), (sums - differences) / 4)
         directions = dsyevr(pairwise, lower=True)[1][:, ::-1].copy()
         columns, basis = directions.T @ columns, basis * scales @ directions
@@ -122,7 +123,7 @@ def _orthogonalised(table: Table, scale: Scale) -> np.ndarray:
 
 def _column_scales(columns: np.ndarray, scale: Scale, table: Table) -> np.ndarray:
     if not (scales := scale(columns)).all():
-        tied = listing(table.labels[i] for i in np.flatnonzero(scales == 0))
+        tied = listing(labels_where(table.labels, scales == 0))
         raise InputError(f"column {tied} has so many ties that its robust scale is zero")
     return scales
 

@@ -10,6 +10,7 @@ import numpy as np
 from ..errors import InputError, listing
 from ..graphs.graph import Graph
 from ..graphs.order import as_graph, require_dag
+from ..independence.base import check_width
 from ..labels import Label, Labels, as_labels
 from .targets import as_family, groups_of
 
@@ -26,6 +27,7 @@ class Score:
         labels = tuple(labels)
         if not labels:
             raise InputError("labels: a score needs at least one variable")
+        check_width(len(labels))
         self.labels = as_labels(labels, len(labels))
         self._family = as_family(targets, self.labels)
 

@@ -19,7 +19,7 @@ from ..data import numeric_table, refuse_proportional
 from ..errors import InputError, listing
 from ..graphs.graph import Graph
 from ..graphs.marks import marks_from_arcs
-from ..labels import Labels
+from ..labels import Labels, labels_where
 from ..result import Result
 from ..simulate.random import Seed, as_stream
 from .best_order import best_order
@@ -184,5 +184,5 @@ def _refuse_dependent(covariances: np.ndarray, labels: Labels, ending: str) -> N
     try:
         np.linalg.cholesky(standardised(covariances) - DEPENDENT * np.eye(len(labels)))
     except np.linalg.LinAlgError:
-        names = listing(labels[i] for i in np.flatnonzero(most_dependent(covariances)))
+        names = listing(labels_where(labels, most_dependent(covariances)))
         raise InputError(f"data: columns {names} are linearly dependent{ending}") from None

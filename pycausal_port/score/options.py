@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..constraint.knowledge import Knowledge
-from ..errors import InputError, check_choice, check_count
+from ..errors import InputError, check_choice, check_limit
 from ..labels import Label, Labels, position
 from .base import FunctionScore, Score
 from .gaussian import GaussL0penIntScore
@@ -62,6 +62,5 @@ def degree_limits(max_degree: Any, score: Score) -> np.ndarray:
             raise InputError(f"max_degree: {len(listed)} bounds for {count} variables")
         bounds = dict(enumerate(listed))
     for variable, bound in bounds.items():
-        if bound != np.inf:
-            limits[variable] = min(check_count("max_degree", bound), count)
+        limits[variable] = min(check_limit("max_degree", bound), count)
     return limits

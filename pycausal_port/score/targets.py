@@ -19,7 +19,7 @@ def as_family(targets: Any, labels: Labels, name: str = "targets") -> Family:
         return [()]
     if isinstance(targets, str) or not isinstance(targets, Iterable):
         raise InputError(f"{name} must be a list with one item per intervention, not {targets!r}")
-    return [tuple(sorted(set(_members(item, labels, name)))) for item in targets]
+    return [tuple(sorted(set(positions(labels, _present(item), name)))) for item in targets]
 
 
 def row_targets(
@@ -67,11 +67,6 @@ def groups_of(family: Family, count: int) -> np.ndarray:
     numbers: dict[bytes, int] = {}
     found = [numbers.setdefault(row.tobytes(), len(numbers)) for row in membership(family, count)]
     return np.array(found, np.int64)
-
-
-def _members(item: Any, labels: Labels, name: str) -> list[int]:
-    is_label = isinstance(item, tuple) and item in labels  # As under a MultiIndex.
-    return positions(labels, [item] if is_label else _present(item), name)
 
 
 def _tabulate(targets: Any, labels: Labels) -> tuple[list[Any], list[int]]:

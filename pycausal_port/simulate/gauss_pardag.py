@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..compiled import kernel
+from ..data import labelled_matrix
 from ..errors import InputError, check_count, check_number
 from ..graphs.graph import Graph
 from ..graphs.order import as_graph, topological_order
@@ -53,13 +54,10 @@ class GaussParDAG:
 
     def covariance(self, target: Any = (), ivent_var: Any = 0.0) -> pd.DataFrame:
         """The covariance matrix, with any targets cut off and given the variances `ivent_var`."""
-        import pandas as pd
-
         targets, variances = self._targets(target), self.error_variances.copy()
         variances[targets] = _per_node("ivent_var", ivent_var, self._labels_at(targets), least=0)
         loadings = _loadings(self._edges_without(targets), variances)
-        labels = pd.Index(self.graph.labels)
-        return pd.DataFrame(loadings @ loadings.T, labels, labels, copy=False)
+        return labelled_matrix(loadings @ loadings.T, self.graph.labels)
 
     def simulate(
         self, n: int, target: Any = (), target_value: Any = (), *, rng: Seed = None

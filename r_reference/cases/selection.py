@@ -81,6 +81,8 @@ def methods() -> Iterator[Case]:
             arguments = {"dm": values[:rows], "alpha": 0.11, "Cmethod": test}
             yield Case("corGraph", arguments, name=f"{test}-on-{rows}-rows")
     yield Case("mcor", {"dm": values.round(1), "method": "Qn"}, name="qn-in-single-precision")
+    many = {"dm": draw.gaussian(draw.dag(20, 3), 30).round(3), "method": "ogkQn"}
+    yield Case("mcor", many, name="signs-of-many-eigenvectors")
     uneven = {"dm": values[:, 1:] * [1, 1, 30, 1, 0.05], "corMethod": "Qn"}
     yield Case("pcSelect", regression | uneven, name="qn-clipped-to-one")
 

@@ -1,6 +1,7 @@
 """Variable selection and correlation estimates."""
 
 import re
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -42,7 +43,28 @@ def _dependent(fixture: Fixture, answer: Answer) -> bool:
     return any(chosen) and np.linalg.matrix_rank(values - values.mean(axis=0)) < sum(chosen)
 
 
+def _off_by_signs(fixture: Fixture, answer: Answer) -> bool:
+    """Whether ogkQn is off by no more than single-precision noise in the data would move it."""
+    arguments, theirs = fixture.case.arguments, fixture.answer.fields
+    if convert.choice(arguments.get("method", arguments.get("corMethod")), _METHODS) != "ogkQn":
+        return False
+    values = np.asarray(convert.table(arguments["dm"]), float)
+    noisy = values * (1 + 2.0**-23 * np.random.default_rng(0).standard_normal(values.shape))
+    moved = port.answer(replace(fixture.case, arguments={**arguments, "dm": noisy})).fields
+    name = "value" if "value" in theirs else "z_min"
+    ours = answer.fields[name]
+    return np.abs(theirs[name] - ours).max() <= np.abs(moved[name] - ours).max()
+
+
 _DATA_DIFFERENCES = [
+    KnownDifference(
+        "ogk-eigenvector-signs",
+        "R's Qn may round a column to single precision and not its negative, and in ogkQn "
+        "rounding error decides the signs of the eigenvectors that it measures along.",
+        "We can meet other signs, which changes the last half of the digits.",
+        ("value", "z_min"),
+        _off_by_signs,
+    ),
     KnownDifference(
         "missing-or-constant-column",
         "For a column that is constant or has missing values, R's mcor gives NA, and pcSelect "

@@ -215,6 +215,12 @@ def test_wide_data_runs_within_a_degree_and_is_refused_without(model):
         cp.ges(np.random.default_rng(0).standard_normal((60, 150)))
 
 
+@pytest.mark.parametrize("search", [cp.ges, cp.gds, cp.ages])
+def test_too_many_columns_are_refused(search):
+    with pytest.raises(cp.InputError, match="20,001 columns"):
+        search(np.random.default_rng(0).random((3, 20_001)))
+
+
 def test_one_variable():
     for search in (cp.ges, cp.gds, cp.simy, cp.ages):
         assert search(np.arange(5.0)[:, None]).graph.labels == (0,)

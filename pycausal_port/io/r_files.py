@@ -107,7 +107,7 @@ class _Converter:
             return np.ma.masked_array(values, missing) if any(missing) else values
         values = node.value.astype(int) if node.info.type is RObjectType.INT else node.value
         if "factor" in classes:
-            levels = self._labels(attributes["levels"])
+            levels = self._labels(attributes["levels"]) or []
             return pd.Categorical.from_codes(
                 np.ma.filled(values, 0) - 1, pd.Index(levels), "ordered" in classes
             )
@@ -137,8 +137,8 @@ class _Converter:
                 columns.append((name, _with_gaps([value] if np.isscalar(value) else value)))
         frame = pd.DataFrame({place: column for place, (_, column) in enumerate(columns)})
         frame.columns = pd.Index([name for name, _ in columns])
-        if _resolved(attributes["row.names"]).info.type is RObjectType.STR:
-            frame.index = pd.Index(self._labels(attributes["row.names"]))
+        if rows := self._labels(attributes["row.names"]):
+            frame.index = pd.Index(rows)
         return frame
 
     def _pairs(self, node: RObject | None) -> Iterator[tuple[str, RObject]]:

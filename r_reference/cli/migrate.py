@@ -21,7 +21,7 @@ def add_to(commands: Any) -> None:
     parser.add_argument(
         "--max-calls",
         type=positive,
-        default=10_000,
+        default=5000,
         metavar="N",
         help="capture the first N calls at each place in the script (default: %(default)s)",
     )

@@ -23,7 +23,7 @@ from ..specs import ICP, PCALG, all_specs, spec_for
 from ..specs.coverage import NOT_PORTED
 from ..values import Labelled, from_tree, vector
 
-MOST_CALLS = 10_000
+MOST_CALLS = 5000
 _CAPTURE = R_SOURCES / "capture"
 _MARKDOWN = (".rmd", ".qmd")
 
@@ -147,11 +147,13 @@ def collect(
     }
     read_input = cache(lambda name: from_tree(read_r(folder / name)))
     for entry in _in_order(log["entries"]):
-        site, name = _site(entry.get("site")), entry.get("name")
+        site, name = _site(entry.get("site")), entry.get("name", "")
         match entry:
             case {"reply": reply}:
                 fixture = _fixture(name, reply, read_input, versions[spec_for(name).reference.name])
-                symbols, after = entry["symbols"] or {}, entry.get("state_after")
+                named = (entry["symbols"] or {}).items()
+                symbols = {key: one for key, one in named if one.strip(".0123456789")}
+                after = entry.get("state_after")
                 found.calls.append(
                     CapturedCall(fixture, site, entry.get("statement"), symbols, after)
                 )
@@ -160,7 +162,10 @@ def collect(
             case {"kind": "unported"}:
                 found.left_out.append((site, name, _why_unported(name)))
             case {"kind": "capped"}:
-                reason = f"calls after the first {most_calls:,}; --max-calls raises the limit"
+                reason = (
+                    f"calls after the first {most_calls:,}, here and perhaps elsewhere in the "
+                    "same top-level statement; --max-calls raises the limit"
+                )
                 found.left_out.append((site, name, reason))
             case {"kind": "stop", "message": message} if stop:
                 found.stop = f"The script stopped at {site}: {message.strip()}"
@@ -200,8 +205,9 @@ def _without_lone_names(value: Any) -> Any:
 def _site(fields: dict[str, Any] | None) -> Site:
     if fields is None:
         return Site()
-    mentions, via = tuple(vector(fields["mentions"]).tolist()), fields.get("via")
-    return Site(**fields | {"mentions": mentions, "via": via and _site(via)})
+    fields["mentions"] = tuple(vector(fields["mentions"]).tolist())
+    fields["via"] = fields.get("via") and _site(fields["via"])
+    return Site(**fields)
 
 
 def _outline(fields: dict[str, Any]) -> Outline:

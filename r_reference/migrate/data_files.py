@@ -74,7 +74,7 @@ def from_arrays(value: Any) -> Expression:
         case pd.Categorical():
             return _PANDAS.Categorical.from_codes(value.codes, value.categories.tolist())
         case pd.api.extensions.ExtensionArray():
-            return _PANDAS.array(value.to_numpy(object, na_value=None).tolist())
+            return _PANDAS.array([None if pd.isna(item) else item for item in value])
         case np.ma.MaskedArray():
             return _NUMPY.ma.masked_array(value.data, np.ma.getmaskarray(value))
         case np.ndarray():

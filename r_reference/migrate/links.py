@@ -21,11 +21,11 @@ _WIDEST_CORRELATED = 500
 
 
 class Link(NamedTuple):
-    """`path` leads from a result to the value. `index` is None for each result in its turn."""
+    """`path` leads from a result to the value. `turn` is None for each result in its turn."""
 
     column: Column
     path: str
-    index: int | None
+    turn: int | None
 
 
 def rounded(values: Any) -> int:
@@ -63,7 +63,7 @@ def _parts(result: Any, kind: Hashable) -> Iterator[tuple[str, Any]]:
     if isinstance(result, pd.DataFrame):
         if kind == "table":
             yield from {"": result, ".to_numpy()": result.to_numpy()}.items()
-            if is_numeric(result) and result.shape[1] <= _WIDEST_CORRELATED:
+            if is_numeric(result) and len(result) > 1 and result.shape[1] <= _WIDEST_CORRELATED:
                 yield from {".corr()": result.corr(), ".cov()": result.cov()}.items()
         return
     yield "", result

@@ -45,12 +45,12 @@ def shape(node: Any) -> Hashable:
             is_square = node.index.equals(node.columns)
             return is_square, dtypes[0] if is_numeric(node) else (*dtypes, *node.columns)
         case np.ndarray():
-            return type(node), node.dtype == object
+            return type(node).__name__, node.dtype == object
     if is_literal(node):
         return None
     if isinstance(node, list | tuple | dict):
         return type(node), *(node if isinstance(node, dict) else ()), *map(shape, items_of(node))
-    return "function" if is_users_function(node) else type(node)
+    return "function" if is_users_function(node) else type(node).__name__
 
 
 def is_numeric(frame: pd.DataFrame) -> bool:

@@ -125,6 +125,7 @@ def _other_code(outline: Outline, migrated: set[int]) -> Iterator[str]:
         if (migrated | plots).isdisjoint(statement) and statement.start not in set_up
         for line in statement
     }
+    rest |= {line for _, line in outline.calls} - migrated - plots - set_up
     name = Path(outline.file).name
     if rest:
         yield f"{name}: data preparation and other R code on lines {_ranges(rest)}"

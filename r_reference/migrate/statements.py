@@ -222,8 +222,8 @@ class Block:
     def _linked(self, link: Link) -> str:
         column = link.column
         self.shared.consumed.add(column)
-        if column.list_name and link.index is not None:
-            return f"{column.list_name}[{link.index}]{link.path}"
+        if column.list_name and link.turn is not None:
+            return f"{column.list_name}[{link.turn}]{link.path}"
         if column.list_name and column not in self.columns:
             self.loop_variables[column.name] = column.list_name
         return column.name + link.path

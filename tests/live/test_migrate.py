@@ -76,8 +76,9 @@ def test_a_script_that_stops_keeps_its_calls(script, ending, says):
 
 @pytest.mark.needs("InvariantCausalPrediction")
 def test_the_limit_on_calls_is_reported(script):
-    captured = capture(script(ICP_START + "for (i in 1:5) hiddenICP(X, y, e)"), most_calls=2)
-    assert len(captured.calls) == 2
+    path = script(ICP_START + "for (i in 1:5) hiddenICP(X, y, e)\nlast <- hiddenICP(X, y, e)")
+    captured = capture(path, most_calls=2)
+    assert [call.site.line for call in captured.calls] == [3, 3, 4]
     assert ["--max-calls" in reason for *_, reason in captured.left_out] == [True]
 
 
@@ -119,12 +120,15 @@ def test_a_script_sees_what_it_sees_without_capture(script, capfd):
         print(skeleton(stop("never used"), coin, 0.5, p = 4)@pMax)
         print(tryCatch(skeleton(NULL, function(...) stop("mine"), 0.5, p = 3), error = identity))
         x <- getNextSet(4, 2, 1:2)
+        x <- g |>
+          dag2cpdag()
         x <- randDAG(5, 2, wFUN = list(rnorm, sd = 2))
         print(list(runif(1), ls()))
     """)
     migration = migrate(path, "out", ["-x", "two words"])
     assert capfd.readouterr().out == untraced(path, "-x", "two words")
     assert migration.passed, migration.as_text()
+    assert "my script.R:18  dag2cpdag" in migration.as_text()
     assert "own wFUN draws random numbers" in migration.as_text()
     assert "getNextSet: it has no port" in migration.as_text()
     assert "stopped in the script's own function: mine" in migration.as_text()

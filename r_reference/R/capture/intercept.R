@@ -26,7 +26,8 @@ wrap_exports <- function(package) {
   exports <- mget(getNamespaceExports(package), home, ifnotfound = list(NULL))
   originals <- Filter(function(f) is.function(f) && !isS4(f), exports)
   wrappers <- Map(wrapper_for, originals, package, names(originals))
-  traced[[package]] <<- list(originals = originals, wrappers = wrappers, homes = list(home))
+  traced[[package]] <<- list(originals = originals, wrappers = wrappers, all_wrappers = wrappers,
+                             homes = list(home))
   for (name in names(wrappers)) unlockBinding(name, home)
   list2env(if (busy) originals else wrappers, home)
   if (package == "pcalg") wrap_score_methods(home)
@@ -65,6 +66,22 @@ set_busy <- function(value) {
   for (package in traced) {
     for (home in package$homes) list2env(if (value) package$originals else package$wrappers, home)
   }
+}
+
+# Past the limit on calls, a function runs at full speed until the top-level statement ends. Its
+# copy calls copies of the other exports, and so meets no wrapper. A search keeps its wrapper,
+# which it needs to unwrap its test.
+let_pass <- function(package, name) {
+  originals <- traced[[package]]$originals
+  if (is.null(originals[[name]]) || "indepTest" %in% names(formals(originals[[name]]))) return()
+  copies <- new.env(parent = asNamespace(package))
+  list2env(lapply(originals, `environment<-`, copies), copies)
+  traced[[package]]$wrappers[[name]] <<- structure(copies[[name]], wraps = c(package, name))
+}
+
+catch_all_again <- function() {
+  for (package in names(traced)) traced[[package]]$wrappers <<- traced[[package]]$all_wrappers
+  set_busy(FALSE)
 }
 
 unwrapped <- function(value) {
@@ -107,7 +124,7 @@ intercept <- function(package, name, object = NULL) {
 
   caller <- parent.frame(2)
   entry <- if (!identical(topenv(caller), asNamespace(package))) {
-    new_entry(name, sys.calls()[seq_len(sys.nframe() - 1)])
+    new_entry(package, name, sys.calls()[seq_len(sys.nframe() - 1)])
   }
   run <- new.env()
   run$arguments <- if (is.null(object)) list() else list(score = object)
@@ -135,11 +152,12 @@ intercept <- function(package, name, object = NULL) {
 }
 
 # The log's entry for a call that is to be kept. Others are only noted, once for each site.
-new_entry <- function(name, calls) {
+new_entry <- function(package, name, calls) {
   site <- find_site(calls)
   key <- paste(name, site$file, site$line, site$column)
   count <- calls_seen[[key]] <- sum(calls_seen[[key]], 1)
   entry <- list(kind = "call", name = name, site = site, statement = progress$statement)
+  if (count > most_calls) let_pass(package, name)
   limit <- if (is.null(answer_of[[name]])) 0 else most_calls
   if (count <= limit) return(entry)
   if (count == limit + 1) write_entry(replace(entry, "kind", if (limit) "capped" else "unported"))

@@ -26,6 +26,7 @@ follow_main_process <- function() {
   progress$statement <- 1L
   addTaskCallback(name = "r_reference", function(...) {
     progress$statement <- progress$statement + 1L
+    catch_all_again()
     TRUE
   })
 }

@@ -61,26 +61,40 @@ code_of <- function(tokens, id) {
            error = function(e) NULL)
 }
 
+# The operator, if the expression `id` is the right side of a pipe.
+pipe_into <- function(tokens, id) {
+  siblings <- tokens[tokens$parent == tokens$parent[match(id, tokens$id)], ]
+  if (nrow(siblings) == 3 && siblings$id[3] == id) intersect(siblings$text[2], c("|>", "%>%"))
+}
+
 describe_site <- function(file, ids) {
   tokens <- file$tokens
-  call <- code_of(tokens, ids[1])
+  row <- tokens[match(ids[1], tokens$id), ]
+  pipe <- pipe_into(tokens, ids[1])
+  if (length(pipe)) ids <- ids[-1]
+  call <- on_stack <- code_of(tokens, ids[1])
+  if (identical(pipe, "%>%")) {
+    parts <- as.list(call[[3]])
+    has_dot <- any(vapply(parts, identical, NA, quote(.)))
+    on_stack <- as.call(if (has_dot) parts else append(parts, quote(.), 1))
+  }
   # The variable that gets the result: through `try`, braces and `lapply`, but no other function.
   passes_on <- c("try", "tryCatch", "suppressWarnings", "suppressMessages", "(", "{", "function",
                  "lapply", "sapply", "mclapply", "parLapply", "replicate", "system.time")
   inner <- call
+  target <- NULL
   for (id in ids[-1]) {
     outer <- code_of(tokens, id)
     target <- assigned_name(outer)
     if (!is.call(outer) || !called_name(outer) %in% passes_on) break
     inner <- outer
   }
-  if (length(ids) == 1 || is.call(inner) && called_name(inner) == "function") target <- NULL
+  if (is.call(inner) && called_name(inner) == "function") target <- NULL
   is_direct <- length(target) && identical(inner, call)
-  row <- tokens[match(ids[1], tokens$id), ]
   shown <- ids[1 + is_direct]
   text <- utils::getParseText(tokens, shown)
   if (grepl("\n", text)) text <- paste(trimws(deparse(code_of(tokens, shown))), collapse = " ")
-  list(call = call, statement = match(ids[length(ids)], statements_in(tokens)$id),
+  list(call = on_stack, statement = match(ids[length(ids)], statements_in(tokens)$id),
        owner = assigned_name(code_of(tokens, ids[length(ids)])),
        site = list(file = file$path, line = row$line1, column = row$col1, text = text,
                    target = target, mentions = all.vars(call)))

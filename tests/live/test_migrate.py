@@ -128,7 +128,7 @@ def test_a_script_sees_what_it_sees_without_capture(script, capfd):
     migration = migrate(path, "out", ["-x", "two words"])
     assert capfd.readouterr().out == untraced(path, "-x", "two words")
     assert migration.passed, migration.as_text()
-    assert "my script.R:18  dag2cpdag" in migration.as_text()
+    assert (18, "dag2cpdag") in [(site.line, name) for site, name in migration.by_site]
     assert "own wFUN draws random numbers" in migration.as_text()
     assert "getNextSet: it has no port" in migration.as_text()
     assert "stopped in the script's own function: mine" in migration.as_text()

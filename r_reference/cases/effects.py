@@ -243,6 +243,7 @@ def adjustment_sets() -> Iterator[Case]:
                 "no-descendant": {"graphEst": amat("1>2"), "x.pos": 2, "y.pos": 1},
             },
             "backdoor": {
+                "no-such-cause": {"amat": mediated, "x": 6, "y": 1, "type": "mag"},
                 "no-such-target": {"amat": mediated, "x": 1, "y": 6, "type": "mag"},
                 "large-component": {"amat": chain, **ends, "type": "cpdag"},
                 "conflict": {"amat": 2 * from_edges("1-2"), **ends, "type": "cpdag"},

@@ -151,7 +151,7 @@ def opt_adj_set(arguments: Arguments) -> Expression:
 
 
 @port.binds(
-    "backdoor", nodes_in("amat"), known=[known.CYCLE, known.MAX_CHORDAL, known.NO_SUCH_TARGET]
+    "backdoor", nodes_in("amat"), known=[known.CYCLE, known.MAX_CHORDAL, known.NO_SUCH_VARIABLE]
 )
 def backdoor(arguments: Arguments) -> Expression:
     arguments.get("max.chordal")  # only limits the work that R takes on

@@ -360,13 +360,14 @@ NO_COVARIATES = KnownDifference(
         and answer.fields["sets"] == [[]]
     ),
 )
-NO_SUCH_TARGET = KnownDifference(
-    "back-door-no-such-target",
-    "R's backdoor may return a set for a y beyond the last variable.",
+NO_SUCH_VARIABLE = KnownDifference(
+    "back-door-no-such-variable",
+    "R's backdoor may answer for an x or y beyond the last variable.",
     "We refuse it and list the variables.",
     [OUTCOME],
     lambda fixture, answer: (
-        _refused(answer, "no variable") and _positions(fixture, "y").max() >= len(_matrix(fixture))
+        _refused(answer, "no variable")
+        and max(_positions(fixture, name).max() for name in "xy") >= len(_matrix(fixture))
     ),
 )
 MAX_CHORDAL = KnownDifference(

@@ -42,15 +42,17 @@ def fuzz(
     """
     with Subject(port, time_limit) as subject, LiveReference(time_limit) as live:
         report = Report(port, subject.version)
-        chosen = list(functions)
+        chosen = list(dict.fromkeys(functions))
         if not chosen:
             chosen = sorted(subject.port.bindings.keys() & generators().keys())
             chosen, report.missing = live.available(chosen)
+        if not chosen:
+            raise HarnessError(f"{port} binds no function that has a generator of random cases")
         for function in chosen:
             if spec_for(function).function not in generators():
                 raise HarnessError(f"{function} has no generator of random cases")
         fuzzer = _Fuzzer(subject, live)
-        for turn in with_progress(range(cases * len(chosen)), "Fuzzing"):
+        for turn in with_progress(range(cases), "Fuzzing"):
             number, which = divmod(turn, len(chosen))
             name = f"seed-{seed}-case-{number}"
             case = fuzzer.draw(chosen[which], name, hard=number % 3 == 2)

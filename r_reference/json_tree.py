@@ -81,6 +81,8 @@ def _save_array(values: np.ndarray, arrays: Path) -> str:
 def _load_array(arrays: Path, name: str) -> np.ndarray:
     if not re.fullmatch(r"[0-9a-f]+\.npy", name):
         raise ValueError(f"{name!r} is not the name of an array file")
+    if not (arrays / name).exists():
+        raise ValueError(f"{arrays / name} is missing; copy the folder {arrays.name} along with it")
     content = (arrays / name).read_bytes()
     if _file_name(content) != name:
         raise ValueError(f"the array file {arrays / name} does not match its hash")

@@ -12,8 +12,8 @@ from . import json_tree
 from .atomic import write_atomically
 from .errors import HarnessError
 from .fixture import Answer, Case, Fixture
-from .specs import spec_for
-from .values import from_tree, to_tree
+from .specs import NEXT_DRAW, spec_for
+from .values import from_tree, to_tree, vector
 
 FORMAT_VERSION = 1
 ARRAYS = "arrays"
@@ -61,7 +61,7 @@ def load_fixture(path: str | os.PathLike[str]) -> Fixture:
         answer = Answer(
             dict(stored["fields"]), tuple(stored["warnings"]), stored["error"], document["crashed"]
         )
-        spec_for(function).check_complete(answer)
+        _check_consistent(case, answer, document["reference"])
         return Fixture(case, answer, dict(document["versions"]), path)
     except HarnessError as error:
         raise HarnessError(f"cannot use the fixture {path}: {error}") from None
@@ -69,6 +69,17 @@ def load_fixture(path: str | os.PathLike[str]) -> Fixture:
         raise HarnessError(f"the fixture {path} is damaged: it lacks {error}") from None
     except (OSError, ValueError, TypeError, OverflowError, RecursionError) as error:
         raise HarnessError(f"the fixture {path} is damaged: {error}") from None
+
+
+def _check_consistent(case: Case, answer: Answer, reference: str) -> None:
+    spec = spec_for(case.function)
+    spec.check_complete(answer)
+    if reference != spec.reference.name:
+        raise ValueError(f"{case.function} belongs to {spec.reference.name}, not to {reference}")
+    if vector(case.random_state).dtype.kind != "i":
+        raise ValueError("its random state is not made of integers")
+    if answer.error is None and (case.random_state is None) == (NEXT_DRAW in answer.fields):
+        raise ValueError(f"it must have both a random state and {NEXT_DRAW}, or neither")
 
 
 def find_fixtures(paths: Iterable[str | os.PathLike[str]]) -> list[Path]:

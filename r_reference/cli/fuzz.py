@@ -10,7 +10,11 @@ def add_to(commands: Any) -> None:
     parser = commands.add_parser("fuzz", help="put fresh random cases to live R and a port")
     parser.add_argument("functions", nargs="*", help="R's names (default: all that the port binds)")
     parser.add_argument(
-        "--cases", type=output.positive, default=100, metavar="N", help="default: %(default)s"
+        "--cases",
+        type=output.positive,
+        default=300,
+        metavar="N",
+        help="in all, dealt to the functions in turn (default: %(default)s)",
     )
     parser.add_argument("--seed", type=int, default=0, metavar="S", help="default: %(default)s")
     parser.add_argument(

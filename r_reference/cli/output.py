@@ -15,6 +15,12 @@ def positive(text: str) -> int:
     return int(text)
 
 
+def _file(text: str) -> Path:
+    if Path(text).is_dir():
+        raise argparse.ArgumentTypeError(f"{text} is a folder; name a file")
+    return Path(text)
+
+
 def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--port",
@@ -22,7 +28,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         metavar="NAME",
         help="causal-learn, pgmpy, ges, causalicp, an entry point or module:name (default: ours)",
     )
-    parser.add_argument("--html", type=Path, metavar="FILE", help="also write a web page")
+    parser.add_argument("--html", type=_file, metavar="FILE", help="also write a web page")
     parser.add_argument("--json", action="store_true", help="print JSON in place of the table")
     parser.add_argument(
         "--time-limit",

@@ -83,9 +83,12 @@ DAMAGE = {
     "lacks 'answer'": edit(lambda d: d.pop("answer")),
     "differ in the fields": edit(lambda d: d["answer"].update(fields={})),
     "no spec for a function": edit(lambda d: d.update(function="system")),
+    "belongs to pcalg": edit(lambda d: d.update(reference="base")),
+    "not made of integers": edit(lambda d: d.update(random_state="abc")),
+    "random state and next_draw": edit(lambda d: d.update(random_state=1)),
     "not the name of an array": edit(lambda d: d["arguments"].update(g={"$double": "../x.npy"})),
     "does not match its hash": lambda path: array_file(path).write_bytes(b"\x80\x04pickle"),
-    "No such file": lambda path: array_file(path).unlink(),
+    "copy the folder arrays": lambda path: array_file(path).unlink(),
     "Expecting": lambda path: path.write_text(path.read_text()[:16]),
 }
 

@@ -140,7 +140,9 @@ def _contested_edges(
     for ends, middle in triples:
         # A PAG has room for both arrowheads.
         contested[ends, middle] |= heads[middle, ends].any() and not pair.is_pag
-    return np.argwhere(contested & (pair.expected != pair.actual))
+    # A voting rule or a retry can set the stored sets aside, and leave such an edge undirected.
+    directed = (pair.expected == _ARROW) | (pair.expected.T == _ARROW)
+    return np.argwhere(contested & directed & (pair.expected != pair.actual))
 
 
 def _is_equivalent_dag(pair: GraphPair) -> bool:

@@ -95,6 +95,15 @@ def vector(value: Any) -> np.ndarray:
     return np.empty(0, int) if value is None else np.atleast_1d(value)
 
 
+def choice(value: Any, choices: Sequence[str]) -> Any:
+    """What R's match.arg makes of a value: NULL or all the choices mean the first."""
+    given = vector(value).tolist()
+    if given in ([], list(choices)):
+        return choices[0]
+    begun = [one for one in choices if one.startswith(str(given[0]))]
+    return begun[0] if len(given) == len(begun) == 1 else value
+
+
 def is_na(values: np.ndarray) -> np.ndarray:
     """Where an array holds R's NA, as opposed to NaN."""
     if values.dtype.kind != "f":
@@ -173,7 +182,7 @@ def _column_to_array(column: pd.Series) -> np.ndarray:
     if column.dtype.kind == "f":
         return column.to_numpy(float)
     dtype: type = {"i": int, "u": int, "b": bool}.get(column.dtype.kind, str)
-    return np.ma.masked_array([*column.astype(object).fillna(dtype())], column.isna(), dtype)
+    return np.ma.masked_array([*column.to_numpy(object, na_value=dtype())], column.isna(), dtype)
 
 
 def _column_from_tree(tree: Any) -> Any:

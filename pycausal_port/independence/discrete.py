@@ -148,7 +148,7 @@ def _labels(data: Any, labels: Iterable[Label] | None) -> Labels:
 def _columns(data: Any, labels: Iterable[Label] | None) -> tuple[Iterable[Any], Labels]:
     labels = _labels(data, labels)
     if is_frame(data):
-        return (column.array for _, column in data.items()), labels
+        return (column.values for _, column in data.items()), labels
     if np.ma.is_masked(data):
         data = np.where(data.mask, None, data)  # type: ignore[call-overload]
     return np.asarray(data).T, labels

@@ -156,7 +156,7 @@ def _read_labelled(path: Path, form: str, value_labels: bool) -> Sheet:
     try:
         import pyreadstat
     except ImportError:
-        raise ImportError("SPSS and Stata files need: pip install 'pycausal-port[files]'") from None
+        raise ImportError("SPSS and Stata files need: pip install pyreadstat") from None
 
     try:
         frame, facts = (pyreadstat.read_dta if form == ".dta" else pyreadstat.read_sav)(path)

@@ -7,8 +7,7 @@ import numpy as np
 
 from ..errors import Unsupported
 from ..port import Arguments
-from ..values import RFunction, RObject, vector
-from .ours.convert import choice
+from ..values import RFunction, RObject, choice, vector
 
 # What every search takes. The tests that are bound never give NA, so `NAdelete` changes nothing.
 SEARCH_OPTIONS = ("suffStat", "indepTest", "alpha", "labels", "p", "NAdelete")

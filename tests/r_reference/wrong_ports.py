@@ -85,7 +85,7 @@ def zero_based(case):
 @wrong("pc", "the result's layout", "another column order", fields=["graph", "p_max"])
 def columns_rotated(case):
     fields = right(case)
-    return {name: np.roll(fields[name], 1, axis=(0, 1)) for name in ("graph", "p_max")}
+    return fields | {name: np.roll(fields[name], 1, axis=(0, 1)) for name in ("graph", "p_max")}
 
 
 @wrong("pc", "a test's p-value")

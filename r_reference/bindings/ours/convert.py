@@ -24,15 +24,6 @@ def stream(arguments: Arguments) -> dict[str, Expression]:
     return {"rng": rng}
 
 
-def choice(value: Any, choices: Sequence[str]) -> Any:
-    """What R's match.arg makes of a value: NULL or all the choices mean the first."""
-    given = vector(value).tolist()
-    if given in ([], list(choices)):
-        return choices[0]
-    begun = [one for one in choices if one.startswith(str(given[0]))]
-    return begun[0] if len(given) == len(begun) == 1 else value
-
-
 def labels_of(value: Any) -> list[Any]:
     """The labels of a graph, a fit, a table or a matrix; 0-based positions if it has none."""
     if isinstance(value, RObject):

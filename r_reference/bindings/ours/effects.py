@@ -8,7 +8,7 @@ import numpy as np
 
 from ...expression import Expression
 from ...port import Arguments
-from ...values import vector
+from ...values import choice, vector
 from . import convert, cp, port
 from . import graph_differences as known
 from .graphs import convention_of, nodes_in
@@ -53,7 +53,7 @@ def _effects(result: Any, arguments: Arguments) -> Mapping[str, Any]:
 def ida(arguments: Arguments) -> Expression:
     labels, options = _labels(arguments), arguments.keywords("method", "y.notparent", "type")
     if "method" in options:
-        options["method"] = convert.choice(options["method"], ("local", "optimal", "global"))
+        options["method"] = choice(options["method"], ("local", "optimal", "global"))
     rows = vector(arguments.get("all.dags"))
     if rows.size > 1 and options.get("method") == "global":
         dags = rows.reshape(-1, len(labels), len(labels))
@@ -82,7 +82,7 @@ def ida_fast(arguments: Arguments) -> Expression:
 def joint_ida(arguments: Arguments) -> Expression:
     labels, options = _labels(arguments), arguments.keywords("technique", "type")
     if "technique" in options:
-        options["technique"] = convert.choice(options["technique"], ("RRC", "MCD"))
+        options["technique"] = choice(options["technique"], ("RRC", "MCD"))
     graph, sets = arguments.get("graphEst"), arguments.get("all.pasets")
     if sets is None:
         options["graph"] = convert.graph(graph)

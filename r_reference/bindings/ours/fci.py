@@ -11,7 +11,7 @@ from ...errors import Unsupported
 from ...expression import Expression
 from ...fixture import Answer, Case, Fixture
 from ...port import Arguments, KnownDifference
-from ...values import RFunction, vector
+from ...values import RFunction, choice, vector
 from . import convert, cp, port
 from .independence import RecordedTest, search_input, search_options
 from .pags import undirected_edges_dropped
@@ -62,7 +62,7 @@ def _options(arguments: Arguments, labels: Sequence[Any]) -> dict[str, Any]:
         del options["pdsep_max"]
     for name, choices in _CHOICES.items():
         if name in arguments:
-            options[name.replace(".", "_")] = convert.choice(arguments[name], choices)
+            options[name.replace(".", "_")] = choice(arguments[name], choices)
     if "rules" in arguments and vector(arguments["rules"]).tolist() != 10 * [True]:
         options["rules"] = vector(arguments["rules"]).tolist()
     if context := convert.variables(arguments.get("contextVars"), labels):
@@ -121,9 +121,7 @@ def _misreads_blocks(case: Case) -> bool:
 
 
 def _adapts_to_stable_fast(case: Case) -> bool:
-    chosen = [
-        convert.choice(case.arguments.get(name), _CHOICES[name]) for name in ("type", "skel.method")
-    ]
+    chosen = [choice(case.arguments.get(name), _CHOICES[name]) for name in ("type", "skel.method")]
     return chosen == ["adaptive", "stable.fast"]
 
 

@@ -9,7 +9,7 @@ from ...compare import P_VALUE
 from ...expression import Expression
 from ...fixture import Answer, Case, Fixture
 from ...port import Arguments, KnownDifference
-from ...values import Recorded, vector
+from ...values import Recorded, choice, vector
 from . import convert, cp, port
 from .independence import TEST_DIFFERENCES, refusal, search_input, search_options
 
@@ -67,7 +67,7 @@ def numbered_triples(numbers: Any, labels: Sequence[Any]) -> list[tuple[Any, ...
 
 def _is_fast(case: Case) -> bool:
     method = case.arguments.get("method", case.arguments.get("skel.method"))
-    return convert.choice(method, _METHODS) == "stable.fast"
+    return choice(method, _METHODS) == "stable.fast"
 
 
 def _order_one_too_low(fixture: Fixture, answer: Answer) -> bool:
@@ -151,7 +151,7 @@ SEARCH_DIFFERENCES = [
 def skeleton(arguments: Arguments) -> Expression:
     data, options, labels = search_input(arguments)
     if "method" in arguments:
-        options["method"] = convert.choice(arguments["method"], _METHODS)
+        options["method"] = choice(arguments["method"], _METHODS)
     return cp.skeleton(
         data, alpha=arguments["alpha"], **options | search_options(arguments, labels)
     )
@@ -161,9 +161,9 @@ def skeleton(arguments: Arguments) -> Expression:
 def pc(arguments: Arguments) -> Expression:
     data, options, labels = search_input(arguments)
     if "skel.method" in arguments:
-        options["skel_method"] = convert.choice(arguments["skel.method"], _METHODS)
+        options["skel_method"] = choice(arguments["skel.method"], _METHODS)
     if "u2pd" in arguments:
-        options["u2pd"] = convert.choice(arguments["u2pd"], _U2PD)
+        options["u2pd"] = choice(arguments["u2pd"], _U2PD)
     options |= arguments.keywords("conservative", "maj.rule", "solve.confl")
     options |= search_options(arguments, labels)
     if options.get("u2pd", "relaxed") != "relaxed":

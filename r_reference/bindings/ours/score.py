@@ -11,7 +11,7 @@ import pandas as pd
 from ...errors import Unsupported
 from ...expression import Expression
 from ...port import Arguments
-from ...values import Recorded, RObject, vector
+from ...values import Recorded, RObject, choice, vector
 from . import convert, cp, port
 from .score_differences import (
     ADAPTIVE,
@@ -82,12 +82,10 @@ def _search_options(arguments: Arguments, labels: list[Any]) -> dict[str, Any]:
         options["fixed_gaps"] = convert.square(gaps, labels)
     if "adaptive" in arguments:
         given = vector(arguments["adaptive"]).item(0)
-        options["adaptive"] = (
-            ADAPTIVE[given] if given in (0, 1) else convert.choice(given, ADAPTIVE)
-        )
+        options["adaptive"] = ADAPTIVE[given] if given in (0, 1) else choice(given, ADAPTIVE)
     # R takes the `p =` of its deprecated interface for `phase`, and ignores it.
     if (phase := vector(arguments.get("phase"))).dtype.kind == "U":
-        options["phase"] = [convert.choice(name, _PHASES) for name in phase.tolist()]
+        options["phase"] = [choice(name, _PHASES) for name in phase.tolist()]
     turning = arguments.get("turning")
     if turning is not None and not (turning and arguments.case.function == "gds"):
         options |= {"phase": list(_PHASES[: 2 + turning]), "iterate": False}

@@ -9,8 +9,7 @@ import numpy as np
 
 from ...fixture import Answer, Case, Fixture
 from ...port import OUTCOME, KnownDifference
-from ...values import RObject, vector
-from . import convert
+from ...values import RObject, choice, vector
 from .independence import refusal
 
 ADAPTIVE = ("none", "vstructures", "triples")
@@ -100,7 +99,7 @@ def _passes_max_degree(fixture: Fixture, answer: Answer) -> Any:
 
 def _adapts(fixture: Fixture, answer: Answer) -> Any:
     arguments = fixture.case.arguments
-    adaptive = convert.choice(arguments.get("adaptive"), ADAPTIVE)
+    adaptive = choice(arguments.get("adaptive"), ADAPTIVE)
     return arguments.get("fixedGaps") is not None and adaptive not in ("none", False)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from ...expression import Expression
 from ...fixture import Answer, Fixture
 from ...port import OUTCOME, Arguments, KnownDifference
-from ...values import vector
+from ...values import choice, vector
 from . import convert, cp, port
 
 _METHODS = ("standard", "Qn", "QnStable", "ogkScaleTau2", "ogkQn", "shrink")
@@ -46,7 +46,7 @@ def _dependent(fixture: Fixture, answer: Answer) -> bool:
 def _off_by_signs(fixture: Fixture, answer: Answer) -> bool:
     """Whether ogkQn is off by no more than single-precision noise in the data would move it."""
     arguments, theirs = fixture.case.arguments, fixture.answer.fields
-    if convert.choice(arguments.get("method", arguments.get("corMethod")), _METHODS) != "ogkQn":
+    if choice(arguments.get("method", arguments.get("corMethod")), _METHODS) != "ogkQn":
         return False
     values = np.asarray(convert.table(arguments["dm"]), float)
     noisy = values * (1 + 2.0**-23 * np.random.default_rng(0).standard_normal(values.shape))
@@ -122,7 +122,7 @@ def _regression(arguments: Arguments, function: Expression, *levels: str) -> Exp
     arguments.get("directed")  # R accepts it and never reads it.
     options = arguments.keywords(*levels)
     if "corMethod" in arguments:
-        options["cor_method"] = convert.choice(arguments["corMethod"], _METHODS)
+        options["cor_method"] = choice(arguments["corMethod"], _METHODS)
     return function(convert.table(arguments["y"]), convert.table(arguments["dm"]), **options)
 
 
@@ -144,9 +144,7 @@ def _matrix_fields(matrix: Any, arguments: Arguments) -> dict[str, Any]:
 
 @port.binds("mcor", _matrix_fields, known=_DATA_DIFFERENCES)
 def mcor(arguments: Arguments) -> Expression:
-    options = (
-        {"method": convert.choice(arguments["method"], _METHODS)} if "method" in arguments else {}
-    )
+    options = {"method": choice(arguments["method"], _METHODS)} if "method" in arguments else {}
     return cp.mcor(convert.table(arguments["dm"]), **options)
 
 
@@ -159,7 +157,5 @@ def _graph_fields(graph: Any, arguments: Arguments) -> dict[str, Any]:
 def cor_graph(arguments: Arguments) -> Expression:
     options = arguments.keywords("alpha")
     if "Cmethod" in arguments:
-        options["c_method"] = convert.choice(
-            arguments["Cmethod"], ("pearson", "kendall", "spearman")
-        )
+        options["c_method"] = choice(arguments["Cmethod"], ("pearson", "kendall", "spearman"))
     return cp.cor_graph(convert.table(arguments["dm"]), **options)

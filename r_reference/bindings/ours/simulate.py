@@ -10,7 +10,7 @@ from ...expression import Expression
 from ...fixture import Answer, Fixture
 from ...port import Arguments, KnownDifference
 from ...specs import NEXT_DRAW
-from ...values import Recorded, RFunction, RObject, vector
+from ...values import Recorded, RFunction, RObject, choice, vector
 from . import convert, cp, port
 
 _ERROR_DISTRIBUTIONS = ("normal", "cauchy", "t4", "mix", "mixt3", "mixN100")
@@ -68,7 +68,7 @@ SCRAMBLED_WEIGHTS = KnownDifference(
 def rmv_dag(arguments: Arguments) -> Expression:
     options = arguments.keywords("mix")
     if "errDist" in arguments:
-        options["err_dist"] = convert.choice(arguments["errDist"], _ERROR_DISTRIBUTIONS)
+        options["err_dist"] = choice(arguments["errDist"], _ERROR_DISTRIBUTIONS)
     if arguments.get("errMat") is not None:
         options["err_mat"] = convert.table(arguments["errMat"])
     if not arguments.get("use.node.names", not arguments.get("back.compatible")):

@@ -14,6 +14,7 @@ from ..data import numeric_table
 from ..errors import InputError, check_level, check_number, listing
 from ..graphs.graph import Graph
 from ..graphs.marks import marks_from_arcs
+from ..independence.base import check_width
 from ..labels import Label, Labels, positions
 from ..result import Result
 from .environments import Environments, as_environments
@@ -138,6 +139,7 @@ def icp_graph(
     values, labels = numeric_table(data, least_rows=5)
     if len(labels) < 2:
         raise InputError("data must have at least two variables")
+    check_width(len(labels))
     groups = as_environments(environments, len(values))
     spared = _spared(interventions or {}, groups, labels)
     candidates = ~np.eye(len(labels), dtype=bool)

@@ -70,16 +70,21 @@ def bootstrap_test(residuals: np.ndarray, groups: Environments, state: np.ndarra
 
 def rank_test(residuals: np.ndarray, groups: Environments) -> np.ndarray:
     """Wilcoxon's test of location and Fligner and Killeen's of scale, both asymptotic."""
-    ranks = _doubled_ranks(residuals, residuals.argsort(axis=1))
+    order = residuals.argsort(axis=1)
+    ordered = np.take_along_axis(residuals, order, axis=1)
+    ranks = (_doubled_ranks(residuals, order) - groups.size - 1) / 2
+    rank_squares = np.vecdot(ranks, ranks)
     scores = special.ndtri((1 + np.arange(2 * groups.size + 1) / (2 * groups.size + 2)) / 2)
     pvalues = []
     for group in groups.contrasts:
-        inside = groups.mask(group)
-        here, there = (_median(residuals.compress(side, axis=1)) for side in (inside, ~inside))
-        distances = np.abs(residuals - np.where(inside, here, there))
-        spreads = scores[_doubled_ranks(distances, distances.argsort(axis=1))]
-        location = _score_test(ranks / 2, inside, continuity=0.5)
-        pvalues.append(2 * np.minimum(location, _score_test(spreads, inside, continuity=0)))
+        rows = groups.rows[group]
+        distances = _distances_from_medians(ordered, order, groups.mask(group), len(rows))
+        # These are four sorted runs, which a stable sort only has to merge.
+        spreads = scores[_doubled_ranks(distances, distances.argsort(axis=1, kind="stable"))]
+        spreads -= spreads.mean(axis=1, keepdims=True)
+        location = _score_test(ranks[:, rows], rank_squares, groups.size, continuity=0.5)
+        scale = _score_test(spreads[:, : len(rows)], np.vecdot(spreads, spreads), groups.size, 0)
+        pvalues.append(2 * np.minimum(location, scale))
     return np.column_stack(pvalues)
 
 
@@ -100,19 +105,13 @@ def ks_test(residuals: np.ndarray, groups: Environments) -> np.ndarray:
     return np.column_stack(pvalues)
 
 
-def _median(values: np.ndarray) -> np.ndarray:
-    """Sorting is vectorised, which makes this faster than `np.median`."""
-    values.sort(axis=1)
-    count = values.shape[1]
-    return (values[:, [(count - 1) // 2]] + values[:, [count // 2]]) / 2
-
-
-def _score_test(scores: np.ndarray, inside: np.ndarray, continuity: float) -> np.ndarray:
-    """Whether one side's sum of scores is what a random split would give."""
-    size, m = len(inside), inside.sum()
-    scores = scores - scores.mean(axis=1, keepdims=True)
-    variance = np.vecdot(scores, scores) * m * (size - m) / (size * (size - 1))
-    excess = np.maximum(np.abs(scores @ inside) - continuity, 0)
+def _score_test(
+    inside: np.ndarray, squares: np.ndarray, size: int, continuity: float
+) -> np.ndarray:
+    """Whether one side's centred scores sum to what a random split of all `size` would give."""
+    m = inside.shape[1]
+    variance = squares * m * (size - m) / (size * (size - 1))
+    excess = np.maximum(np.abs(inside.sum(axis=1)) - continuity, 0)
     return 2 * special.ndtr(-excess / np.sqrt(np.maximum(variance, 1e-18)))
 
 
@@ -136,6 +135,25 @@ def _bootstrap_gaps(
             first += values[row] * (row < first_size)
             total += values[row]
         gaps[draw] = first / count - (total - first) / (size - count)
+
+
+@kernel
+def _distances_from_medians(
+    ordered: np.ndarray, order: np.ndarray, inside: np.ndarray, m: int
+) -> np.ndarray:
+    """Of the `m` values inside, in sorted order, and then of the others: each side from its own."""
+    distances, size = np.empty(ordered.shape), len(inside)
+    for s in range(len(ordered)):
+        row, seen = distances[s], 0
+        for i in range(size):
+            is_inside = inside[order[s, i]]
+            row[seen if is_inside else m + i - seen] = ordered[s, i]
+            seen += is_inside
+        for side in (row[:m], row[m:]):
+            median = (side[(len(side) - 1) // 2] + side[len(side) // 2]) / 2
+            for i in range(len(side)):
+                side[i] = abs(side[i] - median)
+    return distances
 
 
 @kernel

@@ -16,7 +16,7 @@ DEPENDENT = 1e-12
 
 def root_of(columns: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """For each column, a short vector that has the inner products of its centred rows."""
-    return np.linalg.qr(centred(columns, rows)[0].T, mode="r").T.copy()
+    return np.transpose(np.linalg.qr(centred(columns, rows)[0].T, mode="r")).copy()
 
 
 @kernel

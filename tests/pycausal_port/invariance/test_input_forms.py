@@ -32,3 +32,9 @@ def test_too_many_subsets_names_a_choice_that_the_method_has():
     data = np.random.default_rng(0).standard_normal((200, 30))
     with pytest.raises(cp.InputError, match="use method='hidden_icp'"):
         cp.icp_graph(data, SITE, method="subset_hidden_icp")
+
+
+def test_too_many_variables_for_a_graph_are_refused_at_once():
+    data = np.random.default_rng(0).standard_normal((6, 20_001))
+    with pytest.raises(cp.InputError, match="20,001"):
+        cp.icp_graph(data, np.arange(6) % 2)

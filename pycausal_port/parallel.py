@@ -91,7 +91,7 @@ def _on_dask(
     try:
         from distributed import Client, as_completed
     except ImportError:
-        raise ImportError("a scheduler needs Dask: pip install 'pycausal-port[dask]'") from None
+        raise ImportError("a scheduler needs Dask: pip install 'dask[distributed]'") from None
 
     try:
         client = Client(scheduler, set_as_default=False)

@@ -11,7 +11,7 @@ from ..verdict import Outcome, Verdict
 from .document import plain
 from .model import Report
 
-_MOST_SHOWN = 20
+_MOST_SHOWN, _MOST_REASONS = 20, 5
 _MOST_CHARACTERS = 400
 
 
@@ -75,9 +75,9 @@ def _table(report: Report) -> str:
 def _notes(report: Report) -> Iterator[str]:
     known = Counter(rule.name for outcome in report.outcomes for rule in outcome.known)
     if known:
-        yield "Known differences: " + ", ".join(
-            f"{name} ({n})" for name, n in sorted(known.items())
-        )
+        named = ", ".join(f"{name} ({count})" for name, count in known.most_common(_MOST_REASONS))
+        more = f" and {len(known) - _MOST_REASONS} more" if len(known) > _MOST_REASONS else ""
+        yield f"Known differences: {named}{more}.\n--json and --html give the reason for each."
     unchecked: dict[str, set[str]] = {}
     for outcome in report.outcomes:
         unchecked.setdefault(outcome.fixture.case.function, set()).update(outcome.unchecked)
@@ -86,7 +86,7 @@ def _notes(report: Report) -> Iterator[str]:
             yield f"Unsupported fields of {function}, not compared: {', '.join(sorted(fields))}"
     unsupported = Counter(o.reason for o in report.outcomes if o.verdict is Verdict.UNSUPPORTED)
     if unsupported:
-        yield "\n".join(f"{reason} ({n})" for reason, n in unsupported.most_common(5))
+        yield "\n".join(f"{reason} ({n})" for reason, n in unsupported.most_common(_MOST_REASONS))
     if len(report.outcomes) == 1 and report.outcomes[0].verdict is Verdict.BOTH_REJECT:
         yield f"The reference says: {report.outcomes[0].reason}"
     for reference, reason in report.missing.items():

@@ -16,10 +16,10 @@ from ..measure import Figure, Race, races
 BOOTSTRAP = """
 library(pcalg)
 set.seed(1)
-data <- rmvDAG(1000, randomDAG(20, 3 / 19))
+data <- rmvDAG(1000, randomDAG(12, 3 / 11))
 for (resample in 1:500) {
   statistics <- list(C = cor(data[sample(1000, replace = TRUE), ]), n = 1000)
-  for (alpha in c(0.01, 0.05)) fit <- pc(statistics, gaussCItest, alpha, p = 20)
+  for (alpha in c(0.01, 0.05)) fit <- pc(statistics, gaussCItest, alpha, p = 12)
 }
 """
 
@@ -31,7 +31,7 @@ def _timed(work, *arguments):
 
 @races
 def migration():
-    """Migrating a bootstrap of 1,000 PC calls on 20 variables"""
+    """Migrating a bootstrap of 1,000 PC calls on 12 variables"""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         script, out = folder / "bootstrap.R", folder / "out"

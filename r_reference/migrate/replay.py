@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..bindings.lookup import find_port
-from ..expression import Attribute, Call, Expression
+from ..expression import Attribute, Call, Expression, evaluate
 from ..fixture import Fixture
 from ..port import Arguments, Binding, Port
 from ..specs import NEXT_DRAW
@@ -70,7 +70,20 @@ def is_users_function(node: Any) -> bool:
 
 
 def replay(call: CapturedCall) -> Step:
-    fixture = _without_users_draws(call.fixture)
+    step, fixture = _replay(call, call.fixture), call.fixture
+    stream_differs = any(difference.field == NEXT_DRAW for difference in step.outcome.differences)
+    if not (stream_differs and _holds_recording(fixture.case.arguments)):
+        return step
+    # The script's own function drew numbers, which its stand-in does not.
+    if _we_drew(step):
+        reason = "the call and the script's own function draw from one random stream"
+        return Step(call, Outcome(fixture, Verdict.UNSUPPORTED, reason))
+    fields = {name: value for name, value in fixture.answer.fields.items() if name != NEXT_DRAW}
+    case, answer = replace(fixture.case, random_state=None), replace(fixture.answer, fields=fields)
+    return _replay(call, replace(fixture, case=case, answer=answer))
+
+
+def _replay(call: CapturedCall, fixture: Fixture) -> Step:
     function, seen = fixture.case.function, dict[str, Any]()
     binding = find_port().bindings[function]
 
@@ -93,12 +106,10 @@ def _port_with(function: str, binding: Binding, **changes: Any) -> Port:
     return replace(find_port(), bindings={function: replace(binding, **changes)})
 
 
-def _without_users_draws(fixture: Fixture) -> Fixture:
-    """The script's own function may have drawn numbers, which its stand-in does not."""
-    if not _holds_recording(fixture.case.arguments):
-        return fixture
-    fields = {name: value for name, value in fixture.answer.fields.items() if name != NEXT_DRAW}
-    return replace(fixture, answer=replace(fixture.answer, fields=fields))
+def _we_drew(step: Step) -> bool:
+    stream = next(filter(is_stream, nodes_in(step.expression)), None)
+    fields = step.outcome.answer.fields if step.outcome.answer else {}
+    return NEXT_DRAW in fields and not np.array_equal(fields[NEXT_DRAW], evaluate(stream).runif(1))
 
 
 def _holds_recording(value: Any) -> bool:

@@ -75,6 +75,13 @@ def test_a_script_that_stops_keeps_its_calls(script, ending, says):
 
 
 @pytest.mark.needs("InvariantCausalPrediction")
+def test_an_own_test_of_invariance_may_draw(script):
+    call = "ICP(X, y, e, test = function(a, b) t.test(a, sample(b))$p.value)"
+    migration = migrate(script(ICP_START + call), "out")
+    assert migration.passed, migration.as_text()
+
+
+@pytest.mark.needs("InvariantCausalPrediction")
 def test_the_limit_on_calls_is_reported(script):
     path = script(ICP_START + "for (i in 1:5) hiddenICP(X, y, e)\nlast <- hiddenICP(X, y, e)")
     captured = capture(path, most_calls=2)

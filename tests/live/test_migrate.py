@@ -115,7 +115,7 @@ def test_a_script_sees_what_it_sees_without_capture(script, capfd):
         library(pcalg)
         c <- function(...) base::c(...); t <- 3; nrow <- "shadowed"; recording <- NULL
         print(list(sys.nframe(), commandArgs(TRUE), search(), exists(".Random.seed")))
-        print(names(formals(pc)))
+        print(list(names(formals(pc)), length(body(pc))))
         set.seed(1)
         g <- randomDAG(prob = runif(1, 0.4, 0.5), n = sample(5:6, 1))
         s <- list(C = cor(rmvDAG(300, g)), n = 300)

@@ -15,7 +15,11 @@ start_capture <- function(harness_folder) {
     setHook(packageEvent(package, "attach"), function(name, path) wrap_attached(name))
   }
   skip_installed_packages()
-  for (name in c("source", "sys.source")) note_files_read_by(name)
+  for (name in c("source", "sys.source")) {
+    add_first_step(name, bquote(if (!missing(file)) .(add_source_file)(file)))
+  }
+  # Some scripts read or patch a function's code.
+  add_first_step("body", bquote(if (!missing(fun)) fun <- .(unwrapped)(fun)))
   if (!nzchar(Sys.getenv("R_REFERENCE_MAIN"))) follow_main_process()
 }
 
@@ -46,13 +50,10 @@ rebind <- function(name, value, home) {
   if (locked) lockBinding(name, home)
 }
 
-note_files_read_by <- function(name) {
-  reader <- get(name, baseenv())
-  body(reader) <- bquote({
-    if (!missing(file)) .(add_source_file)(file)
-    .(body(reader))
-  })
-  rebind(name, reader, baseenv())
+add_first_step <- function(name, step) {
+  changed <- get(name, baseenv())
+  body(changed) <- call("{", step, body(changed))
+  rebind(name, changed, baseenv())
 }
 
 # Installing a package again needs a network, and could replace the version being captured.

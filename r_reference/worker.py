@@ -3,6 +3,7 @@
 import os
 import threading
 import time
+import warnings
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor
 from typing import Any, TypeVar
@@ -27,6 +28,8 @@ class Worker:
     def run(self, seconds: float, function: Callable[..., Result], *arguments: Any) -> Result:
         with self._turn:
             if self._pool is None:
+                # loky renews a process that has grown by 300 MB, which loses no call.
+                warnings.filterwarnings("ignore", "A worker stopped while some jobs")
                 self._pool = ProcessPoolExecutor(1, initializer=_prepare)
             try:
                 return self._pool.submit(function, *arguments).result(seconds)

@@ -6,14 +6,13 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from r_reference.specs.coverage import NOT_PORTED
-
 import pycausal_port
 import r_reference
 from r_reference.bindings.lookup import find_port
 from r_reference.expression import Attribute, Call, Module
 from r_reference.port import Arguments
 from r_reference.specs import PCALG, all_specs
+from r_reference.specs.coverage import NOT_PORTED
 from r_reference.store import load_fixture, shipped_fixtures
 
 DOCS = Path(__file__).parent
@@ -51,16 +50,16 @@ def coverage() -> Iterator[str]:
 
 
 def differences() -> Iterator[str]:
-    functions, fields = defaultdict(list), defaultdict(dict)
+    functions, fields = defaultdict(list), defaultdict(set)
     for function, binding in sorted(find_port().bindings.items()):
         for rule in binding.known:
             key = (rule.name, rule.reference_does, rule.port_does)
             functions[key].append(function)
-            fields[key].update(dict.fromkeys(rule.fields))
+            fields[key].update(rule.fields)
     for key in sorted(functions, key=lambda key: (functions[key][0].lower(), key)):
         name, reference_does, port_does = key
         yield f"### {name}\n\n{reference_does} {port_does}\n"
-        yield f"In {_code(functions[key])}. Excuses {_code(fields[key])}.\n"
+        yield f"In {_code(functions[key])}. Excuses {_code(sorted(fields[key]))}.\n"
 
 
 def api() -> Iterator[str]:

@@ -69,7 +69,7 @@ def _keep(value: Any, length: int, positions: np.ndarray) -> Any:
         case Labelled(values, names):
             axes = [axis and _keep(np.array(axis), length, positions).tolist() for axis in names]
             return Labelled(_keep(values, length, positions), axes)
-        case np.ndarray() | pd.DataFrame() | pd.Categorical():
-            for axis in np.flatnonzero(np.equal(value.shape, length)).tolist():
-                value = value.take(positions, axis=axis)
+    for axis, size in enumerate(getattr(value, "shape", ())):
+        if size == length:
+            value = value.take(positions, axis=axis)
     return value

@@ -1,14 +1,14 @@
 """A spawned process for work that may hang or crash. It restarts on the next call."""
 
 import os
+import sys
 import threading
 import time
-import warnings
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor
 from typing import Any, TypeVar
 
-from joblib.externals.loky import ProcessPoolExecutor
+from joblib.externals.loky import ProcessPoolExecutor, process_executor
 
 Result = TypeVar("Result")
 
@@ -28,8 +28,6 @@ class Worker:
     def run(self, seconds: float, function: Callable[..., Result], *arguments: Any) -> Result:
         with self._turn:
             if self._pool is None:
-                # loky renews a process that has grown by 300 MB, which loses no call.
-                warnings.filterwarnings("ignore", "A worker stopped while some jobs")
                 self._pool = ProcessPoolExecutor(1, initializer=_prepare)
             try:
                 return self._pool.submit(function, *arguments).result(seconds)
@@ -55,6 +53,8 @@ class Worker:
 
 
 def _prepare() -> None:
+    # loky would take the memory of R's packages for a leak, and restart R again and again.
+    process_executor._MAX_MEMORY_LEAK_SIZE = sys.maxsize
     # What R or a port prints must not end up in a report.
     nowhere = os.open(os.devnull, os.O_WRONLY)
     os.dup2(nowhere, 1)

@@ -10,10 +10,11 @@ from ..io.atomic import write_atomically
 try:
     from matplotlib import pyplot
     from matplotlib.figure import Figure
+    from matplotlib.patches import FancyBboxPatch
 except ImportError as error:
     raise ImportError("pictures need matplotlib: pip install matplotlib") from error
 
-__all__ = ["Figure", "pyplot"]
+__all__ = ["FancyBboxPatch", "Figure", "pyplot"]
 
 # Okabe and Ito's colours, which readers with any common colour blindness can tell apart.
 BLUE, VERMILION, GREEN, ORANGE = "#0072b2", "#d55e00", "#009e73", "#e69f00"

@@ -12,7 +12,7 @@ import numpy as np
 from ..errors import InputError
 from ..graphs.marks import ARROW, CIRCLE, TAIL
 from ..labels import Labels
-from .canvas import BLACK, Figure, pyplot, wrapped
+from .canvas import BLACK, FancyBboxPatch, Figure, pyplot, wrapped
 from .layout import place
 
 MOST_NODES = 300
@@ -116,12 +116,10 @@ def _grid(count: int, size: np.ndarray, footer: float) -> tuple[Figure, list[Any
 def _draw_node(
     axes: Any, text: str, centre: np.ndarray, half: np.ndarray, fill: str | None
 ) -> None:
-    from matplotlib.patches import FancyBboxPatch
-
-    style = {"facecolor": (fill, 0.35) if fill else "#f4f4f4", "edgecolor": "#555555", "zorder": 3}
-    axes.add_artist(
-        FancyBboxPatch(centre - half, *2 * half, "round,pad=0,rounding_size=0.07", **style)
-    )
+    (left, bottom), (width, height) = centre - half, 2 * half
+    box = FancyBboxPatch((left, bottom), width, height, "round,pad=0,rounding_size=0.07")
+    box.set(facecolor=(fill, 0.35) if fill else "#f4f4f4", edgecolor="#555555", zorder=3)
+    axes.add_artist(box)
     axes.text(*centre, text, ha="center", va="center", fontsize=_FONT_POINTS, zorder=4)
 
 

@@ -21,7 +21,7 @@ _MARKERS, _DASHES = "osD^vPX", ("solid", "dashed", "dotted", "dashdot", (0, (6, 
 
 def plot_scores(results: pd.DataFrame, score: str = "mcc") -> Figure:
     """A column per graph and a row per experimental setting. Undefined scores count as 0."""
-    check_choice("score", score, list(results.loc[:, "mcc":].select_dtypes("number")))
+    check_choice("score", score, results.loc[:, "mcc":].select_dtypes("number").columns)
     table = results.assign(
         score=results[score].fillna(0),
         column=_settings(results, _GRAPH),
@@ -39,7 +39,7 @@ def plot_scores(results: pd.DataFrame, score: str = "mcc") -> Figure:
         layout="constrained",
     )
     styles = _styles(list(table["method"].unique()))
-    means = table.groupby(["row", "column", "method", "rows"])["score"].mean()
+    means: Any = table.groupby(["row", "column", "method", "rows"])["score"].mean()
     lines = {}
     for (row, column, method), curve in means.groupby(level=[0, 1, 2]):
         axes = grid[rows.index(row), columns.index(column)]

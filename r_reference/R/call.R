@@ -58,8 +58,6 @@ prepare_call <- function(request, arguments) {
 
 run_case <- function(request) {
   tryCatch({
-    # The worker may have been renewed since the package was first loaded.
-    library(request$package, character.only = TRUE)
     arguments <- from_tree(request$arguments)
     make_call <- prepare_call(request, arguments)
     set_random_state(request$random_state)

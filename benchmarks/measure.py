@@ -1,5 +1,6 @@
 """Timing our call and a peer's on the same input."""
 
+import math
 import subprocess
 import sys
 import time
@@ -71,12 +72,11 @@ def seconds(work: Callable[[], Any], warm: bool = True) -> float:
     """The best wall time. `warm` runs it once beforehand, which a slow peer can do without."""
     if warm:
         work()
-    times: list[float] = []
-    while sum(times) < REPEAT_SECONDS:
-        started = time.perf_counter()
+    best, until = math.inf, time.perf_counter() + REPEAT_SECONDS
+    while (started := time.perf_counter()) < until:
         work()
-        times.append(time.perf_counter() - started)
-    return min(times)
+        best = min(best, time.perf_counter() - started)
+    return best
 
 
 @contextmanager

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache, cached_property, update_wrapper
+from types import FunctionType
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -42,10 +43,23 @@ class Kernel:
 
         return numba.njit(**_OPTIONS, **self._options)(self.py_func)
 
+    @cached_property
+    def _inner(self) -> Any:
+        """The form that other kernels call, without the Python wrapper that is slow to compile."""
+        import numba
+
+        plain = self.py_func
+        twin = FunctionType(
+            plain.__code__, plain.__globals__, None, plain.__defaults__, plain.__closure__
+        )
+        # Numba names cache files after the function, and the two forms must not share one.
+        twin.__qualname__ = f"{plain.__qualname__}_inner"
+        return numba.njit(**_OPTIONS, **self._options, no_cpython_wrapper=True)(twin)
+
     @property
     def _numba_type_(self) -> Any:
         """What Numba asks of a name that it meets in another kernel."""
-        return self.dispatcher._numba_type_
+        return self._inner._numba_type_
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Numba's cache tells closures apart by pickling the kernels that they hold."""

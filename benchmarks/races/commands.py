@@ -27,7 +27,7 @@ started = time.perf_counter()
 FIRST_CALLS = {
     "pc": "cp.pc(x, 0.01)",
     "pc with G² and majority rule": "cp.pc(cp.DisCITest(1 * (x > 0)), 0.01, maj_rule=True)",
-    "fci": "cp.fci(x[:, :20], 0.01)",
+    "fci": "cp.fci(x, 0.01)",
     "icp with boosting": "cp.icp(x[:, 1:], x[:, 0], groups)",
     "icp with a binary target": "cp.icp(x[:, 1:7], 1 * (x[:, 0] > 0), groups)",
     "ges": "cp.ges(x)",

@@ -80,8 +80,8 @@ def correlations_with_first(table: Table, method: str) -> np.ndarray:
 
 
 def _shrunk(row: np.ndarray, rows: int) -> np.ndarray:
-    signal = row @ row
-    return row * (signal / (signal + np.sum((1 - row**2) ** 2) / rows)) if signal else row
+    signal, spread = float(row.dot(row)), 1 - row * row
+    return row * (signal / (signal + float(spread.dot(spread)) / rows)) if signal else row
 
 
 def _qn_correlations(

@@ -195,5 +195,6 @@ def span(terms: np.ndarray) -> Span:
         return Span(terms, np.zeros((len(terms), 0)))
     factor, pivots, rank, _ = lapack.dpstrf(gram, tol=least)
     weights = np.zeros((len(terms), rank))
-    weights[pivots[:rank] - 1] = lapack.dtrtrs(factor[:rank, :rank], np.eye(rank))[0]
+    # Not SciPy's triangular solve: it wakes a second BLAS, whose threads then fight NumPy's.
+    weights[pivots[:rank] - 1] = np.linalg.inv(np.triu(factor[:rank, :rank]))
     return Span(terms, weights)

@@ -125,14 +125,15 @@ def correlation_of(values: np.ndarray) -> np.ndarray:
     rows, count = values.shape
     step = max(_BLOCK_ENTRIES // count, count)
     # The first block's mean is near enough to all rows', and saves reading the table twice.
-    origin = values[:step].mean(axis=0)
+    origin = np.add.reduce(values[:step]) / min(step, rows)
     block = values[:step] - origin
-    total, sums = block.T @ block, block.sum(axis=0)
-    for start in range(step, rows, step):
-        block = values[start : start + step] - origin
-        total += block.T @ block
-        sums += block.sum(axis=0)
+    total = block.T @ block
     if rows > step:
+        sums = block.sum(axis=0)
+        for start in range(step, rows, step):
+            block = values[start : start + step] - origin
+            total += block.T @ block
+            sums += block.sum(axis=0)
         total -= np.outer(sums, sums / rows)
     scale = 1 / np.sqrt(total.diagonal())
     total *= scale

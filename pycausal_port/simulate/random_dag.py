@@ -17,7 +17,7 @@ from .binomial import binomial
 from .continuous import fill_student
 from .edges import Edges, check_bounds, check_nodes
 from .random import RRandom, Seed, as_stream
-from .sampling import without_replacement
+from .sampling import shuffled, without_replacement
 from .twister import fill_uniform
 
 if TYPE_CHECKING:
@@ -139,4 +139,4 @@ def _errors(stream: RRandom, err_dist: str, size: int) -> np.ndarray:
 
 def _mixed_errors(stream: RRandom, err_dist: str, size: int, outliers: int) -> np.ndarray:
     wild = _errors(stream, err_dist, outliers)
-    return stream.sample(np.concatenate([stream.rnorm(size - outliers), wild]))
+    return shuffled(stream.state, np.concatenate([stream.rnorm(size - outliers), wild]))

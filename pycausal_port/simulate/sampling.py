@@ -15,14 +15,24 @@ def with_replacement(state: np.ndarray, count: int, size: int) -> np.ndarray:
 
 @kernel
 def without_replacement(state: np.ndarray, count: int, size: int) -> np.ndarray:
-    """The last item of the pool takes the place of each one drawn."""
     chosen, pool = indices_below(state, count, size, np.bool_(True)), np.empty(count, np.int32)
     for i in range(count):
         pool[i] = i
-    for i in range(size):
-        place = chosen[i]
-        chosen[i], pool[place] = pool[place], pool[count - 1 - i]
-    return chosen
+    return _take(pool, chosen, chosen)
+
+
+def shuffled(state: np.ndarray, pool: np.ndarray) -> np.ndarray:
+    """``sample(pool)``, which uses up the pool but needs no second pass over its positions."""
+    return _take(pool, indices_below(state, len(pool), len(pool), True), np.empty_like(pool))
+
+
+@kernel
+def _take(pool: np.ndarray, places: np.ndarray, out: np.ndarray) -> np.ndarray:
+    """The last item of the pool takes the place of each one drawn."""
+    for i in range(len(places)):
+        place = places[i]
+        out[i], pool[place] = pool[place], pool[len(pool) - 1 - i]
+    return out
 
 
 def few_of_many(state: np.ndarray, count: int, size: int) -> np.ndarray:

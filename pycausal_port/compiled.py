@@ -54,7 +54,7 @@ class Kernel:
         )
         # Numba names cache files after the function, and the two forms must not share one.
         twin.__qualname__ = f"{plain.__qualname__}_inner"
-        return numba.njit(**_OPTIONS, **self._options, no_cpython_wrapper=True)(twin)
+        return numba.njit(**_OPTIONS | {"no_cpython_wrapper": True}, **self._options)(twin)
 
     @property
     def _numba_type_(self) -> Any:

@@ -39,22 +39,23 @@ class Kernel:
 
     @cached_property
     def dispatcher(self) -> Any:
-        import numba
-
-        return numba.njit(**_OPTIONS, **self._options)(self.py_func)
+        return self._compiled(self.py_func)
 
     @cached_property
     def _inner(self) -> Any:
         """The form that other kernels call, without the Python wrapper that is slow to compile."""
-        import numba
-
         plain = self.py_func
         twin = FunctionType(
             plain.__code__, plain.__globals__, None, plain.__defaults__, plain.__closure__
         )
         # Numba names cache files after the function, and the two forms must not share one.
         twin.__qualname__ = f"{plain.__qualname__}_inner"
-        return numba.njit(**_OPTIONS | {"no_cpython_wrapper": True}, **self._options)(twin)
+        return self._compiled(twin, no_cpython_wrapper=True)
+
+    def _compiled(self, function: Callable[..., Any], **options: Any) -> Any:
+        import numba
+
+        return numba.njit(**_OPTIONS, **self._options, **options)(function)
 
     @property
     def _numba_type_(self) -> Any:

@@ -25,14 +25,14 @@ class Ends(dict[int, dict[int, int]]):
     """A graph to walk and edit: ``ends[a][b]`` is the mark at b. Rows are read when first used."""
 
     def __init__(self, marks: np.ndarray) -> None:
-        self._marks = marks
+        self._marks = np.asarray(marks, np.int8)
         self.nodes = range(len(marks))
 
     def __missing__(self, node: int) -> dict[int, int]:
         row = self._marks[node]
-        (neighbours,) = row.nonzero()
-        self[node] = dict(zip(neighbours.tolist(), row[neighbours].tolist(), strict=True))
-        return self[node]
+        marks = row.tobytes()  # The quickest way from int8 to Python's integers.
+        self[node] = ends = {b: marks[b] for b in row.nonzero()[0].tolist()}
+        return ends
 
     def to_marks(self) -> np.ndarray:
         marks = np.zeros(self._marks.shape, np.int8)

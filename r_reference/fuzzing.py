@@ -119,4 +119,6 @@ class _Fuzzer:
 def _symptom(outcome: Outcome) -> tuple[str, str]:
     """What must stay the same while a case shrinks, so that it keeps showing the same fault."""
     error = outcome.answer and outcome.answer.error
-    return explain(outcome).stage, (error or "")[:20]
+    # In a large graph, rules and colliders feed each other; only a small one tells them apart.
+    stage = explain(outcome).stage.replace("a collider", "an orientation rule")
+    return stage, (error or "")[:20]

@@ -102,7 +102,11 @@ def orientation(outcome: Outcome) -> Explanation | None:
     # On samples a rule can complete a collider whose middle lies in the separating set.
     sepsets = sepsets_in(outcome.fixture.answer.fields)
     by_rule = {(a, middle, c) for (a, c), given in sepsets.items() for middle in given}
-    contested = _contested_edges(pair, sepsets)
+    # Under a voting rule, the stored sets do not say which triples are colliders.
+    voted = any(outcome.fixture.case.arguments.get(rule) for rule in ("conservative", "maj.rule"))
+    contested = _contested_edges(pair, {} if voted else sepsets)
+    if voted:
+        by_rule |= _closing_a_path(pair.expected) | _closing_a_path(pair.actual)
     conflict = ("conflicting colliders",) if len(contested) else ()
     if disputed := (wanted ^ found) - by_rule:
         a, b, c = triple = min(disputed)
@@ -125,6 +129,13 @@ def _colliders(marks: np.ndarray) -> set[tuple[int, int, int]]:
     }
 
 
+def _closing_a_path(marks: np.ndarray) -> set[tuple[int, int, int]]:
+    """The colliders with an arrow that the rule against cycles would have drawn anyway."""
+    arcs = (marks == _ARROW) & (marks.T == _TAIL)
+    two_steps = arcs @ arcs
+    return {(a, b, c) for a, b, c in _colliders(marks) if two_steps[a, b] or two_steps[c, b]}
+
+
 def _contested_edges(
     pair: GraphPair, sepsets: Mapping[tuple[int, ...], frozenset[int]]
 ) -> np.ndarray:
@@ -140,7 +151,7 @@ def _contested_edges(
     for ends, middle in triples:
         # A PAG has room for both arrowheads.
         contested[ends, middle] |= heads[middle, ends].any() and not pair.is_pag
-    # A voting rule or a retry can set the stored sets aside, and leave such an edge undirected.
+    # A retry can set the stored sets aside, and leave such an edge undirected.
     directed = (pair.expected == _ARROW) | (pair.expected.T == _ARROW)
     return np.argwhere(contested & directed & (pair.expected != pair.actual))
 

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -89,7 +90,9 @@ def test_r_restarts_after_a_hang_and_after_a_crash():
 
 def test_interrupting_record_loses_no_fixture(tmp_path):
     command = [sys.executable, "-m", "r_reference", "record", "--out", tmp_path]
-    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as recording:
+    # A shell's background job inherits SIGINT as ignored.
+    listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL, preexec_fn=listen) as recording:
         while len(written := find_fixtures([tmp_path])) < 3:
             with pytest.raises(subprocess.TimeoutExpired):
                 recording.wait(0.02)

@@ -6,11 +6,13 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import cache, cached_property, update_wrapper
+from functools import cache, cached_property, partial, update_wrapper
 from types import FunctionType
 from typing import Any, TypeVar, cast
 
 import numpy as np
+
+from .fingerprint import fingerprint
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -29,7 +31,7 @@ class Kernel:
 
     def __init__(self, function: Callable[..., Any], **options: Any) -> None:
         update_wrapper(self, function)
-        self.py_func, self._options = function, options
+        self.py_func, self.options = function, options
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
         if (deadline := _uncompiled_until.get()) and time.perf_counter() < deadline:
@@ -38,23 +40,27 @@ class Kernel:
 
     @cached_property
     def dispatcher(self) -> Any:
-        return self._compiled(self.py_func)
+        return self._compiled("")
 
     @cached_property
     def _inner(self) -> Any:
         """The form that other kernels call, without the Python wrapper that is slow to compile."""
+        return self._compiled("_inner", no_cpython_wrapper=True)
+
+    def _compiled(self, form: str, **options: Any) -> Any:
+        import numba
+
         plain = self.py_func
         twin = FunctionType(
             plain.__code__, plain.__globals__, None, plain.__defaults__, plain.__closure__
         )
-        # Numba names cache files after the function, and the two forms must not share one.
-        twin.__qualname__ = f"{plain.__qualname__}_inner"
-        return self._compiled(twin, no_cpython_wrapper=True)
-
-    def _compiled(self, function: Callable[..., Any], **options: Any) -> Any:
-        import numba
-
-        return numba.njit(cache=self._is_own, **_OPTIONS, **self._options, **options)(function)
+        # Numba names cache files after the function, and itself watches only the function's file.
+        twin.__qualname__ = f"{plain.__qualname__}{form}_{fingerprint((self, _OPTIONS))}"
+        jit = partial(numba.njit, twin, **_OPTIONS, **self.options, **options)
+        try:
+            return jit(cache=self._is_own)
+        except RuntimeError:  # No folder for the cache can be written.
+            return jit()
 
     @property
     def _held(self) -> list[Any]:

@@ -14,6 +14,7 @@ ROOT = Path(__file__).parents[1]
 OPEN_TO_THE_HARNESS = {"Graph", "read_r", "graphs.graph", "io.r_files"}
 # From the bottom up. Each may import only those before it.
 LAYERS = [
+    "fingerprint",
     *("errors", "compiled", "tails", "atomic", "parallel", "labels", "result", "data", "linalg"),
     "incomplete",
     *("rng", "table", "graphs", "simulate", "independence", "correlation", "constraint"),

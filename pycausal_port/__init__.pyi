@@ -49,11 +49,12 @@ from .graphs.dagitty import pcalg2dagitty as pcalg2dagitty
 from .graphs.distance import SkeletonRates as SkeletonRates
 from .graphs.distance import compare_graphs as compare_graphs
 from .graphs.distance import shd as shd
+from .graphs.edges import Edge as Edge
+from .graphs.edges import Link as Link
 from .graphs.enumeration import pdag2all_dags as pdag2all_dags
 from .graphs.equivalence import Extension as Extension
 from .graphs.equivalence import dag2cpdag as dag2cpdag
 from .graphs.equivalence import pdag2dag as pdag2dag
-from .graphs.graph import Edge as Edge
 from .graphs.graph import Graph as Graph
 from .graphs.mag import dsep_am as dsep_am
 from .graphs.mag import search_am as search_am

@@ -25,7 +25,7 @@ LAYERS = [
 CONVENIENCES = {
     ("result", "plot"),
     *(("graphs.graph", name) for name in ("plot", "_repr_svg_", "to_dot")),
-    *(("graphs.graph", name) for name in ("to_networkx", "from_networkx")),
+    *(("graphs.graph", name) for name in ("to_networkx", "from_networkx", "from_dot")),
 }
 
 

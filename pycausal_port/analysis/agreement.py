@@ -6,9 +6,9 @@ from typing import Any
 import pandas as pd
 
 from ..errors import InputError
+from ..graphs.edges import SYMMETRIC
 from ..graphs.graph import Graph
 from ..graphs.order import as_graph
-from ..io.edge_list import SYMMETRIC
 from ..labels import Label
 
 MIRRORED = {"->": "<-", "o->": "<-o", "--o": "o--"}

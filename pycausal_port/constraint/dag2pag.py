@@ -17,6 +17,7 @@ from ..compiled import available_cores, kernel, run_shared
 from ..data import labelled_matrix
 from ..errors import InputError, check_level
 from ..graphs.graph import Graph
+from ..graphs.hidden import with_hidden_variables
 from ..graphs.order import as_graph, require_dag
 from ..graphs.reach import (
     ANY_EDGE,
@@ -69,10 +70,11 @@ def dag2pag(
     By default d-separation decides each pair. As in pcalg, a test at level `alpha` may do so in its
     place; `data` is then as in `pc`, for all the DAG's variables in the DAG's order.
     """
-    dag = as_graph(dag, "dag")
+    dag = with_hidden_variables(as_graph(dag, "dag"))
     adjacency, numbers = require_dag(dag, "dag"), rule_numbers(rules)
     seen = np.ones(len(dag.labels), bool)
     seen[positions(dag.labels, latent, "latent")] = False
+    seen[positions(dag.labels, list(dag.unobserved))] = False
     if len(observed := np.flatnonzero(seen)) < 2:
         raise InputError("latent must leave at least 2 variables observed")
     if (data is None) != (alpha is None):

@@ -16,6 +16,7 @@ import numpy as np
 from ..errors import InputError, check_choice, listing
 from ..graphs.enumeration import refuse_too_many
 from ..graphs.graph import Graph
+from ..graphs.hidden import with_hidden_variables
 from ..graphs.order import as_graph, require_pdag
 from ..graphs.reach import ANY_EDGE, COLLIDER, ENTER, FREE, TO_POSSIBLE_PARENTS, closure, reach
 from ..graphs.separation import disjoint_sets
@@ -30,13 +31,14 @@ def adjustment(
     """The sets to adjust for in estimating the total effect of x on y, smallest first.
 
     ``[]`` means that there is none, and ``[()]`` that no adjustment is needed. The graph is a DAG,
-    CPDAG or PDAG or, if its kind is "pag", a MAG or PAG.
+    CPDAG or PDAG or, if its kind is "pag", a MAG or PAG. No set holds an unobserved variable,
+    and none leaves a path through a hidden common cause open.
     """
     graph = as_graph(graph)
     check_choice("set_type", set_type, ("minimal", "canonical", "all"))
     causes, outcomes = disjoint_sets(graph.labels, {"x": x, "y": y})
     paths, ends = CausalPaths.of(graph, causes, outcomes), np.concatenate([causes, outcomes])
-    allowed = ~paths.forbidden
+    allowed = ~(paths.forbidden | paths.unobserved)
     allowed[ends] = False
     canonical = (allowed & paths.possible_ancestors(ends)).nonzero()[0]
     if not (paths.amenable and paths.blocked_by(canonical)):
@@ -53,8 +55,10 @@ def adjustment(
 def opt_adj_set(graph: Graph, x: Any, y: Any) -> Labels:
     """The adjustment set whose estimate has the least asymptotic variance in a linear model."""
     graph = as_graph(graph)
-    require_pdag(graph)
+    if graph.kind != "admg":
+        require_pdag(graph)
     causes, outcomes = disjoint_sets(graph.labels, {"x": x, "y": y})
+    graph = with_hidden_variables(graph)
     paths = CausalPaths(graph.marks, require_valid_pdag(graph), causes, outcomes)
     unaffected = [graph.labels[node] for node in outcomes[~paths.nodes[outcomes]]]
     if len(unaffected) == len(outcomes):
@@ -63,7 +67,13 @@ def opt_adj_set(graph: Graph, x: Any, y: Any) -> Labels:
         raise InputError("no adjustment set gives the effect of x on y in this graph")
     if unaffected:
         warnings.warn(f"{listing(unaffected)} is no descendant of x and is left out", stacklevel=2)
-    return labels_where(graph.labels, paths.optimal_set())
+    best = labels_where(graph.labels, paths.optimal_set())
+    if hidden := [str(label) for label in best if label in graph.unobserved]:
+        raise InputError(
+            f"the optimal set needs {listing(hidden)}, which is unobserved; "
+            "adjustment lists the valid sets, if there are any"
+        )
+    return best
 
 
 def _all_sets(paths: CausalPaths, allowed: list[int]) -> Iterator[list[int]]:

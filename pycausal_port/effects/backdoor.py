@@ -27,18 +27,21 @@ from ..graphs.reach import (
 from ..graphs.separation import relatives
 from ..graphs.validity import warn_unless_valid
 from ..labels import Label, Labels, labels_where
+from .criterion import CausalPaths
 
 
 def backdoor(graph: Graph, x: Label, y: Label) -> Labels | None:
     """A set that meets the generalized back-door criterion for x and y, or None if none does.
 
     The graph is a DAG or CPDAG or, if its kind is "pag", a MAG or PAG. As in pcalg, a conflict
-    in a CPDAG counts as a hidden common cause.
+    in a CPDAG counts as a hidden common cause. The set holds no unobserved variable.
     """
     graph = as_graph(graph)
     cause, outcome = graph.index(x, "x"), graph.index(y, "y")
     if cause == outcome:
         raise InputError(f"x and y must differ, but both are {x!r}")
+    if graph.unobserved or graph.kind == "admg":
+        return _observed_set(graph, cause, outcome)
     marks, adjacency, source = graph.marks.copy(), require_acyclic(graph), np.array([cause])
     if graph.kind != "pag":
         warn_unless_valid(marks, adjacency, "cpdag")
@@ -65,3 +68,13 @@ def backdoor(graph: Graph, x: Label, y: Label) -> Labels | None:
     if mag[cause, outcome] or (affected & d_sep).any():
         return None
     return labels_where(graph.labels, d_sep)
+
+
+def _observed_set(graph: Graph, cause: int, outcome: int) -> Labels | None:
+    """If any observed set will do, the observed ancestors that x cannot affect will."""
+    ends = np.array([cause, outcome])
+    paths = CausalPaths.of(graph, ends[:1], ends[1:])
+    chosen = paths.possible_ancestors(ends) & ~paths.possible_descendants(ends[:1])
+    chosen[ends] = chosen[paths.unobserved] = False
+    is_valid = paths.amenable and paths.blocked_by(chosen.nonzero()[0])
+    return labels_where(graph.labels, chosen) if is_valid else None

@@ -20,13 +20,14 @@ import numpy as np
 from ..graphs.adjacency import adjacency_of, neighbours, parents_and_siblings
 from ..graphs.equivalence import extend
 from ..graphs.graph import Graph
+from ..graphs.hidden import with_hidden_variables
 from ..graphs.marks import ARROW, TAIL
 from ..graphs.order import as_graph, require_acyclic
 from ..graphs.pag_paths import Ends, is_visible
 from ..graphs.reach import TO_POSSIBLE_CHILDREN, TO_POSSIBLE_PARENTS, connected
 from ..graphs.separation import disjoint_sets, relatives
 from ..graphs.validity import require_valid_pdag
-from ..labels import Labels, labels_where
+from ..labels import Labels, labels_where, positions
 
 
 @dataclass(frozen=True)
@@ -46,15 +47,15 @@ class AdjustmentCheck:
 def gac(graph: Graph, x: Any, y: Any, z: Any = None) -> AdjustmentCheck:
     """Check whether adjusting for z gives the total effect of x on y.
 
-    The graph is a DAG, CPDAG or PDAG or, if its kind is "pag", a MAG or PAG.
+    The graph is a DAG, CPDAG or PDAG or, if its kind is "pag", a MAG or PAG. It may have hidden
+    common causes, and unobserved variables, which count as forbidden.
     """
     graph = as_graph(graph)
     causes, outcomes, adjusted = disjoint_sets(graph.labels, {"x": x, "y": y}, z=z)
     paths = CausalPaths.of(graph, causes, outcomes)
-    conditions = paths.amenable, not paths.forbidden[adjusted].any(), paths.blocked_by(adjusted)
-    return AdjustmentCheck(
-        all(conditions), *conditions, labels_where(graph.labels, paths.forbidden)
-    )
+    forbidden = (paths.forbidden | paths.unobserved)[: len(graph.labels)]
+    conditions = paths.amenable, not forbidden[adjusted].any(), paths.blocked_by(adjusted)
+    return AdjustmentCheck(all(conditions), *conditions, labels_where(graph.labels, forbidden))
 
 
 class CausalPaths:
@@ -74,6 +75,7 @@ class CausalPaths:
         self.marks, self.adjacency, self.is_pdag = marks, adjacency, is_pdag
         self.causes, self.outcomes = causes, outcomes
         self.nodes = np.zeros(len(marks), bool)
+        self.unobserved = np.zeros(len(marks), bool)
         self.first_edges: list[tuple[int, int]] = []
         for x in causes.tolist():
             around = neighbours(adjacency, x)
@@ -87,9 +89,13 @@ class CausalPaths:
 
     @classmethod
     def of(cls, graph: Graph, causes: np.ndarray, outcomes: np.ndarray) -> Self:
-        is_pdag = graph.kind != "pag"
+        """The hidden common causes of an ADMG are unobserved nodes after the graph's own."""
+        graph, is_pdag = with_hidden_variables(graph), graph.kind != "pag"
         adjacency = require_valid_pdag(graph) if is_pdag else require_acyclic(graph)
-        return cls(graph.marks, adjacency, causes, outcomes, is_pdag)
+        paths = cls(graph.marks, adjacency, causes, outcomes, is_pdag)
+        if graph.unobserved:
+            paths.unobserved[positions(graph.labels, list(graph.unobserved))] = True
+        return paths
 
     def possible_ancestors(self, nodes: np.ndarray, avoid: Any = False) -> np.ndarray:
         return self._relatives(nodes, TO_POSSIBLE_PARENTS, avoid)

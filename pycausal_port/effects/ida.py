@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
 
 import numpy as np
 
-from ..errors import InputError, check_choice
+from ..errors import InputError, check_choice, listing
 from ..graphs.adjacency import adjacency_of, parents_and_siblings, undirect_conflicts
 from ..graphs.distance import in_one_order
 from ..graphs.graph import Graph
@@ -48,6 +48,11 @@ class Pdag(NamedTuple):
     @classmethod
     def of(cls, graph: Graph) -> Self:
         require_pdag(graph)
+        if graph.unobserved:
+            raise InputError(
+                f"IDA needs every variable observed, but {listing(graph.unobserved)} is not; "
+                "adjustment says whether the effect can be had without"
+            )
         pdag = cls(graph.marks.copy(), require_acyclic(graph))
         undirect_conflicts(*pdag)
         return pdag

@@ -11,41 +11,53 @@ from .order import as_graph, require_pdag
 _DIRECTED = {"->": "->"}
 _PARTLY_DIRECTED = _DIRECTED | {"--": "--", "<->": "--"}
 _ANCESTRAL = _PARTLY_DIRECTED | {"<->": "<->"}
+ARROWS = _ANCESTRAL | {"o-o": "@-@", "o->": "@->", "--o": "@--"}
 # For each of pcalg's types, DAGitty's name for it and for each sort of edge that it may have.
 _NOTATION = {
     "dag": ("dag", _DIRECTED),
     "cpdag": ("pdag", _PARTLY_DIRECTED),
     "pdag": ("pdag", _PARTLY_DIRECTED),
     "mag": ("mag", _ANCESTRAL),
-    "pag": ("pag", _ANCESTRAL | {"o-o": "@-@", "o->": "@->", "--o": "@--"}),
+    "pag": ("pag", ARROWS),
 }
+_USUAL_TYPE: dict[str, Literal["dag", "cpdag", "pag"]] = {"pag": "pag", "admg": "dag"}
 
 
 def pcalg2dagitty(
     graph: Graph, type: Literal["dag", "cpdag", "pdag", "mag", "pag"] | None = None
 ) -> str:
-    """The graph in DAGitty's syntax. `type` is "pag" for a PAG, and otherwise "cpdag"."""
+    """The graph in DAGitty's syntax. By default, `type` follows the graph's kind."""
     graph = as_graph(graph)
     if type is None:
-        type = "pag" if graph.kind == "pag" else "cpdag"
+        type = _USUAL_TYPE.get(graph.kind, "cpdag")
     check_choice("type", type, _NOTATION)
     heading, symbols = _NOTATION[type]
+    if heading == "dag" and graph.kind == "admg":
+        symbols = symbols | {"<->": "<->"}
     if heading == "pdag":
         require_pdag(graph)
-    names = {label: _quoted(label) for label in graph.labels}
+    names = {label: dagitty_name(label) for label in graph.labels}
     edges = []
     for edge in graph.edges:
         if edge.symbol not in symbols:
             raise InputError(f"a graph of type {type!r} cannot hold the edge {edge}")
-        symbol, ends = symbols[edge.symbol], [names[edge.source], names[edge.target]]
-        if symbol == "@--" or (symbol in ("--", "<->", "@-@") and ends[0] > ends[1]):
-            ends.reverse()
-        edges.append(f"{ends[0]} {symbol} {ends[1]}")
-    nodes = "".join(sorted(f"{name}\n" for name in names.values()))
-    return f"{heading} {{\n{nodes}" + "\n".join(sorted(edges)) + "\n}\n"
+        edges.append(dagitty_edge(names[edge.source], symbols[edge.symbol], names[edge.target]))
+    return dagitty_text(heading, graph, edges)
 
 
-def _quoted(label: Label) -> str:
+def dagitty_text(heading: str, graph: Graph, edges: list[str]) -> str:
+    nodes = (dagitty_name(one) + " [latent]" * (one in graph.unobserved) for one in graph.labels)
+    listed = "".join(sorted(f"{node}\n" for node in nodes)) + "\n".join(sorted(edges))
+    return f"{heading} {{\n{listed}\n}}\n"
+
+
+def dagitty_edge(source: str, arrow: str, target: str) -> str:
+    if arrow == "@--" or (arrow in ("--", "<->", "@-@") and source > target):
+        source, target = target, source
+    return f"{source} {arrow} {target}"
+
+
+def dagitty_name(label: Label) -> str:
     text = str(label)
     if re.fullmatch(r"[0-9a-zA-Z_.]+", text):
         return text

@@ -22,11 +22,13 @@ class SkeletonRates:
 def shd(first: Graph, second: Graph) -> int:
     """The structural Hamming distance: the number of pairs whose edges differ.
 
-    A conflict counts as an undirected edge. If either graph is a PAG, every mark counts.
+    A conflict counts as an undirected edge. If either graph is a PAG or an ADMG, every mark counts.
     """
     first, second = in_one_order(first, second, ("first", "second"))
-    if "pag" in (first.kind, second.kind):
+    if {"pag", "admg"} & {first.kind, second.kind}:
         differs = first.marks != second.marks
+        for a, b in {*first.bows} ^ {*second.bows}:
+            differs[first.index(a), first.index(b)] = True
     else:
         differs = arcs_from_marks(first.marks) != arcs_from_marks(second.marks)
     return int(np.count_nonzero(differs | differs.T)) // 2

@@ -36,7 +36,7 @@ def pdag2all_dags(pdag: Graph) -> Iterator[Graph]:
         for batch in rank_batches(marks, adjacency):
             for rank in batch:
                 direct_by_rank(dag, adjacency, rank)
-                yield Graph(dag, pdag.labels)
+                yield Graph(dag, pdag.labels, unobserved=pdag.unobserved)
 
     return iter(()) if undirect_conflicts(marks, adjacency) else dags()
 

@@ -34,7 +34,8 @@ class Extension:
 def dag2cpdag(dag: Graph) -> Graph:
     """The CPDAG of a DAG: an edge stays directed if all equivalent DAGs agree on it."""
     dag = as_graph(dag, "dag")
-    return Graph(essential_marks(dag.marks, require_dag(dag, "dag")), dag.labels)
+    marks = essential_marks(dag.marks, require_dag(dag, "dag"))
+    return Graph(marks, dag.labels, unobserved=dag.unobserved)
 
 
 def pdag2dag(pdag: Graph, keep_vstruct: bool = True, *, rng: Seed = None) -> Extension:
@@ -47,7 +48,12 @@ def pdag2dag(pdag: Graph, keep_vstruct: bool = True, *, rng: Seed = None) -> Ext
     marks = pdag.marks.copy()
     success = extend(marks, adjacency_of(marks), bool(keep_vstruct))
     return Extension(
-        Graph(marks if success else random_extension(marks, rng), pdag.labels), success
+        Graph(
+            marks if success else random_extension(marks, rng),
+            pdag.labels,
+            unobserved=pdag.unobserved,
+        ),
+        success,
     )
 
 

@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence, Sized
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, fields
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ..data import labelled_matrix, square_matrix
 from ..errors import InputError, check_choice, check_number, listing
 from ..labels import Label, Labels, as_labels, labels_where, position, positions
+from .edges import SYMBOL_OF, SYMBOLS, Edge, Link, as_edge, checked_lagged
 from .marks import (
     ARROW,
     CIRCLE,
+    CONFLICT,
     CONVENTIONS,
     KINDS,
     TAIL,
@@ -29,28 +31,6 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
 
-# Each symbol's marks at its source and at its target.
-SYMBOLS = {
-    "->": (TAIL, ARROW),
-    "--": (TAIL, TAIL),
-    "<->": (ARROW, ARROW),
-    "o->": (CIRCLE, ARROW),
-    "o-o": (CIRCLE, CIRCLE),
-    "--o": (TAIL, CIRCLE),
-}
-_SYMBOL_OF = {ends: symbol for symbol, ends in SYMBOLS.items()}
-
-
-class Edge(NamedTuple):
-    """One edge. Its symbol is ->, --, <->, o->, o-o or --o."""
-
-    source: Label
-    symbol: str
-    target: Label
-
-    def __str__(self) -> str:
-        return f"{self.source} {self.symbol} {self.target}"
-
 
 @dataclass(frozen=True, eq=False, repr=False, init=False)
 class Graph:
@@ -60,17 +40,23 @@ class Graph:
 
     - ``"pdag"``, for DAGs, CPDAGs and skeletons: an orientation conflict;
     - ``"pag"``, for MAGs and PAGs, which may also hold circles: a hidden common cause;
-    - ``"digraph"``, for directed graphs that may have cycles: two edges, one each way.
+    - ``"digraph"``, for directed graphs that may have cycles: two edges, one each way;
+    - ``"admg"``, for a DAG with hidden common causes: one of those, which may lie beside an arrow.
 
     `marks[a, b]` is the mark at b, coded as in ``amat.pag``. `weights[a, b]`, if the graph has
-    weights, belongs to a -> b. Graphs are equal when they have the same labels and edges, whatever
-    the order of their variables and their weights.
+    weights, belongs to a -> b. `bows` are the arrows, as (a, b), that have a <-> b beside them,
+    which `marks` cannot show. `unobserved` variables are never adjusted for. `lagged` holds the
+    links between time series (see `from_lagged`). Graphs are equal when they have the same labels,
+    edges and unobserved variables, whatever the order of their variables, their weights and lags.
     """
 
     marks: np.ndarray
     labels: Labels
     kind: Kind
     weights: np.ndarray | None
+    unobserved: Labels = ()
+    bows: tuple[tuple[Label, Label], ...] = ()
+    lagged: tuple[Link, ...] = ()
 
     def __init__(
         self,
@@ -78,13 +64,26 @@ class Graph:
         labels: Iterable[Label] | None = None,
         kind: Kind = "pdag",
         weights: np.ndarray | None = None,
+        unobserved: Any = (),
+        bows: Iterable[tuple[Label, Label]] = (),
+        lagged: Iterable[Link] = (),
     ) -> None:
         check_choice("kind", kind, KINDS)
         labels = as_labels(labels, len(marks))
         marks = _checked_marks(np.asarray(marks), labels, kind)
         if weights is not None:
-            weights = _checked_weights(np.asarray(weights, dtype=float), marks)
+            weights = _checked_weights(np.asarray(weights, dtype=float), marks, kind)
         vars(self).update(marks=marks, labels=labels, kind=kind, weights=weights)
+        if not isinstance(unobserved, tuple) or unobserved:
+            hidden = sorted({*positions(labels, unobserved, "unobserved")})
+            vars(self)["unobserved"] = tuple(labels[node] for node in hidden)
+        if bows:
+            pairs = sorted({(self.index(a), self.index(b)) for a, b in bows})
+            if kind != "admg" or not all(self.directed[pair] for pair in pairs):
+                raise InputError("bows must be arrows of a graph with kind='admg'")
+            vars(self)["bows"] = tuple((labels[a], labels[b]) for a, b in pairs)
+        if lagged:
+            vars(self)["lagged"] = checked_lagged(lagged, labels)
 
     @classmethod
     def from_matrix(
@@ -108,36 +107,62 @@ class Graph:
         labels: Iterable[Label] | None = None,
         kind: Kind | None = None,
         weights: Iterable[float] | None = None,
+        unobserved: Any = (),
     ) -> Graph:
         """Build from ``("a", "b")`` for a -> b, or ``("a", symbol, "b")`` for any edge.
 
-        Without `labels`, the variables are those in `edges`, in order of appearance.
+        Without `labels`, the variables are those in `edges`, in order of appearance. A pair with
+        both -> and <-> makes the kind "admg", in which only the arrows take `weights`.
         """
-        listed = [_as_edge(edge) for edge in edges]
+        listed = [as_edge(edge) for edge in edges]
         ends = [end for edge in listed for end in (edge.source, edge.target)]
         names = tuple(dict.fromkeys(ends) if labels is None else labels)
         pairs = np.reshape(positions(names, ends, "edges"), (-1, 2)).astype(int)
-        kind = kind or ("pag" if any("o" in edge.symbol for edge in listed) else "pdag")
+        two_headed = {frozenset(edge[::2]) for edge in listed if edge.symbol == "<->"}
+        arrows = (edge[::2] for edge in listed if two_headed and edge.symbol == "->")
+        bows = [pair for pair in arrows if frozenset(pair) in two_headed]
+        if not kind:
+            kind = "pag" if any("o" in e.symbol for e in listed) else "admg" if bows else "pdag"
         marks = np.zeros((len(names), len(names)), np.int8)
+        bows, bowed = (bows, {*map(frozenset, bows)}) if kind == "admg" else ([], set())
         for edge, (a, b) in zip(listed, pairs, strict=True):
             at_a, at_b = SYMBOLS[edge.symbol]
+            if bowed and edge.symbol == "<->" and frozenset(edge[::2]) in bowed:
+                continue
             if kind == "digraph" and marks[b, a] == ARROW:
                 at_a = ARROW
             elif marks[a, b] and (marks[b, a], marks[a, b]) != (at_a, at_b):
                 raise InputError(
-                    f"edges: {edge} contradicts an earlier edge; "
-                    "for an edge each way, pass kind='digraph'"
+                    f"edges: {edge} contradicts an earlier edge; an edge each way needs "
+                    "kind='digraph', and a hidden common cause beside an arrow kind='admg'"
                 )
             marks[b, a], marks[a, b] = at_a, at_b
-        if weights is None:
-            return cls(marks, names, kind)
-        values = [check_number("a weight", weight) for weight in weights]
-        matrix = np.zeros(marks.shape)
-        if len(values) != len(listed):
-            raise InputError(f"weights: {len(values)} weights for {len(listed)} edges")
-        matrix[pairs[:, 1], pairs[:, 0]] = values
-        matrix[pairs[:, 0], pairs[:, 1]] = values
-        return cls(marks, names, kind, matrix)
+        matrix = None
+        if weights is not None:
+            if kind == "admg":
+                pairs = pairs[[edge.symbol == "->" for edge in listed]]
+            matrix = _weight_matrix(weights, pairs, len(names))
+        return cls(marks, names, kind, matrix, unobserved, bows)
+
+    @classmethod
+    def from_lagged(
+        cls, links: Iterable[Link], labels: Iterable[Label], unobserved: Any = ()
+    ) -> Graph:
+        """The digraph of time series, with a -> b where a has a directed link to another series b.
+
+        `lagged` keeps every link, also within a series. At lag 0, -- is a link without a direction,
+        and <-> one with conflicting directions. An edge has the weight of its strongest link.
+        """
+        labels = tuple(labels)
+        lagged = checked_lagged(links, labels)
+        strongest: dict[Edge, float] = {}
+        for link in lagged:
+            if link.symbol == "->" and link.source != link.target:
+                both = strongest.get(link.edge, 0.0), link.weight or 0.0
+                strongest[link.edge] = max(both, key=abs)
+        weights = strongest.values() if all(strongest.values()) else None
+        summary = cls.from_edges(strongest, labels, "digraph", weights)
+        return cls(summary.marks, labels, "digraph", summary.weights, unobserved, lagged=lagged)
 
     def to_matrix(self, convention: Convention | None = None) -> pd.DataFrame:
         """The graph as a labelled matrix. The convention must be named:
@@ -151,7 +176,13 @@ class Graph:
 
     def to_array(self, convention: Convention | None = None) -> np.ndarray:
         """`to_matrix` without the labels."""
-        return encode(self.marks, self.weights, _named(convention), self.kind)
+        if self.bows:
+            a, b = self.bows[0]
+            raise InputError(f"a matrix cannot hold both {a} -> {b} and {a} <-> {b}; see .edges")
+        weights = self.weights
+        if weights is not None and self.kind == "admg":
+            weights = np.where((self.marks == ARROW) & ~self.directed, CONFLICT, weights)
+        return encode(self.marks, weights, _named(convention), self.kind)
 
     @property
     def graph(self) -> Graph:
@@ -167,10 +198,11 @@ class Graph:
             if self.kind == "digraph":
                 symbol = "->" if at_b == ARROW else None
             else:
-                symbol = _SYMBOL_OF.get((at_a, at_b)) if at_a != at_b or a < b else None
+                symbol = SYMBOL_OF.get((at_a, at_b)) if at_a != at_b or a < b else None
             if symbol:
                 found.append(Edge(self.labels[a], symbol, self.labels[b]))
-        return tuple(found)
+        bowed = (sorted(pair, key=self.index) for pair in self.bows)
+        return (*found, *(Edge(a, "<->", b) for a, b in bowed))
 
     @cached_property
     def directed(self) -> np.ndarray:
@@ -196,7 +228,16 @@ class Graph:
         labels = tuple(labels)
         block = np.ix_(*2 * [np.array(positions(self.labels, labels), dtype=int)])
         weights = None if self.weights is None else self.weights[block]
-        return Graph(self.marks[block], labels, self.kind, weights)
+        kept = set(labels)
+        return Graph(
+            self.marks[block],
+            labels,
+            self.kind,
+            weights,
+            [label for label in self.unobserved if label in kept],
+            [pair for pair in self.bows if kept.issuperset(pair)],
+            [link for link in self.lagged if kept.issuperset(link[:3:2])],
+        )
 
     def to_networkx(self) -> Any:
         from ..io.networkx import to_networkx
@@ -214,6 +255,13 @@ class Graph:
 
         return to_dot(self)
 
+    @classmethod
+    def from_dot(cls, text: str) -> Graph:
+        """Read DOT, or the model code of DAGitty."""
+        from ..io.dot import from_dot
+
+        return from_dot(text)
+
     def plot(self, **options: Any) -> Figure:
         """Draw the graph. The options are those of `plot_graph`."""
         from ..plot.graph import plot_graph
@@ -227,7 +275,7 @@ class Graph:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy is built anew, so that its arrays are read-only too."""
-        return type(self), (self.marks, self.labels, self.kind, self.weights)
+        return type(self), tuple(getattr(self, field.name) for field in fields(self))
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Graph):
@@ -235,6 +283,8 @@ class Graph:
         if set(self.labels) != set(other.labels):
             return False
         other = other if other.labels == self.labels else other.subgraph(self.labels)
+        if (self.unobserved, self.bows) != (other.unobserved, other.bows):
+            return False
         return np.array_equal(self.marks, other.marks) and np.array_equal(
             self.directed, other.directed
         )
@@ -245,6 +295,8 @@ class Graph:
     def __repr__(self) -> str:
         shown = ", ".join(map(str, self.edges[:20])) + (", ..." if len(self.edges) > 20 else "")
         size = f"{len(self.labels)} variables, {len(self.edges)} edges"
+        size += f", {len(self.lagged)} lagged links" if self.lagged else ""
+        size += f", unobserved {listing(self.unobserved)}" if self.unobserved else ""
         return f"Graph({size}: {shown})" if shown else f"Graph({size})"
 
 
@@ -261,12 +313,14 @@ def _named(convention: Convention | None) -> Convention:
     return convention
 
 
-def _as_edge(edge: Sequence[Any]) -> Edge:
-    if isinstance(edge, str) or not isinstance(edge, Sized) or len(edge) not in (2, 3):
-        raise InputError(f"edges: {edge!r} is neither (a, b) nor (a, symbol, b)")
-    symbol = edge[1] if len(edge) == 3 else "->"
-    check_choice("an edge's symbol", symbol, SYMBOLS)
-    return Edge(edge[0], symbol, edge[-1])
+def _weight_matrix(weights: Iterable[float], pairs: np.ndarray, count: int) -> np.ndarray:
+    values = [check_number("a weight", weight) for weight in weights]
+    if len(values) != len(pairs):
+        raise InputError(f"weights: {len(values)} weights for {len(pairs)} edges")
+    matrix = np.zeros((count, count))
+    matrix[pairs[:, 1], pairs[:, 0]] = values
+    matrix[pairs[:, 0], pairs[:, 1]] = values
+    return matrix
 
 
 def _checked_marks(given: np.ndarray, labels: Labels, kind: Kind) -> np.ndarray:
@@ -280,9 +334,9 @@ def _checked_marks(given: np.ndarray, labels: Labels, kind: Kind) -> np.ndarray:
     here, there = marks[a, b], marks[b, a]
     faults = {"is a loop": a == b, "has a mark at one end only": there == 0}
     if kind != "pag":
-        faults[f"has a circle mark, which a {kind} cannot hold"] = here == CIRCLE
-    if kind == "digraph":
-        faults["is undirected, which a digraph cannot hold"] = (here == TAIL) & (there == TAIL)
+        faults[f"has a circle mark, which kind={kind!r} cannot hold"] = here == CIRCLE
+    if kind in ("digraph", "admg"):
+        faults[f"is undirected, which kind={kind!r} cannot hold"] = (here == TAIL) & (there == TAIL)
     for fault, found in faults.items():
         if found.any():
             first = found.argmax()
@@ -290,10 +344,12 @@ def _checked_marks(given: np.ndarray, labels: Labels, kind: Kind) -> np.ndarray:
     return _frozen(marks)
 
 
-def _checked_weights(weights: np.ndarray, marks: np.ndarray) -> np.ndarray:
+def _checked_weights(weights: np.ndarray, marks: np.ndarray, kind: Kind) -> np.ndarray:
     if weights.shape != marks.shape:
         raise InputError(f"weights must have the shape {marks.shape}, not {weights.shape}")
     arcs = arcs_from_marks(marks) | (marks == CIRCLE)
+    if kind == "admg":
+        arcs &= marks.T == TAIL
     if not (np.isfinite(weights[arcs]).all() and weights[arcs].all()):
         raise InputError("the weight of every edge must be finite and not zero")
     return _frozen(np.where(arcs, weights, 0.0))

@@ -8,6 +8,7 @@ from ..errors import InputError, check_choice
 from ..labels import Labels, positions
 from .adjacency import adjacency_of
 from .graph import Graph
+from .hidden import with_hidden_variables
 from .marks import ARROW, CIRCLE, TAIL
 from .order import as_graph
 from .reach import TO_CHILDREN, TO_PARENTS, UNDIRECTED, closure, connected, step_set
@@ -35,11 +36,16 @@ def search_am(graph: Graph, x: Any, type: Relation = "an") -> Labels:
     (spouses, by <->) or ``"nb"`` (neighbours, by --).
     """
     check_choice("type", type, [*_WALKS, *_EDGES])
-    graph = as_ancestral(graph)
+    graph = as_graph(graph)
+    if graph.kind != "admg":
+        as_ancestral(graph)
     marks, found = graph.marks, np.array(positions(graph.labels, x, "x"), np.int64)
     if type in _EDGES:
         here, there = _EDGES[type]
         chosen = ((marks.T[found] == here) & (marks[found] == there)).any(axis=0)
+        for pair in graph.bows if type == "sp" else ():
+            ends = np.array(positions(graph.labels, list(pair)))
+            chosen[ends[::-1]] |= np.isin(ends, found)
         (found,) = chosen.nonzero()
     else:
         adjacency = adjacency_of(marks)
@@ -50,7 +56,7 @@ def search_am(graph: Graph, x: Any, type: Relation = "an") -> Labels:
 
 def dsep_am(x: Any, y: Any, given: Any, mag: Graph) -> bool:
     """Whether `given` m-separates `x` from `y` in a MAG. Each is a label or several."""
-    mag = as_mag(mag)
+    mag = as_mag(with_hidden_variables(as_graph(mag, "mag")))
     sources, targets, blockers = disjoint_sets(mag.labels, {"x": x, "y": y}, given=given)
     reached = connected(mag.marks, adjacency_of(mag.marks), sources, blockers, False)
     return not reached[targets].any()
@@ -59,7 +65,12 @@ def dsep_am(x: Any, y: Any, given: Any, mag: Graph) -> bool:
 def as_ancestral(graph: object, name: str = "graph") -> Graph:
     """Refuse a graph whose marks would mean something else in a MAG or PAG."""
     found = as_graph(graph, name)
-    if found.kind != "pag":
+    if found.bows:
+        raise InputError(
+            f"{name} must be a MAG, a PAG or a DAG, but it has a hidden common cause beside "
+            f"{found.bows[0][0]} -> {found.bows[0][1]}; dag2pag gives its PAG"
+        )
+    if found.kind in ("pdag", "digraph"):
         twofold = TAIL if found.kind == "pdag" else ARROW
         if ((found.marks == twofold) & (twofold == found.marks.T)).any():
             raise InputError(

@@ -12,7 +12,7 @@ from ..errors import InputError, check_choice
 
 NONE, CIRCLE, ARROW, TAIL = 0, 1, 2, 3
 
-Kind: TypeAlias = Literal["pdag", "pag", "digraph"]
+Kind: TypeAlias = Literal["pdag", "pag", "digraph", "admg"]
 Convention: TypeAlias = Literal["from_to", "amat.cpdag", "amat.pag"]
 KINDS, CONVENTIONS = get_args(Kind), get_args(Convention)
 

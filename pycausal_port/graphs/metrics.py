@@ -74,7 +74,7 @@ def score_graph(estimate: Graph, truth: Graph, scores: Any = None) -> GraphScore
 
 def claimed_arcs(graph: Graph) -> np.ndarray:
     """True at [a, b] where the marks leave a -> b open."""
-    if graph.kind == "pag":
+    if graph.kind in ("pag", "admg"):
         return (graph.marks != 0) & (graph.marks.T != ARROW)
     return arcs_from_marks(graph.marks)
 

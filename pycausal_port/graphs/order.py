@@ -77,7 +77,7 @@ def require_acyclic(graph: Graph, name: str = "graph") -> np.ndarray:
 def require_dag(graph: Graph, name: str = "graph") -> np.ndarray:
     """Refuse anything but a DAG. Returns the adjacency lists."""
     adjacency = require_acyclic(graph, name)
-    if not all_directed(graph.marks, adjacency):
+    if graph.bows or not all_directed(graph.marks, adjacency):
         raise InputError(f"{name} must be a DAG, but it has the edge {_first_undirected(graph)}")
     return adjacency
 
@@ -88,6 +88,10 @@ def require_pdag(graph: Graph, name: str = "graph") -> None:
         require_acyclic(graph, name)
     elif graph.kind == "pag" and (edge := _first_undirected(graph)):
         raise InputError(f"{name} must be a DAG, CPDAG or PDAG, but it is a PAG with {edge}")
+    elif graph.kind == "admg" and (edge := _first_undirected(graph)):
+        raise InputError(
+            f"{name} must be a DAG, CPDAG or PDAG, but it has the hidden common cause {edge}"
+        )
 
 
 def topological_order(dag: Graph, name: str = "graph") -> np.ndarray:

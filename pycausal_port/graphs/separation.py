@@ -8,6 +8,7 @@ from ..errors import InputError, listing
 from ..labels import Labels, labels_where, positions
 from .adjacency import adjacency_of
 from .graph import Graph
+from .hidden import with_hidden_variables
 from .order import as_graph, require_dag
 from .reach import (
     BIDIRECTED,
@@ -24,9 +25,13 @@ from .reach import (
 
 
 def dsep(a: Any, b: Any, given: Any, dag: Graph) -> bool:
-    """Whether `given` d-separates a from b in a DAG. Each is a variable or a collection of them."""
+    """Whether `given` d-separates a from b in a DAG, which may have hidden common causes.
+
+    Each is a variable or a collection of them.
+    """
     dag = as_graph(dag, "dag")
     sources, targets, blockers = disjoint_sets(dag.labels, {"a": a, "b": b}, given=given)
+    dag = with_hidden_variables(dag)
     reached = connected(dag.marks, require_dag(dag, "dag"), sources, blockers, False)
     return not reached[targets].any()
 

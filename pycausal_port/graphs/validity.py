@@ -27,7 +27,7 @@ def is_valid_graph(graph: Graph, type: GraphType = "pdag") -> bool:
     graph = as_graph(graph)
     check_choice("type", type, GRAPH_TYPES)
     adjacency = adjacency_of(graph.marks)
-    if graph.kind != "pdag" and not all_directed(graph.marks, adjacency):
+    if graph.bows or (graph.kind != "pdag" and not all_directed(graph.marks, adjacency)):
         return False
     return is_valid(graph.marks, adjacency, type)
 
@@ -53,7 +53,7 @@ def add_bg_knowledge(
     for tail, head in zip(tails, heads, strict=True):
         if not impose(marks, adjacency, tail, head):
             return None
-    return Graph(marks, pdag.labels)
+    return Graph(marks, pdag.labels, unobserved=pdag.unobserved)
 
 
 def impose(marks: np.ndarray, adjacency: np.ndarray, tail: int, head: int) -> bool:

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..compiled import kernel
 from ..graphs.graph import Graph
+from ..graphs.hidden import with_hidden_variables
 from ..graphs.order import as_graph, require_dag
 from ..graphs.reach import connected
 from .base import CITest
@@ -14,11 +15,13 @@ from .scan import Scanner, scan_with
 
 
 class DSepTest(CITest):
-    """An oracle: the p-value is 1 where a DAG d-separates two variables, and 0 elsewhere."""
+    """An oracle: the p-value is 1 where a DAG d-separates two observed variables, or else 0."""
 
     def __init__(self, dag: Graph) -> None:
-        dag = as_graph(dag, "dag")
-        self.labels = dag.labels
+        dag = with_hidden_variables(as_graph(dag, "dag"))
+        self.labels = tuple(label for label in dag.labels if label not in dag.unobserved)
+        if dag.unobserved:
+            dag = dag.subgraph([*self.labels, *dag.unobserved])
         self._graph = dag.marks, require_dag(dag, "dag")
 
     def p_value(self, x: int, y: int, given: Sequence[int]) -> float:

@@ -1,17 +1,16 @@
-"""Graphs as lists of edges, which every file form holds in some notation, and as CSV."""
+"""Graphs as tables with a row for each edge."""
 
 import csv
 import io
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from typing import Any
 
 from ..errors import InputError, check_choice
-from ..graphs.graph import Edge, Graph
-from ..graphs.marks import Kind
-from ..labels import Label
+from ..graphs.edges import Edge, Link
+from ..graphs.graph import Graph
+from .links import graph_from_links, is_unobserved, links_of
 from .spreadsheet import csv_lines, unguarded
 
-SYMMETRIC = ("--", "<->", "o-o")
 # A spreadsheet would take "->" for a formula.
 NAMES = {
     "->": "directed",
@@ -24,48 +23,25 @@ NAMES = {
 _SYMBOLS = {name: symbol for symbol, name in NAMES.items()}
 
 
-class Link(NamedTuple):
-    source: Label
-    symbol: str
-    target: Label
-    weight: float | None = None
-
-
-def links_of(graph: Graph, both_ways: bool = False) -> list[Link]:
-    """A symmetric edge is listed from each end if `both_ways`, or if its two weights differ."""
-    index = {label: i for i, label in enumerate(graph.labels)}
-
-    def weight(a: Label, b: Label) -> float | None:
-        return None if graph.weights is None else float(graph.weights[index[a], index[b]])
-
-    links = []
-    for a, symbol, b in graph.edges:
-        links.append(Link(a, symbol, b, weight(a, b)))
-        if symbol in SYMMETRIC and (both_ways or weight(a, b) != weight(b, a)):
-            links.append(Link(b, symbol, a, weight(b, a)))
-    return links
-
-
-def graph_from_links(links: Sequence[Link], labels: Iterable[Label], kind: Kind | None) -> Graph:
-    """Where no `kind` is stated, an arrow each way makes a digraph."""
-    arrows = {(link.source, link.target) for link in links if link.symbol == "->"}
-    if kind is None and any((b, a) in arrows for a, b in arrows):
-        kind = "digraph"
-    weights = [link.weight for link in links if link.weight is not None]
-    return Graph.from_edges([link[:3] for link in links], labels, kind, weights or None)
-
-
 def to_csv(graph: Graph, details: Mapping[str, Mapping[Edge, Any]]) -> str:
     """A row per edge, with a column for each of `details`, and a row per variable without edges."""
-    weighted = graph.weights is not None
-    rows: list[list[Any]] = [["source", "target", "edge", "kind", *["weight"] * weighted, *details]]
-    for a, symbol, b, weight in links_of(graph):
-        extra = [values.get(Edge(a, symbol, b)) for values in details.values()]
-        rows.append([str(a), str(b), NAMES[symbol], graph.kind, *[weight] * weighted, *extra])
-    for label, marks in zip(graph.labels, graph.marks, strict=True):
-        if not marks.any():
-            rows.append([str(label), "", "", graph.kind, *[""] * (len(rows[0]) - 4)])
-    return csv_lines(rows)
+    links = links_of(graph)
+    weighted = graph.weights is not None or any(link.weight is not None for link in links)
+    columns = ["source", "target", "edge", "kind", *["weight"] * weighted]
+    columns += [*["lag"] * bool(graph.lagged), *["observed"] * bool(graph.unobserved), *details]
+    rows = [
+        {name: values.get(link.edge) for name, values in details.items()}
+        | link._asdict()
+        | {"source": str(link.source), "target": str(link.target), "edge": NAMES[link.symbol]}
+        for link in links
+    ]
+    linked = {end for link in links for end in (link.source, link.target)}
+    rows += [
+        {"source": str(label), "observed": "no" if label in graph.unobserved else None}
+        for label in graph.labels
+        if label not in linked or label in graph.unobserved
+    ]
+    return csv_lines([columns, *(map((row | {"kind": graph.kind}).get, columns) for row in rows)])
 
 
 def from_csv(text: str) -> Graph:
@@ -74,7 +50,7 @@ def from_csv(text: str) -> Graph:
     if not {"source", "target"} <= set(rows.fieldnames or ()):
         raise InputError("an edge list needs the columns 'source' and 'target'")
     labels: dict[str, None] = {}
-    links, kind = [], None
+    links, unobserved, kind = [], [], None
     for row in rows:
         ends = [unguarded(row[end]) for end in ("source", "target") if row[end]]
         labels |= dict.fromkeys(ends)
@@ -82,5 +58,8 @@ def from_csv(text: str) -> Graph:
         if len(ends) == 2:
             check_choice("edge", name := row.get("edge") or "directed", _SYMBOLS)
             weight = float(row["weight"]) if row.get("weight") else None
-            links.append(Link(ends[0], _SYMBOLS[name], ends[1], weight))
-    return graph_from_links(links, labels, kind)  # type: ignore[arg-type]
+            lag = int(row["lag"]) if row.get("lag") else None
+            links.append(Link(ends[0], _SYMBOLS[name], ends[1], weight, lag))
+        elif is_unobserved(row):
+            unobserved += ends
+    return graph_from_links(links, labels, kind, unobserved)

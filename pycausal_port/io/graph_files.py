@@ -2,23 +2,27 @@
 
 import csv
 import os
-from collections.abc import Mapping
+import warnings
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
 from ..atomic import write_atomically
-from ..errors import InputError, check_choice
+from ..errors import InputError, check_choice, listing
 from ..graphs.graph import Edge, Graph
 from ..graphs.order import as_graph
 from .dot import from_dot, to_dagitty, to_dot
 from .edge_list import from_csv, to_csv
 from .graph_json import from_json, to_json
+from .graphml import from_graphml, to_graphml
+from .links import links_of
 
 PICTURES = (".png", ".svg", ".pdf")
-READABLE = (".json", ".csv", ".dot", ".gv", ".graphml", ".dagitty")
+WRITTEN = (".json", ".csv", ".dot", ".gv", ".graphml", ".dagitty")
+READABLE = (*WRITTEN, ".gml")
 
 
-def form_of(path: Path, forms: tuple[str, ...] = READABLE + PICTURES) -> str:
+def form_of(path: Path, forms: tuple[str, ...] = WRITTEN + PICTURES) -> str:
     check_choice(f"the extension of {path.name}", path.suffix.lower(), forms)
     return path.suffix.lower()
 
@@ -38,7 +42,10 @@ def write_graph(
     path, plain = Path(path), as_graph(graph)
     form, disputed = form_of(path), set(getattr(graph, "disputed", ()))
     if disputed:
-        details = {**(details or {}), "disputed": {edge: edge in disputed for edge in plain.edges}}
+        details = {
+            **(details or {}),
+            "disputed": {link.edge: link.edge in disputed for link in links_of(plain)},
+        }
     if form in PICTURES:
         from ..plot.canvas import save_figure
 
@@ -48,11 +55,29 @@ def write_graph(
     elif form == ".csv":
         write_csv(path, to_csv(plain, details or {}))
     elif form == ".graphml":
-        from .networkx import to_graphml
-
         write_atomically(path, to_graphml(plain, disputed))
     else:
         write_atomically(path, (to_dagitty if form == ".dagitty" else to_dot)(plain, disputed))
+    _warn_of_false_causes(plain, disputed, path)
+
+
+def _warn_of_false_causes(graph: Graph, disputed: Collection[Edge], path: Path) -> None:
+    form, edges = form_of(path), [link.edge for link in links_of(graph)]
+    if form == ".dagitty":
+        readers = "DAGitty takes"
+        misread = [edge for edge in edges if edge in disputed and edge.symbol != "--"]
+        misread = [edge for edge in misread if edge.symbol != "<->" or graph.kind == "pag"]
+    elif form in (".dot", ".gv", ".graphml"):
+        readers = "DoWhy, igraph and networkx take"
+        misread = [e for e in edges if e in disputed or (e.symbol != "->" and graph.kind != "admg")]
+    else:
+        return
+    if misread:
+        warnings.warn(
+            f"{path.name}: {readers} each edge for a settled cause, but the direction of "
+            f"{listing(map(str, misread), 3)} is open or disputed; .json and .csv say so",
+            stacklevel=3,
+        )
 
 
 def write_csv(path: Path, text: str) -> None:
@@ -69,9 +94,11 @@ def read_graph(path: str | os.PathLike[str]) -> Graph:
     form, content = form_of(path, READABLE), path.read_bytes()
     try:
         if form == ".graphml":
-            from .networkx import from_graphml
-
             return from_graphml(content)
+        if form == ".gml":
+            from .networkx import from_gml
+
+            return from_gml(content.decode("utf-8-sig"))
         parse = {".json": from_json, ".csv": from_csv}.get(form, from_dot)
         return parse(content.decode("utf-8-sig"))
     except KeyError as error:

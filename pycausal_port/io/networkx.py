@@ -1,50 +1,60 @@
-"""Graphs to and from networkx, and through it GraphML."""
+"""Graphs to and from networkx, and through it GML."""
 
-import io
 from collections.abc import Collection
+from dataclasses import replace
 
 import networkx as nx
 
 from ..errors import InputError
-from ..graphs.graph import Edge, Graph
-from .edge_list import Link, graph_from_links, links_of
+from ..graphs.edges import Edge, Link
+from ..graphs.graph import Graph
+from .links import Nodes, by_name, graph_from_nodes, nodes_and_links
 
 
 def to_networkx(graph: Graph) -> nx.DiGraph:
     """Edges keep their `symbol` and `weight`, and a symmetric edge runs both ways."""
-    converted = nx.DiGraph(kind=graph.kind)
-    converted.add_nodes_from(graph.labels)
-    for source, symbol, target, weight in links_of(graph, both_ways=True):
-        weights = {} if weight is None else {"weight": weight}
-        converted.add_edge(source, target, symbol=symbol, **weights)
-    return converted
+    return network_of(replace(graph, lagged=()))
+
+
+def network_of(graph: Graph, disputed: Collection[Edge] = ()) -> nx.DiGraph:
+    """With an edge for each lag, if the graph has lags."""
+    nodes, links = nodes_and_links(graph, both_ways=True)
+    network = (nx.MultiDiGraph if graph.lagged else nx.DiGraph)(kind=graph.kind)
+    network.add_nodes_from(nodes.items())
+    for link in links:
+        facts = {"symbol": link.symbol, "weight": link.weight, "lag": link.lag}
+        facts["disputed"] = link.edge in disputed or None
+        known = {name: value for name, value in facts.items() if value is not None}
+        network.add_edge(link.source, link.target, **known)
+    return network
 
 
 def from_networkx(graph: nx.Graph) -> Graph:
     """An edge without a `symbol` is directed if the graph is."""
     if not isinstance(graph, nx.Graph):
         raise InputError(f"graph must be a networkx graph, not {type(graph).__name__}")
-    plain = "->" if graph.is_directed() else "--"
-    links = [
-        Link(source, facts.get("symbol", plain), target, facts.get("weight"))
-        for source, target, facts in graph.edges(data=True)
-    ]
-    if graph.is_directed():
-        return graph_from_links(links, graph.nodes, graph.graph.get("kind"))
-    # `to_undirected` keeps the attributes, but not which end was the source.
-    return graph_from_links([link._replace(symbol=plain) for link in links], graph.nodes, "pdag")
+    kind = graph.graph.get("kind") if graph.is_directed() else "pdag"
+    return graph_from_nodes(*_parts(graph), kind)
 
 
-def to_graphml(graph: Graph, disputed: Collection[Edge] = ()) -> bytes:
-    content, network = io.BytesIO(), to_networkx(graph)
-    for source, _, target in disputed:
-        network.edges[source, target]["disputed"] = True
-    nx.write_graphml(network, content, named_key_ids=True)
-    return content.getvalue()
-
-
-def from_graphml(content: bytes) -> Graph:
+def from_gml(text: str) -> Graph:
     try:
-        return from_networkx(nx.read_graphml(io.BytesIO(content)))
-    except (nx.NetworkXError, SyntaxError) as error:
-        raise InputError(f"this is not GraphML: {error}") from None
+        network = nx.parse_gml(text, label=None)
+    except (nx.NetworkXError, LookupError, AttributeError) as error:
+        raise InputError(f"this is not GML: {error}") from None
+    network = nx.relabel_nodes(network, str)
+    return graph_from_nodes(*by_name(*_parts(network)), network.graph.get("kind"))
+
+
+def _parts(network: nx.Graph) -> tuple[Nodes, list[Link]]:
+    # `to_undirected` keeps the attributes, but not which end was the source.
+    return dict(network.nodes(data=True)), [
+        Link(
+            source,
+            facts.get("symbol", "->") if network.is_directed() else "--",
+            target,
+            facts.get("weight"),
+            facts.get("lag"),
+        )
+        for source, target, facts in network.edges(data=True)
+    ]

@@ -45,6 +45,7 @@ class Panel:
     title: str
     strokes: Sequence[Stroke]
     fills: Mapping[int, str] = field(default_factory=dict)
+    unobserved: Labels = ()
 
 
 def draw(
@@ -71,7 +72,9 @@ def draw(
     for axes, panel in zip(cells, panels, strict=True):
         axes.set_title(wrapped(panel.title, int(12 * size[0])), fontsize=11, pad=4)
         for node, text in enumerate(texts):
-            _draw_node(axes, text, centres[node], half_sizes[node], panel.fills.get(node))
+            box = _draw_node(axes, text, centres[node], half_sizes[node], panel.fills.get(node))
+            if labels[node] in panel.unobserved:
+                box.set(facecolor="white", linestyle="dashed")
         for stroke, bends in _with_bends(panel.strokes):
             _draw_stroke(axes, stroke, _route(stroke, bends, centres, half_sizes))
     if legend:
@@ -117,14 +120,13 @@ def _grid(count: int, size: np.ndarray, footer: float) -> tuple[Figure, list[Any
     return figure, cells
 
 
-def _draw_node(
-    axes: Any, text: str, centre: np.ndarray, half: np.ndarray, fill: str | None
-) -> None:
+def _draw_node(axes: Any, text: str, centre: np.ndarray, half: np.ndarray, fill: str | None) -> Any:
     (left, bottom), (width, height) = centre - half, 2 * half
     box = FancyBboxPatch((left, bottom), width, height, "round,pad=0,rounding_size=0.07")
     box.set(facecolor=(fill, 0.35) if fill else "#f4f4f4", edgecolor="#555555", zorder=3)
     axes.add_artist(box)
     axes.text(*centre, text, ha="center", va="center", fontsize=_FONT_POINTS, zorder=4)
+    return box
 
 
 def _route(

@@ -8,7 +8,8 @@ import numpy as np
 
 from ..data import square_matrix
 from ..errors import InputError, check_number, listing
-from ..graphs.graph import SYMBOLS, Graph
+from ..graphs.edges import SYMBOLS
+from ..graphs.graph import Graph
 from ..graphs.marks import ARROW, TAIL
 from ..graphs.order import as_graph
 from ..labels import Labels
@@ -34,7 +35,11 @@ def plot_graphs(graphs: Mapping[str, Any]) -> Figure:
     drawn = {title: as_graph(graph, "graphs") for title, graph in graphs.items()}
     labels = tuple(dict.fromkeys(label for graph in drawn.values() for label in graph.labels))
     panels = [
-        Panel(title, _with_disputes(strokes_of(graph, labels), graphs[title]))
+        Panel(
+            title,
+            _with_disputes(strokes_of(graph, labels), graphs[title]),
+            unobserved=graph.unobserved,
+        )
         for title, graph in drawn.items()
     ]
     weighted = any(graph.weights is not None for graph in drawn.values())
@@ -55,9 +60,11 @@ def strokes_of(graph: Graph, labels: Labels | None = None) -> list[Stroke]:
     strokes = [Stroke(index[a], index[b], SYMBOLS[symbol]) for a, symbol, b in graph.edges]
     if graph.weights is None:
         return strokes
-    return weighted(
-        strokes, [graph.weights[graph.index(a), graph.index(b)] for a, _, b in graph.edges]
-    )
+    weights = [graph.weights[graph.index(a), graph.index(b)] for a, _, b in graph.edges]
+    return [
+        plain if graph.kind == "admg" and edge.symbol == "<->" else heavy
+        for edge, plain, heavy in zip(graph.edges, strokes, weighted(strokes, weights), strict=True)
+    ]
 
 
 def weighted(strokes: Sequence[Stroke], weights: Sequence[float]) -> list[Stroke]:
@@ -100,7 +107,8 @@ def plot_comparison(truth: Graph, estimate: Any, least: float = 0.1) -> Figure:
         panel = Panel("Estimate", _against_graph(truth, estimate))
         if any(stroke.pen is _MISDIRECTED for stroke in panel.strokes):
             legend["wrong or no direction"] = _MISDIRECTED
-    return draw(truth.labels, [Panel("Truth", strokes_of(_unweighted(truth))), panel], legend)
+    true = Panel("Truth", strokes_of(_unweighted(truth)), unobserved=truth.unobserved)
+    return draw(truth.labels, [true, panel], legend)
 
 
 def _against_graph(truth: Graph, result: Any) -> list[Stroke]:
@@ -153,7 +161,7 @@ def width_of(share: float) -> float:
 
 
 def _unweighted(graph: Graph) -> Graph:
-    return Graph(graph.marks, graph.labels, graph.kind)
+    return Graph(graph.marks, graph.labels, graph.kind, bows=graph.bows)
 
 
 def _aligned(estimate: Any, truth: Graph) -> Graph:

@@ -33,7 +33,8 @@ def dag2essgraph(dag: Graph, targets: Iterable[Any] | None = None) -> Graph:
     """
     dag = as_graph(dag, "dag")
     groups = groups_of(as_family(targets, dag.labels), len(dag.labels))
-    return Graph(essential_marks(dag.marks, require_dag(dag, "dag"), groups), dag.labels)
+    marks = essential_marks(dag.marks, require_dag(dag, "dag"), groups)
+    return Graph(marks, dag.labels, unobserved=dag.unobserved)
 
 
 def opt_target(essgraph: Graph, max_size: int | None = None) -> Labels:

@@ -5,24 +5,28 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..errors import InputError
-from ..graphs.graph import Edge, Graph
+from ..graphs.edges import Edge, Link
+from ..graphs.graph import Graph
 from ..labels import Label
-from .edge_list import Link, graph_from_links, links_of
+from .links import graph_from_links, links_of
 
-FORMAT, VERSION = "pycausal-port graph", 1
+FORMAT, VERSIONS = "pycausal-port graph", (1, 2)
 
 
 def to_json(graph: Graph, details: Mapping[str, Mapping[Edge, Any]], report: str | None) -> str:
     edges = [
         {name: value for name, value in link._asdict().items() if value is not None}
-        | {name: values.get(Edge(*link[:3])) for name, values in details.items()}
+        | {name: values.get(link.edge) for name, values in details.items()}
         for link in links_of(graph)
     ]
+    # Version 2 only where a reader of version 1 would miss something.
+    is_plain = not (graph.unobserved or graph.lagged or graph.kind == "admg")
     document = {
         "format": FORMAT,
-        "version": VERSION,
+        "version": 1 if is_plain else 2,
         "kind": graph.kind,
         "variables": graph.labels,
+        **({"unobserved": graph.unobserved} if graph.unobserved else {}),
         "edges": edges,
     } | ({"report": report.splitlines()} if report else {})
     return json.dumps(document, indent=1, ensure_ascii=False, default=_refuse_label) + "\n"
@@ -32,16 +36,23 @@ def from_json(text: str) -> Graph:
     document = json.loads(text)
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise InputError(f'a graph in JSON has "format": "{FORMAT}"')
-    if document["version"] != VERSION:
+    if document["version"] not in VERSIONS:
         raise InputError(
             f"it has version {document['version']!r} of the format, and this release reads "
-            f"version {VERSION}; upgrade pycausal-port"
+            f"up to version {VERSIONS[-1]}; upgrade pycausal-port"
         )
     links = [
-        Link(_label(edge["source"]), edge["symbol"], _label(edge["target"]), edge.get("weight"))
+        Link(
+            _label(edge["source"]),
+            edge["symbol"],
+            _label(edge["target"]),
+            edge.get("weight"),
+            edge.get("lag") if document["version"] > 1 else None,
+        )
         for edge in document["edges"]
     ]
-    return graph_from_links(links, map(_label, document["variables"]), document["kind"])
+    labels, unobserved = map(_label, document["variables"]), document.get("unobserved", [])
+    return graph_from_links(links, labels, document["kind"], [*map(_label, unobserved)])
 
 
 def _label(value: Any) -> Label:

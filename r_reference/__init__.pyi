@@ -7,11 +7,14 @@ from .fuzzing import fuzz as fuzz
 from .port import KnownDifference as KnownDifference
 from .port import Port as Port
 from .references.live import LiveReference as LiveReference
+from .regression import recorded_tests as recorded_tests
 from .report.model import Report as Report
 from .run import verify as verify
+from .specs import refine as refine
 from .store import load_fixture as load_fixture
 from .store import save_fixture as save_fixture
 from .values import Labelled as Labelled
+from .values import RCode as RCode
 from .values import RFunction as RFunction
 from .values import RObject as RObject
 from .verdict import Verdict as Verdict

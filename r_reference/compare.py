@@ -2,11 +2,19 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from .values import vector
+
+ABSENT = "(no such field)"
+
+
+class Difference(NamedTuple):
+    field: str
+    expected: Any
+    actual: Any
 
 
 @dataclass(frozen=True)

@@ -2,27 +2,32 @@
 
 import os
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from .bindings.lookup import OURS
 from .cases import draw_case, generators
 from .cases.draw import Draw
+from .cases.varied import varied_case
 from .errors import HarnessError
 from .explain import explain
-from .fixture import Case
+from .fixture import Case, Fixture
+from .package_suite import harvest
+from .progress import with_progress
 from .references.live import LiveReference
 from .report.model import FAILING, Report
-from .run import with_progress
 from .shrink import shrink, size_of
 from .specs import spec_for
-from .store import save_fixture
+from .store import find_fixtures, folder_name, load_fixture, save_fixture
 from .subject import Subject
 from .verdict import Outcome, Verdict
 from .worker import TIME_LIMIT
 
 # Cutting can get stuck on a large case. Above this size, smaller ones are drawn afresh.
 _SMALL_ENOUGH, _REDRAWS = 6, 60
+# Variations of a recorded case that are tried until R accepts one.
+_VARIATIONS = 20
 
 
 def fuzz(
@@ -34,30 +39,36 @@ def fuzz(
     shrinking: bool = True,
     time_limit: float = TIME_LIMIT,
     most_failures: int | None = None,
+    recorded: Iterable[str | os.PathLike[str]] = (),
 ) -> Report:
     """Deal `cases` cases to the functions in turn, by default to all that the port binds.
 
     Every third case is a hard one. Each failure is shrunk, and saved as a fixture in `out`.
     The run ends early once it has `most_failures`.
+
+    A function without a generator gets variations of its fixtures in `recorded`; by default of
+    those near the working directory, or else of the calls in its package's examples.
     """
     with Subject(port, time_limit) as subject, LiveReference(time_limit) as live:
         report = Report(port, subject.version)
-        chosen = list(dict.fromkeys(functions))
+        chosen = list(dict.fromkeys(spec_for(function).function for function in functions))
         if not chosen:
-            chosen = sorted(subject.port.bindings.keys() & generators().keys())
+            bound = subject.port.bindings
+            chosen = sorted(name for name in bound if name in generators() or "::" in name)
             chosen, report.missing = live.available(chosen)
         if not chosen:
             raise HarnessError(f"{port} binds no function that has a generator of random cases")
-        for function in chosen:
-            if spec_for(function).function not in generators():
-                raise HarnessError(f"{function} has no generator of random cases")
-        fuzzer = _Fuzzer(subject, live)
+        to_vary = [function for function in chosen if function not in generators()]
+        for function in to_vary:
+            if function not in subject.port.bindings:
+                raise HarnessError(f"{port} does not bind {function}; name yours with --port")
+        starts = _starts(to_vary, list(recorded), out, subject, time_limit)
+        fuzzer = _Fuzzer(subject, live, starts)
         for turn in with_progress(range(cases), "Fuzzing"):
             number, which = divmod(turn, len(chosen))
             name = f"seed-{seed}-case-{number}"
-            case = fuzzer.draw(chosen[which], name, hard=number % 3 == 2)
             started = time.monotonic()
-            outcome = fuzzer.check(case)
+            case, outcome = fuzzer.attempt(chosen[which], name, hard=number % 3 == 2)
             # Shrinking a hang would wait out the time limit again and again.
             hung = time.monotonic() - started >= time_limit
             if shrinking and outcome.verdict is Verdict.MISMATCH and not hung:
@@ -70,10 +81,59 @@ def fuzz(
     return report
 
 
+def _starts(
+    functions: Sequence[str],
+    paths: Sequence[str | os.PathLike[str]],
+    out: str | os.PathLike[str] | None,
+    subject: Subject,
+    time_limit: float,
+) -> dict[str, list[Case]]:
+    """For each function, the recorded cases that R answered and the port supports."""
+    given = [load_fixture(path) for path in find_fixtures(paths)]
+    starts = {}
+    for function in functions:
+        found = given if paths else _fixtures_nearby(function, out)
+        if not found and not paths:
+            spec = spec_for(function)
+            harvest(spec.reference.name, found.append, [spec.export], time_limit=time_limit)
+        found = [f for f in found if f.case.function == function and f.answer.error is None]
+        if not found:
+            raise HarnessError(
+                f"{function} has no generator, and no recorded case to vary; "
+                "record one with r_answer, and name its folder with --from"
+            )
+        usable = [one for one in found if subject.check(one).verdict is not Verdict.UNSUPPORTED]
+        starts[function] = [one.case for one in usable or found]
+    return starts
+
+
+def _fixtures_nearby(function: str, out: str | os.PathLike[str] | None) -> list[Fixture]:
+    """Without the failures of earlier runs, so that a seed gives the same cases again."""
+    patterns = (f"{'*/' * depth}{folder_name(function)}/*.json" for depth in range(4))
+    paths = sorted(path for pattern in patterns for path in Path.cwd().glob(pattern))
+    return [load_fixture(p) for p in paths if out is None or p.parents[1] != Path(out).resolve()]
+
+
 @dataclass(frozen=True)
 class _Fuzzer:
     subject: Subject
     live: LiveReference
+    starts: Mapping[str, Sequence[Case]]
+
+    def attempt(self, function: str, name: str, hard: bool) -> tuple[Case, Outcome]:
+        if function not in self.starts:
+            case = self.draw(function, name, hard)
+            return case, self.check(case)
+        for number in range(_VARIATIONS):
+            draw = Draw((function, name, number), hard=hard and number < _VARIATIONS // 2)
+            case = replace(varied_case(draw.choice(self.starts[function]), draw), name=name)
+            try:
+                fixture = self.live.ask(case, self.subject.port.rules(function))
+            except HarnessError:
+                continue
+            if fixture.answer.error is None or fixture.answer.crashed:
+                return case, self.subject.check(fixture)
+        raise HarnessError(f"R refuses variations of the cases of {function}; write a generator")
 
     def draw(self, function: str, name: str, hard: bool, most_variables: int = 10**6) -> Case:
         """A case without the options that the port declares it lacks."""
@@ -104,7 +164,7 @@ class _Fuzzer:
             return candidate in failing
 
         small = shrink(case, still_fails)
-        if size_of(small)[0] > _SMALL_ENOUGH:
+        if size_of(small)[0] > _SMALL_ENOUGH and case.function not in self.starts:
             redrawn = (
                 replace(
                     self.draw(case.function, f"{case.name}-{n}", n % 2 == 1, _SMALL_ENOUGH),

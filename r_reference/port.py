@@ -1,6 +1,5 @@
 """A port: one implementation's bindings, each of which turns a case into a call and its fields."""
 
-import re
 import warnings
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -9,15 +8,14 @@ from typing import Any, TypeAlias
 from .errors import Unsupported
 from .expression import Call, Expression, evaluate
 from .fixture import Answer, Case, Fixture
+from .mirror import Mirror
+from .ordinary import ordinary, snake_case
+from .specs import canonical, spec_for
 
 # The field that differs when only one side gives an answer.
 OUTCOME = "outcome"
 # Arguments that change what R prints or how many cores it uses, and never its answer.
 COSMETIC = {"verbose", "numCores", "showAcceptedSets", "showCompletion"}
-
-
-def snake_case(name: str) -> str:
-    return re.sub(r"(?<=[a-z0-9])(?=[A-Z])|\.", "_", name).lower()
 
 
 class Arguments:
@@ -38,7 +36,8 @@ class Arguments:
 
     def get(self, name: str, default: Any = None) -> Any:
         self.unread.discard(name)
-        return self.case.arguments.get(name, default)
+        value = self.case.arguments.get(name, default)
+        return ordinary(value) if spec_for(self.case.function).by_structure else value
 
     def keywords(self, *names: str, **renamed: str) -> dict[str, Any]:
         """Those of `names` that the case has, in snake case; `renamed` maps ours to R's name."""
@@ -47,7 +46,7 @@ class Arguments:
 
     def refuse_unread(self, allowed: Collection[str] = ()) -> None:
         if unread := self.unread.difference(allowed):
-            raise Unsupported(f"the argument {', '.join(sorted(unread))}")
+            raise Unsupported(f"the argument {', '.join(sorted(unread))}", unread)
 
 
 @dataclass(frozen=True)
@@ -125,10 +124,31 @@ class Port:
         """
 
         def register(describe: Describe) -> Describe:
-            self.bindings[function] = Binding(describe, extract, options, fields, known)
+            self.bindings[canonical(function)] = Binding(describe, extract, options, fields, known)
             return describe
 
         return register
+
+    def mirror(
+        self,
+        function: str,
+        python: Callable[..., Any],
+        *,
+        arguments: Mapping[str, str] | None = None,
+        fields: Mapping[str, str | Callable[[Any], Any] | None] | None = None,
+        known: Sequence[KnownDifference] = (),
+    ) -> None:
+        """Bind a Python function whose parameters and result have R's names, in any spelling.
+
+        `arguments` maps R's names to the parameters that differ, and `fields` maps R's fields to
+        an attribute or key of the result, to a function of it, or to None to leave one out.
+        """
+        mirror = Mirror(python, arguments or {}, fields or {})
+
+        @self.binds(function, known=known)
+        def describe(given: Arguments) -> Mapping[str, Any]:
+            values = {name: given[name] for name in given.case.arguments}
+            return mirror(values, COSMETIC, spec_for(function).fields)
 
     def rules(self, function: str) -> Sequence[KnownDifference]:
         return self.bindings[function].known if function in self.bindings else ()
@@ -160,7 +180,7 @@ class Port:
     def _fields(self, arguments: Arguments) -> Mapping[str, Any]:
         described = self.describe(arguments)
         if not isinstance(described, Expression):
-            return dict(described)
+            return dict(described) if isinstance(described, Mapping) else {"value": described}
         results: dict[Call, Any] = {}
         extract = self.bindings[arguments.case.function].extract
         fields = extract(evaluate(described, results), arguments)

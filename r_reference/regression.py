@@ -4,8 +4,9 @@ import hashlib
 import os
 import re
 import shlex
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import pytest
@@ -13,12 +14,17 @@ import pytest
 from .compare import close
 from .errors import HarnessError
 from .fixture import Answer, Case, Fixture
+from .ordinary import ordinary, r_arguments
+from .port import Port
+from .project import load_project
 from .references.live import LiveReference
+from .report.model import FAILING
 from .report.text import difference_lines
 from .specs import spec_for
-from .store import load_fixture, save_fixture
+from .store import find_fixtures, folder_name, load_fixture, save_fixture
+from .structural import part_at
 from .values import from_tree, to_tree
-from .verdict import Verdict, judge
+from .verdict import Outcome, Verdict, check, judge, judge_given
 
 FOLDER = "r_fixtures"
 # Inputs that a test computes may differ in their last digits from one machine to the next.
@@ -45,21 +51,27 @@ class RAnswer:
         fields = self.fixture.answer.fields
         if self.error is not None:
             pytest.fail(f"R stopped: {self.error}")
-        if field not in fields:
+        try:
+            return ordinary(part_at(fields, field)) if self._by_structure else fields[field]
+        except LookupError:
             pytest.fail(f"R's answer has no field {field!r}; it has {', '.join(fields)}")
-        return fields[field]
 
-    def assert_matches(self, **fields: Any) -> None:
+    @property
+    def _by_structure(self) -> bool:
+        return spec_for(self.fixture.case.function).by_structure
+
+    def assert_matches(self, /, **fields: Any) -> None:
         __tracebackhide__ = True
         if not fields:
             pytest.fail("assert_matches needs at least one field to compare")
         for field in fields:
             self[field]
-        outcome = judge(self.fixture, Answer(fields), fields=fields)
+        if self._by_structure:
+            outcome = judge_given(self.fixture, Answer(fields))
+        else:
+            outcome = judge(self.fixture, Answer(fields), fields=fields)
         if outcome.verdict is not Verdict.MATCH:
-            pytest.fail(
-                "\n".join([f"differs from {self.fixture.path}", *difference_lines(outcome)])
-            )
+            _fail(outcome)
 
 
 class Recorder:
@@ -74,9 +86,12 @@ class Recorder:
     ) -> RAnswer:
         __tracebackhide__ = True
         self._calls += 1
-        case = Case(spec_for(function).function, arguments, seed, self._name(seed))
+        load_project(self._test.path.parent)
+        spec = spec_for(function)
+        arguments = r_arguments(arguments) if spec.by_structure else arguments
+        case = Case(spec.function, arguments, seed, self._name(seed))
         folder = self._test.path.parent / FOLDER
-        path = folder / function / f"{case.name}.json"
+        path = folder / folder_name(spec.function) / f"{case.name}.json"
         problem = f"the fixture {path} is missing"
         if path.exists():
             try:
@@ -100,6 +115,32 @@ class Recorder:
         identity = f"{self._test.path.name} {self._local_id} {self._calls} {seed}"
         readable = re.sub(r"\W+", "-", self._local_id).strip("-")[:60]
         return f"{readable}-{hashlib.sha256(identity.encode()).hexdigest()[:8]}"
+
+
+def recorded_tests(port: Port, *fixtures: str | os.PathLike[str]) -> Callable[..., None]:
+    """A pytest test for each fixture in the files and folders: ``test_r = recorded_tests(...)``.
+
+    A case that the port does not support is skipped, with the reason.
+    """
+    paths = find_fixtures(fixtures)
+    if not paths:
+        raise HarnessError(f"there are no fixtures in {', '.join(map(str, fixtures))}")
+
+    @pytest.mark.parametrize("path", paths, ids=[f"{p.parent.name}/{p.stem}" for p in paths])
+    def test(path: Path, request: pytest.FixtureRequest) -> None:
+        load_project(request.path.parent)
+        outcome = check(load_fixture(path), port)
+        if outcome.verdict is Verdict.UNSUPPORTED:
+            pytest.skip(outcome.reason)
+        if outcome.verdict in FAILING:
+            _fail(outcome)
+
+    return test
+
+
+def _fail(outcome: Outcome) -> None:
+    __tracebackhide__ = True
+    pytest.fail("\n".join([f"differs from {outcome.fixture.path}", *difference_lines(outcome)]))
 
 
 def _plain(arguments: Mapping[str, Any]) -> Any:

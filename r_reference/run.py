@@ -1,33 +1,23 @@
 """Recording fixtures, and verifying a port against them."""
 
 import os
-import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable
 from contextlib import ExitStack
 from dataclasses import replace
-from typing import TypeVar
-
-from tqdm import tqdm
 
 from .bindings.lookup import OURS
 from .cases import standard_cases
+from .errors import MissingPackage
 from .fixture import Fixture
 from .port import Port
+from .progress import with_progress
 from .references.live import LiveReference
 from .report.model import Report
-from .specs import spec_for
+from .specs import r_package, spec_for
 from .store import find_fixtures, load_fixture, save_fixture, shipped_fixtures
 from .subject import Subject
 from .verdict import Verdict, judge
 from .worker import TIME_LIMIT
-
-Item = TypeVar("Item")
-
-
-def with_progress(items: Sequence[Item], doing: str) -> Iterator[Item]:
-    """Progress goes to stderr, after two seconds, and rarely if that is not a terminal."""
-    interval = 0.2 if sys.stderr.isatty() else 15
-    return iter(tqdm(items, doing, unit="case", delay=2, mininterval=interval, leave=False))
 
 
 def record(
@@ -65,14 +55,19 @@ def verify(
 
 
 def _ask_afresh(recorded: Fixture, live: LiveReference, port: Port, report: Report) -> Fixture:
-    fresh = live.ask(recorded.case, port.rules(recorded.case.function))
+    try:
+        fresh = live.ask(recorded.case, port.rules(recorded.case.function))
+    except MissingPackage as error:
+        report.missing[r_package(error.package)] = str(error)
+        return recorded
     drift = judge(recorded, fresh.answer)
     failed_again = recorded.answer.crashed and fresh.answer.crashed
     if drift.verdict not in (Verdict.MATCH, Verdict.BOTH_REJECT) and not failed_again:
         report.stale.append(drift)
     elif recorded.repaired and fresh.repaired:
         # Evidence is left out: it may be a sample, or a measure of rounding.
-        fields = spec_for(recorded.case.function).fields
+        spec = spec_for(recorded.case.function)
+        fields = None if spec.by_structure else spec.fields
         drift = judge(
             replace(recorded, answer=recorded.repaired_answer), fresh.repaired_answer, fields=fields
         )

@@ -8,11 +8,13 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from . import json_tree
 from .atomic import write_atomically
 from .errors import HarnessError
 from .fixture import Answer, Case, Fixture, Repaired
+from .ordinary import OrdinaryFields, stored_fields
 from .specs import NEXT_DRAW, spec_for
 from .values import from_tree, to_tree, vector
 
@@ -26,9 +28,15 @@ def shipped_fixtures() -> Path:
     return installed if installed.is_dir() else Path(__file__).parents[1] / "fixtures"
 
 
+def folder_name(function: str) -> str:
+    """A function's folder, in characters that every file system takes."""
+    return quote(function.replace("::", "-"), safe="") if "::" in function else function
+
+
 def save_fixture(fixture: Fixture, folder: str | os.PathLike[str]) -> Fixture:
     """Write a fixture under its case's name, or else under a hash of its content."""
     case, answer = fixture.case, fixture.answer
+    fields = stored_fields(answer.fields)
     document = {
         "format": FORMAT_VERSION,
         "reference": spec_for(case.function).reference.name,
@@ -36,14 +44,14 @@ def save_fixture(fixture: Fixture, folder: str | os.PathLike[str]) -> Fixture:
         "versions": fixture.versions,
         "arguments": case.arguments,
         "random_state": case.random_state,
-        "answer": {"fields": answer.fields, "warnings": answer.warnings, "error": answer.error},
+        "answer": {"fields": fields, "warnings": answer.warnings, "error": answer.error},
         "crashed": answer.crashed,
     }
     if fixture.repaired is not None:
         document["repaired"] = vars(fixture.repaired)
     text = json_tree.dumps(to_tree(document), Path(folder, ARRAYS))
     name = re.sub(r"[^\w.-]+", "-", case.name) or hashlib.sha256(text.encode()).hexdigest()[:12]
-    path = Path(folder, case.function, f"{name}.json")
+    path = Path(folder, folder_name(case.function), f"{name}.json")
     write_atomically(path, text)
     return replace(fixture, case=replace(case, name=name), path=path)
 
@@ -61,9 +69,9 @@ def load_fixture(path: str | os.PathLike[str]) -> Fixture:
         document = from_tree(json_tree.decode(parsed, path.resolve().parents[1] / ARRAYS))
         function, stored = document["function"], document["answer"]
         case = Case(function, dict(document["arguments"]), document["random_state"], path.stem)
-        answer = Answer(
-            dict(stored["fields"]), tuple(stored["warnings"]), stored["error"], document["crashed"]
-        )
+        as_fields = OrdinaryFields if spec_for(function).by_structure else dict
+        fields = as_fields(dict(stored["fields"]))
+        answer = Answer(fields, tuple(stored["warnings"]), stored["error"], document["crashed"])
         repaired = _read_repaired(document["repaired"]) if "repaired" in document else None
         fixture = Fixture(case, answer, dict(document["versions"]), path, repaired)
         _check_consistent(fixture, document["reference"])
@@ -87,7 +95,8 @@ def _check_consistent(fixture: Fixture, reference: str) -> None:
     case, answer, spec = fixture.case, fixture.answer, spec_for(fixture.case.function)
     spec.check_complete(answer)
     repaired = fixture.repaired_answer
-    if repaired.error is None and (lacking := spec.fields.keys() - repaired.fields.keys()):
+    wanted = set() if spec.by_structure else spec.fields.keys()
+    if repaired.error is None and (lacking := wanted - repaired.fields.keys()):
         raise ValueError(f"its repaired answer lacks {sorted(lacking)}")
     if reference != spec.reference.name:
         raise ValueError(f"{case.function} belongs to {spec.reference.name}, not to {reference}")

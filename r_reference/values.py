@@ -8,7 +8,9 @@
 | factor; data.frame                 | pandas.Categorical; DataFrame                   |
 | list; named list                   | list; dict                                      |
 | graphNEL, a fit, a score           | RObject                                         |
-| one of pcalg's tests; any function | RFunction; Recorded                             |
+| a function by name; any function   | RFunction; Recorded                             |
+| a formula or other code            | RCode                                           |
+| any other value with attributes    | Structure                                       |
 
 A real NA is the NaN whose bits R reserves for it. A tree holds only None, scalars, arrays, lists
 and dicts; a dict with the key "$type" stands for one of the other values. R/values.R is the other
@@ -16,7 +18,7 @@ side of this file.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -50,9 +52,34 @@ class RObject:
         return self.fields[name]
 
 
+@dataclass(frozen=True, eq=False)
+class Structure:
+    """A bare value and its attributes, class included. An S4 object's value is None."""
+
+    value: Any
+    attributes: Mapping[str, Any]
+
+    @property
+    def classes(self) -> list[str]:
+        given = self.attributes.get("class")
+        return vector(given.value if isinstance(given, Structure) else given).tolist()
+
+
+@dataclass(frozen=True, eq=False)
+class RCode:
+    """An argument as R's text, such as ``binomial("probit")``, with the variables that it names.
+
+    `home` is the namespace in which a stored function was defined.
+    """
+
+    text: str
+    variables: Mapping[str, Any] = field(default_factory=dict)
+    home: str | None = None
+
+
 @dataclass(frozen=True)
 class RFunction:
-    """One of pcalg's tests, or one of the `sample_functions` in R/, which stand in for a user's."""
+    """A function that the specs' R names, such as one of pcalg's tests, or ``package::name``."""
 
     name: str
 
@@ -122,6 +149,8 @@ def is_na(values: np.ndarray) -> np.ndarray:
 
 def to_tree(value: Any) -> Any:
     match value:
+        case np.ndarray() | complex() if np.iscomplexobj(value):
+            return {TYPE: "complex", "real": vector(value).real, "imaginary": vector(value).imag}
         case None | np.ndarray():
             return value
         case np.generic():
@@ -131,6 +160,10 @@ def to_tree(value: Any) -> Any:
         case Labelled(values, names):
             axes = [None if axis is None else _strings(axis) for axis in names]
             return {TYPE: "labelled", "values": values, "names": axes}
+        case Structure(inner, attributes):
+            return {TYPE: "structure", "value": to_tree(inner), "attributes": to_tree(attributes)}
+        case RCode(text, variables, home):
+            return {TYPE: "code", "text": text, "variables": to_tree(variables), "home": home}
         case pd.Categorical():
             codes = np.ma.masked_equal(value.codes.astype(int) + 1, 0)
             return {TYPE: "factor", "codes": codes, "levels": _strings(value.categories)}
@@ -171,6 +204,14 @@ def from_tree(tree: Any) -> Any:
             return frame.set_axis(vector(names).tolist(), axis="columns")
         case {"$type": "object", "kind": kind, "fields": fields}:
             return RObject(from_tree(kind), from_tree(fields) or {})
+        case {"$type": "structure", "value": inner, "attributes": attributes}:
+            return Structure(from_tree(inner), dict(from_tree(attributes)))
+        case {"$type": "code", "text": text, "variables": variables, "home": home}:
+            return RCode(from_tree(text), dict(from_tree(variables)), from_tree(home))
+        case {"$type": "complex", "real": real, "imaginary": imaginary}:
+            numbers = vector(real).astype(complex)
+            numbers.imag = imaginary
+            return from_tree(numbers)
         case {"$type": "function", "name": name}:
             return RFunction(from_tree(name))
         case {"$type": "recorded", "questions": questions, "answers": answers}:

@@ -3,12 +3,14 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Protocol
 
+from .compare import Difference
 from .errors import Unsupported
 from .fixture import Answer, Case, Fixture
 from .port import OUTCOME, KnownDifference, Port
 from .specs import NEXT_DRAW, spec_for
+from .structural import paired, top_field
 
 
 class Verdict(StrEnum):
@@ -22,19 +24,13 @@ class Verdict(StrEnum):
     R_FAILED = "R failed"
 
 
-class Difference(NamedTuple):
-    field: str
-    expected: Any
-    actual: Any
-
-
 @dataclass(frozen=True, eq=False)
 class Outcome:
     """For a mismatch, `differences` holds those that no rule excuses.
 
     `unchecked` are the fields that the binding does not give, and `excused_unchecked` those that a
     rule excused without saying what they must be. `repaired` is set for a mismatch with the
-    reference's repaired answer.
+    reference's repaired answer. `lacking` are the arguments that made the case unsupported.
     """
 
     fixture: Fixture
@@ -46,6 +42,7 @@ class Outcome:
     unchecked: Sequence[str] = ()
     excused_unchecked: Sequence[str] = ()
     repaired: Answer | None = None
+    lacking: Sequence[str] = ()
 
     def as_compared(self) -> "Outcome":
         """The same, with the answer that `differences` refer to in the reference's place."""
@@ -62,9 +59,31 @@ def check(fixture: Fixture, port: Port, runner: Runner | None = None) -> Outcome
     try:
         answer = (runner or port).answer(fixture.case)
     except Unsupported as error:
-        return Outcome(fixture, Verdict.UNSUPPORTED, f"{port.name} does not support {error}")
+        reason = f"{port.name} does not support {error}"
+        return Outcome(fixture, Verdict.UNSUPPORTED, reason, lacking=error.arguments)
     binding = port.bindings[fixture.case.function]
+    if spec_for(fixture.case.function).by_structure:
+        return judge_given(fixture, answer, binding.known, binding.fields or ())
     return judge(fixture, answer, binding.known, binding.fields)
+
+
+def judge_given(
+    fixture: Fixture,
+    answer: Answer,
+    known: Sequence[KnownDifference] = (),
+    promised: Collection[str] = (),
+) -> Outcome:
+    """Without a spec: judge the `promised` fields, or else those that the port gives."""
+    if fixture.answer.error is not None or answer.error is not None:
+        return judge(fixture, answer, known)
+    expected, given = paired(fixture.answer.fields, answer.fields)
+    seen = replace(fixture, answer=replace(fixture.answer, fields=expected))
+    outcome = judge(seen, replace(answer, fields=given), known, promised or given)
+    if outcome.verdict is Verdict.UNSUPPORTED:
+        names = ", ".join(fixture.answer.fields)
+        reason = f"the binding of {fixture.case.function} gives none of the fields {names}"
+        outcome = replace(outcome, reason=reason)
+    return replace(outcome, fixture=fixture)
 
 
 def judge(
@@ -89,10 +108,11 @@ def judge(
         return Outcome(fixture, Verdict.MISMATCH, rule.reason, [lapse], answer)
 
     wrong = _differences(fixture.case, target, answer, unchecked) if repairs else departures
-    names = {difference.field for difference in wrong}
+    names = {top_field(difference.field, target.fields) for difference in wrong}
     so_far = replace(fixture, answer=target)
     excuses = [r for r in known if names & set(r.fields) and _excuses(r, so_far, answer, changes)]
-    if unexcused := [d for d in wrong if not any(d.field in rule.fields for rule in excuses)]:
+    excused = {name for rule in excuses for name in rule.fields}
+    if unexcused := [d for d in wrong if top_field(d.field, target.fields) not in excused]:
         if target.error is not None:
             return Outcome(fixture, Verdict.R_FAILED, target.error, wrong, answer)
         outcome = Outcome(fixture, Verdict.MISMATCH, "", unexcused, answer, excuses, unchecked)
@@ -133,7 +153,7 @@ def _repaired_by(repairs: Sequence[KnownDifference], fixture: Fixture) -> Answer
     repaired, spec = fixture.repaired_answer.fields, spec_for(fixture.case.function)
     named = {name for rule in repairs for name in rule.fields}
     if fixture.answer.error is not None:
-        named = {*spec.fields, NEXT_DRAW}
+        named = {*(repaired if spec.by_structure else spec.fields), NEXT_DRAW}
     return Answer({**fixture.answer.fields, **{n: v for n, v in repaired.items() if n in named}})
 
 
@@ -163,10 +183,7 @@ def _differences(
         both_reject = all(one.error is not None and not one.crashed for one in (expected, answer))
         return [] if both_reject else [Difference(OUTCOME, _in_words(expected), _in_words(answer))]
     compared = {name: value for name, value in expected.fields.items() if name not in unchecked}
-    return [
-        Difference(name, compared[name], answer.fields.get(name, "(no such field)"))
-        for name in spec_for(case.function).differing(case, compared, answer.fields)
-    ]
+    return spec_for(case.function).differences(case, compared, answer.fields)
 
 
 def _in_words(answer: Answer) -> str:

@@ -8,6 +8,7 @@ package_of <- c(gaussCItest = "pcalg", binCItest = "pcalg", disCItest = "pcalg",
 sample_functions <- list()
 
 named_function <- function(name) {
+  if (grepl("::", name)) return(do.call(getExportedValue, as.list(strsplit(name, "::")[[1]])))
   if (name %in% names(package_of)) return(getExportedValue(package_of[[name]], name))
   if (is.null(sample_functions[[name]])) stop("there is no function named ", name)
   recording(sample_functions[[name]])

@@ -34,9 +34,8 @@ calling <- function(f, ...) {
 or_else <- function(value, default) if (is.null(value)) default else value
 
 run_repaired <- function(request, names) {
-  tryCatch(suppressWarnings({
-    arguments <- from_tree(request$arguments)
-    take_apart <- get(request$answer, environment(run_repaired), inherits = FALSE)
+  tryCatch(suppressWarnings(with_arguments(request, function(arguments) {
+    take_apart <- field_reader(request)
     set_random_state(request$random_state)
     state <- current_random_state()
     first_draw <- peek_next_draw()
@@ -48,9 +47,10 @@ run_repaired <- function(request, names) {
     }, unlist(names), plain)
     fields <- repaired(arguments)
     drew <- !identical(state, current_random_state())
-    list(fields = to_tree(c(fields, list(next_draw = peek_next_draw()))),
-         arguments = to_tree(arguments), random_state = if (drew) state, first_draw = first_draw)
-  }), error = function(e) list(error = conditionMessage(e)))
+    list(fields = fields_tree(request, c(fields, list(next_draw = peek_next_draw()))),
+         arguments = arguments_tree(request, arguments), random_state = if (drew) state,
+         first_draw = first_draw)
+  })), error = function(e) list(error = conditionMessage(e)))
 }
 
 # The name of the function that `run` calls.

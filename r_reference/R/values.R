@@ -52,6 +52,9 @@ from_tree <- function(x) {
       if (is.null(object_types[[x$kind]])) stop("an object of kind ", x$kind, " cannot be rebuilt")
       object_types[[x$kind]]$build(from_tree(x$fields))
     },
+    structure = build_structure(x),
+    code = build_code(x),
+    complex = `dim<-`(complex(real = x$real, imaginary = x$imaginary), dim(x$real)),
     `function` = named_function(x$name),
     recorded = replaying(from_tree(x$questions), from_tree(x$answers)),
     stop("unknown value of type ", x[["$type"]])

@@ -7,6 +7,9 @@ from typing import Any, TypeAlias
 
 from ..discovery import import_all
 from ..fixture import Case
+from ..ordinary import r_arguments
+from ..project import load_project
+from ..specs import canonical, spec_for
 from .draw import Draw
 
 Arguments: TypeAlias = dict[str, Any]
@@ -39,7 +42,7 @@ def random_cases(function: str, shipped: int = 8) -> Callable[[Generate], Genera
     """Register a generator of arguments. Its first `shipped` cases become shipped fixtures."""
 
     def register(generate: Generate) -> Generate:
-        _GENERATORS[function] = Generator(generate, shipped)
+        _GENERATORS[canonical(function)] = Generator(generate, shipped)
         return generate
 
     return register
@@ -67,7 +70,12 @@ def pinned_cases(pin: Pin) -> Pin:
 
 def generators() -> Mapping[str, Generator]:
     import_all(__name__)
+    load_project()
     return _GENERATORS
+
+
+def has_standard_cases(function: str) -> bool:
+    return function in generators() or any(c.function == function for p in _PINNED for c in p())
 
 
 def draw_case(function: str, draw: Draw, rules: Collection[str] | None = None) -> Case:
@@ -81,7 +89,8 @@ def draw_case(function: str, draw: Draw, rules: Collection[str] | None = None) -
             changed = one.change(aside, arguments)
             dropped = {name for name, value in changed.items() if value is None}
             arguments = {k: v for k, v in {**arguments, **changed}.items() if k not in dropped}
-    return Case(function, arguments, seed)
+    by_structure = spec_for(function).by_structure
+    return Case(function, r_arguments(arguments) if by_structure else arguments, seed)
 
 
 def standard_cases(functions: Iterable[str]) -> Iterator[Case]:

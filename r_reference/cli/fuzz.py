@@ -8,7 +8,18 @@ from . import output
 
 def add_to(commands: Any) -> None:
     parser = commands.add_parser("fuzz", help="put fresh random cases to live R and a port")
-    parser.add_argument("functions", nargs="*", help="R's names (default: all that the port binds)")
+    parser.add_argument(
+        "functions", nargs="*", help="R's names, or PACKAGE::FUNCTION (default: all that are bound)"
+    )
+    parser.add_argument(
+        "--from",
+        dest="recorded",
+        action="append",
+        default=[],
+        metavar="DIR",
+        help="fixtures to vary where there is no generator (default: those near the working "
+        "directory; if there are none, it RUNS the function's help examples)",
+    )
     parser.add_argument(
         "--cases",
         type=output.positive,
@@ -43,6 +54,7 @@ def run(options: argparse.Namespace) -> int:
         not options.no_shrink,
         options.time_limit,
         options.most_failures,
+        options.recorded,
     )
     status = output.publish(report, options)
     if not options.json:

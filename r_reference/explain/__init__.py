@@ -6,7 +6,8 @@ An explanation is a diagnosis. It never turns a mismatch into a pass.
 import numpy as np
 
 from ..port import OUTCOME
-from ..specs import NEXT_DRAW
+from ..specs import NEXT_DRAW, spec_for
+from ..structural import first_entry
 from ..verdict import Outcome
 from . import graphs, invariance, search
 from .finding import Explanation, both_arrays, entry_agrees
@@ -17,6 +18,8 @@ __all__ = ["Explanation", "explain"]
 
 def explain(outcome: Outcome) -> Explanation:
     outcome = outcome.as_compared()
+    if spec_for(outcome.fixture.case.function).by_structure:
+        return _no_answer(outcome) or _first_path(outcome)
     stages = (_no_answer, misread_layout, *search.STAGES, *invariance.STAGES, graphs.orientation)
     found = (stage(outcome) for stage in stages)
     return next(filter(None, found), None) or _first_value(outcome)
@@ -34,6 +37,16 @@ def _no_answer(outcome: Outcome) -> Explanation | None:
             "the call", "The port answered, though its binding says that it refuses."
         )
     return Explanation("the call", f"The reference stopped: {outcome.fixture.answer.error}")
+
+
+def _first_path(outcome: Outcome) -> Explanation:
+    difference = outcome.differences[0]
+    if difference.field == NEXT_DRAW:
+        return _first_value(outcome)
+    case = outcome.fixture.case
+    spec = spec_for(case.function)
+    detail, causes = first_entry(difference, case.arguments, spec.fields)
+    return Explanation(f"the field {difference.field}", detail, causes)
 
 
 def _first_value(outcome: Outcome) -> Explanation:

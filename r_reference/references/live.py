@@ -10,10 +10,12 @@ from importlib import metadata
 from typing import Any, Self
 
 from ..bindings.lookup import find_port
-from ..errors import HarnessError
+from ..errors import HarnessError, MissingPackage
 from ..fixture import Answer, Case, Fixture
+from ..ordinary import OrdinaryFields
 from ..port import KnownDifference
-from ..specs import Reference, Spec, spec_for
+from ..project import r_sources
+from ..specs import Reference, Spec, r_package, spec_for
 from ..values import from_tree, to_tree, vector
 from ..worker import START_SECONDS, TIME_LIMIT, Worker, WorkerLost
 from . import embedded_r
@@ -40,7 +42,9 @@ class LiveReference:
             self._versions.clear()
         if reference not in self._versions:
             try:
-                self._versions[reference] = self._worker.run(START_SECONDS, _load, reference)
+                self._versions[reference] = self._worker.run(
+                    START_SECONDS, load_reference, reference
+                )
             except WorkerLost as error:
                 raise HarnessError(
                     f"{reference.language} {error} while loading {reference.name}; "
@@ -76,9 +80,10 @@ class LiveReference:
         It also holds the repaired answer that the rules in `known` call for; by default, ours.
         """
         spec = spec_for(case.function)
+        case = replace(case, function=spec.function)
         versions = self._load_all(spec)
         try:
-            seen, answer = self._worker.run(self.time_limit, _answer, spec, case)
+            seen, answer = self._worker.run(self.time_limit, _answer, spec, case, r_sources())
         except WorkerLost as error:
             seen = replace(case, arguments=from_tree(to_tree(case.arguments)))
             answer = Answer(error=f"{spec.reference.language} {error}", crashed=True)
@@ -94,7 +99,8 @@ class LiveReference:
         spec = spec_for(case.function)
         self._load_all(spec)
         try:
-            return self._worker.run(self.time_limit, _repaired_reply, spec, case, list(names))
+            asked = spec, case, list(names), r_sources()
+            return self._worker.run(self.time_limit, _repaired_reply, *asked)
         except WorkerLost as error:
             return {"error": str(error)}
 
@@ -104,7 +110,7 @@ class LiveReference:
         return from_tree(self._worker.run(self.time_limit, embedded_r.call, function, *trees))
 
 
-def _load(reference: Reference) -> Mapping[str, str]:
+def load_reference(reference: Reference) -> Mapping[str, str]:
     if reference.language == "R":
         found = from_tree(embedded_r.call("load_reference", reference.name))
         if "error" not in found:
@@ -123,13 +129,15 @@ def _load(reference: Reference) -> Mapping[str, str]:
     )
 
 
-def r_request(spec: Spec, case: Case) -> dict[str, Any]:
+def r_request(spec: Spec, case: Case, sources: Sequence[str] = ()) -> dict[str, Any]:
     """What R/call.R needs to make a call."""
     return {
         "package": spec.reference.name,
-        "name": case.function,
+        "name": spec.export,
         "call": spec.call,
         "answer": spec.answer,
+        "by_structure": spec.by_structure,
+        "sources": list(sources),
         "arguments": case.arguments,
         "random_state": case.random_state,
     }
@@ -142,18 +150,28 @@ def read_reply(case: Case, reply: Mapping[str, Any]) -> tuple[Case, Answer]:
     return seen, Answer(reply["fields"] or {}, messages, reply["error"])
 
 
-def _answer(spec: Spec, case: Case) -> tuple[Case, Answer]:
+def _answer(spec: Spec, case: Case, sources: Sequence[str]) -> tuple[Case, Answer]:
     if spec.reference.language != "R":
         return _python_answer(spec, case)
-    reply = from_tree(embedded_r.call("run_case", to_tree(r_request(spec, case))))
+    reply = from_tree(embedded_r.call("run_case", to_tree(r_request(spec, case, sources))))
+    if package := reply.get("missing_package"):
+        install = r_package(package).install
+        raise MissingPackage(f"{case.function} needs {package}. In R: {install}", package)
     if "harness_error" in reply:
         raise HarnessError(f"cannot run {case.function} in R: {reply['harness_error']}")
-    return read_reply(case, reply)
+    seen, answer = read_reply(case, reply)
+    if not spec.by_structure:
+        return seen, answer
+    arguments = {**from_tree(to_tree(case.arguments)), **seen.arguments}
+    return replace(seen, arguments=arguments), replace(answer, fields=OrdinaryFields(answer.fields))
 
 
-def _repaired_reply(spec: Spec, case: Case, names: list[str]) -> Mapping[str, Any]:
+def _repaired_reply(
+    spec: Spec, case: Case, names: list[str], sources: Sequence[str]
+) -> Mapping[str, Any]:
     if spec.reference.language == "R":
-        return from_tree(embedded_r.call("run_repaired", to_tree(r_request(spec, case)), names))
+        request = to_tree(r_request(spec, case, sources))
+        return from_tree(embedded_r.call("run_repaired", request, names))
     call: Any = spec.call
     for name in names:
         call = partial(spec.repairs[name], call)

@@ -55,7 +55,7 @@ def _concerns(rule: KnownDifference, fixture: Fixture) -> Any:
 def _with_inputs_of(reply: Mapping[str, Any], fixture: Fixture) -> Fixture:
     """A repaired call may put more questions to a user's function, or draw where R did not."""
     case, answer = fixture.case, fixture.answer
-    case = replace(case, arguments=_merged(case.arguments, reply["arguments"]))
+    case = replace(case, arguments=_merged(case.arguments, reply["arguments"] or {}))
     if case.random_state is None and reply["random_state"] is not None:
         case = replace(case, random_state=reply["random_state"])
         if answer.error is None:

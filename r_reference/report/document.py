@@ -11,7 +11,7 @@ from ..explain import explain
 from ..explain.graphs import graph_pair
 from ..values import Labelled
 from ..verdict import Outcome, Verdict
-from .model import FAILING, Report
+from .model import ARGUMENT_COLUMNS, FAILING, Report
 
 FORMAT_VERSION = 1
 
@@ -44,6 +44,10 @@ def as_document(report: Report) -> dict[str, Any]:
         "functions": [
             {"reference": reference, "function": function, "counts": _every_verdict(counts)}
             for (reference, function), counts in report.by_function.items()
+        ],
+        "arguments": [
+            {"function": function, "argument": name} | {key: found[key] for key in ARGUMENT_COLUMNS}
+            for (function, name), found in report.by_argument.items()
         ],
         "cases": [_case(report, outcome) for outcome in report.outcomes],
         "stale": [_case(report, outcome) for outcome in report.stale],

@@ -10,6 +10,7 @@ from ..verdict import Outcome, Verdict
 
 AGREEING = (Verdict.MATCH, Verdict.KNOWN_DIFFERENCE)
 FAILING = (Verdict.MISMATCH, Verdict.R_FAILED)
+ARGUMENT_COLUMNS = ("matches", "misses", "lacks")
 
 
 @dataclass
@@ -38,6 +39,24 @@ class Report:
             spec = spec_for(outcome.fixture.case.function)
             table.setdefault((spec.reference.name, spec.function), Counter())[outcome.verdict] += 1
         return dict(sorted(table.items(), key=lambda row: [name.lower() for name in row[0]]))
+
+    @property
+    def by_argument(self) -> dict[tuple[str, str], Counter[str]]:
+        """By function and argument, the cases that the port matches, misses or lacks it for.
+
+        Only for functions without a spec of which the port has a binding.
+        """
+        table: dict[tuple[str, str], Counter[str]] = {}
+        for outcome in self.outcomes:
+            case = outcome.fixture.case
+            if outcome.verdict is Verdict.UNSUPPORTED:
+                names, column = list(outcome.lacking), "lacks"
+            else:
+                names = list(case.arguments)
+                column = "misses" if outcome.verdict in FAILING else "matches"
+            for name in names if spec_for(case.function).by_structure else ():
+                table.setdefault((case.function, name), Counter())[column] += 1
+        return dict(sorted(table.items(), key=lambda row: row[0][0].lower()))
 
     @property
     def versions(self) -> dict[str, list[str]]:

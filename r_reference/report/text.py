@@ -5,18 +5,19 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from ..bindings.lookup import OURS
 from ..explain import explain
 from ..specs import spec_for
 from ..verdict import Outcome, Verdict
 from .document import plain
-from .model import Report
+from .model import ARGUMENT_COLUMNS, Report
 
-_MOST_SHOWN, _MOST_REASONS = 20, 5
+_MOST_SHOWN, _MOST_REASONS, _MOST_FIELDS = 20, 5, 10
 _MOST_CHARACTERS = 400
 
 
 def as_text(report: Report) -> str:
-    parts = [_heading(report), _table(report), *_notes(report)]
+    parts = [_heading(report), *_tables(report), *_notes(report)]
     parts += [failure_text(report, outcome) for outcome in report.failures[:_MOST_SHOWN]]
     if (hidden := len(report.failures) - _MOST_SHOWN) > 0:
         parts.append(f"{hidden} more failures are not shown; --json and --html list them all.")
@@ -44,10 +45,12 @@ def difference_lines(outcome: Outcome) -> list[str]:
 
 def value_lines(outcome: Outcome, first: str, second: str) -> Iterator[str]:
     width = max(len(first), len(second)) + 1
-    for field, expected, actual in outcome.differences:
+    for field, expected, actual in outcome.differences[:_MOST_FIELDS]:
         yield f"  field {field}"
         yield f"    {first + ':':{width}} {_short(expected)}"
         yield f"    {second + ':':{width}} {_short(actual)}"
+    if (hidden := len(outcome.differences) - _MOST_FIELDS) > 0:
+        yield f"  and {hidden} more fields"
 
 
 def _short(value: Any) -> str:
@@ -61,12 +64,22 @@ def _heading(report: Report) -> str:
     return f"{port} against {references or 'nothing'}"
 
 
-def _table(report: Report) -> str:
+def _tables(report: Report) -> Iterator[str]:
     rows = [["reference", "function", *Verdict]]
     for names, counts in [*report.by_function.items(), (("", "total"), report.counts)]:
         rows.append([*names, *(str(counts[verdict]) for verdict in Verdict)])
+    yield _aligned(rows)
+    if by_argument := report.by_argument:
+        rows = [["function", "argument", *ARGUMENT_COLUMNS]]
+        for names, found in by_argument.items():
+            rows.append([*names, *(str(found[column]) for column in ARGUMENT_COLUMNS)])
+        yield _aligned(rows)
+
+
+def _aligned(rows: list[list[str]]) -> str:
+    """Two columns of names, then counts."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    aligned = [str.ljust] * 2 + [str.rjust] * len(Verdict)
+    aligned = [str.ljust] * 2 + [str.rjust] * (len(widths) - 2)
     return "\n".join(
         "  ".join(
             align(cell, width) for align, cell, width in zip(aligned, row, widths, strict=True)
@@ -99,6 +112,8 @@ def _notes(report: Report) -> Iterator[str]:
     unsupported = Counter(o.reason for o in report.outcomes if o.verdict is Verdict.UNSUPPORTED)
     if unsupported:
         yield "\n".join(f"{reason} ({n})" for reason, n in unsupported.most_common(_MOST_REASONS))
+    if not report.compared and report.port == OURS and report.outcomes:
+        yield "To check your own implementation, add --port MODULE:NAME."
     if len(report.outcomes) == 1 and report.outcomes[0].verdict is Verdict.BOTH_REJECT:
         yield f"The reference says: {report.outcomes[0].reason}"
     for reference, reason in report.missing.items():

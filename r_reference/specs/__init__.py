@@ -1,18 +1,22 @@
 """A spec per function of a reference: how to call it, and how to compare each field of its answer.
 
-Specs name no Python implementation. Tolerances live here and nowhere else.
+Specs name no Python implementation. Tolerances live here and nowhere else. ``PACKAGE::FUNCTION``
+needs none: its result is taken apart and compared by its structure.
 """
 
 import dataclasses
 import difflib
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from ..compare import EXACT, Comparison
+from ..compare import ABSENT, EXACT, Comparison, Difference
 from ..discovery import import_all
 from ..errors import HarnessError
 from ..fixture import Answer, Case
+from ..project import load_project
+from ..structural import differences, has_data
 
 # A call that draws gets this field too: the stream's next uniform number, which shows that a
 # seeded script would go on as it does in R.
@@ -48,6 +52,7 @@ class Spec:
     something to get wrong, such as an edge. `for_arguments` gives the comparisons that depend on
     the call, such as on its data's scale. `also_needs` are packages that it only suggests. A
     Python reference has no repairs in R/repairs, so `repairs` holds them, in the same form.
+    With `by_structure`, which `refine` sets, `fields` holds only the exceptions to the default.
     """
 
     reference: Reference
@@ -61,6 +66,12 @@ class Spec:
     repairs: Mapping[str, Callable[..., Mapping[str, Any]]] = dataclasses.field(
         default_factory=dict
     )
+    by_structure: bool = False
+
+    @property
+    def export(self) -> str:
+        """The function's name within its package."""
+        return self.function.rpartition("::")[2]
 
     @property
     def needs(self) -> tuple[Reference, ...]:
@@ -78,14 +89,31 @@ class Spec:
         return [
             name
             for name, value in expected.items()
-            if name not in actual
-            or not self.comparison(name, case.arguments).agrees(value, actual[name])
+            if name not in actual or not self._agrees(case, name, value, actual[name])
+        ]
+
+    def _agrees(self, case: Case, field: str, expected: Any, actual: Any) -> bool:
+        if self.by_structure:
+            return not self.differences(case, {field: expected}, {field: actual})
+        return self.comparison(field, case.arguments).agrees(expected, actual)
+
+    def differences(
+        self, case: Case, expected: Mapping[str, Any], actual: Mapping[str, Any]
+    ) -> list[Difference]:
+        """Each differing field or, by structure, the path of each differing part."""
+        if self.by_structure:
+            fitted = self.for_arguments(case.arguments) if self.for_arguments else {}
+            chosen = {NEXT_DRAW: EXACT, **self.fields, **fitted}
+            return differences(expected, actual, case.arguments, chosen)
+        return [
+            Difference(name, expected[name], actual.get(name, ABSENT))
+            for name in self.differing(case, expected, actual)
         ]
 
     def check_complete(self, answer: Answer) -> None:
         """Refuse an answer that would pass for lack of a field to compare."""
         odd = (answer.fields.keys() - {NEXT_DRAW}) ^ self.fields.keys()
-        if answer.error is None and odd:
+        if answer.error is None and odd and not self.by_structure:
             raise HarnessError(
                 f"the answer and the spec of {self.function} differ in the fields {sorted(odd)}"
             )
@@ -98,14 +126,50 @@ def register(*specs: Spec) -> None:
     _SPECS.update({spec.function: spec for spec in specs})
 
 
+def refine(function: str, fields: Mapping[str, Comparison] | None = None, **settings: Any) -> None:
+    """Change how ``PACKAGE::FUNCTION`` is compared, by field or path, or any setting of `Spec`."""
+    register(dataclasses.replace(_default_spec(function), fields=fields or {}, **settings))
+
+
+def r_package(name: str) -> Reference:
+    """The reference of that name, which need not have a spec."""
+    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9.]*", name):
+        raise HarnessError(f"{name!r} is not the name of an R package")
+    known = REFERENCES.get(name)
+    is_known = known is not None and known.language == "R"
+    return REFERENCES[name] if is_known else Reference(name, "R", f'install.packages("{name}")')
+
+
+def _default_spec(function: str) -> Spec:
+    package, _, name = function.partition("::")
+    if not name or (name.startswith(":") and name != ":"):
+        raise HarnessError(f"{function!r} does not name an export as PACKAGE::FUNCTION")
+    return Spec(
+        r_package(package), function, {}, "whole_result", informative=has_data, by_structure=True
+    )
+
+
 def all_specs() -> Mapping[str, Spec]:
+    """Ours, and those of the project in the working directory."""
     import_all(__name__)
+    load_project()
     return _SPECS
 
 
+def canonical(function: str) -> str:
+    """The name under which a function's fixtures, cases and bindings are kept."""
+    return spec_for(function).function if "::" in function else function
+
+
 def spec_for(function: str) -> Spec:
-    if function not in all_specs():
-        near = difflib.get_close_matches(function, _SPECS, n=1)
-        hint = f"; did you mean {near[0]!r}?" if near else ""
-        raise HarnessError(f"there is no spec for a function named {function!r}{hint}")
-    return _SPECS[function]
+    """The registered spec, under either of its names, or else the default for an export."""
+    if function in all_specs():
+        return _SPECS[function]
+    if "::" in function:
+        default = _default_spec(function)
+        spec = _SPECS.get(default.export, default)
+        is_same = spec.reference.name == default.reference.name and spec.call is None
+        return spec if is_same else default
+    near = difflib.get_close_matches(function, _SPECS, n=1)
+    hint = f"did you mean {near[0]!r}?" if near else f"write PACKAGE::{function}"
+    raise HarnessError(f"there is no spec for a function named {function!r}; {hint}")

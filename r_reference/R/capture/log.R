@@ -58,7 +58,7 @@ keeping_random_state <- function(work) {
 # What `describe_call` says, or why it could not.
 take_call_apart <- function(name, arguments, state, outcome) {
   tryCatch({
-    reply <- suppressWarnings(describe_call(answer_of[[name]], arguments, state, outcome))
+    reply <- suppressWarnings(describe_call(list(answer = answer_of[[name]]), arguments, state, outcome))
     reply$arguments <- store_inputs(reply$arguments, paste("tree", name))
     list(reply = reply)
   }, error = function(e) {

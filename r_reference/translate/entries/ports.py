@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ...port import COSMETIC, snake_case
+from ...ordinary import snake_case
+from ...port import COSMETIC
 from ..site import Site
 from ..types import VECTORS
 from ..value import Value, literal

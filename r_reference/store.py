@@ -16,9 +16,10 @@ from .errors import HarnessError
 from .fixture import Answer, Case, Fixture, Repaired
 from .ordinary import OrdinaryFields, stored_fields
 from .specs import NEXT_DRAW, spec_for
-from .values import from_tree, to_tree, vector
+from .values import TYPE, from_tree, to_tree, vector
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+_TYPES_SINCE_2 = ("structure", "code", "complex")
 ARRAYS = "arrays"
 
 
@@ -38,7 +39,6 @@ def save_fixture(fixture: Fixture, folder: str | os.PathLike[str]) -> Fixture:
     case, answer = fixture.case, fixture.answer
     fields = stored_fields(answer.fields)
     document = {
-        "format": FORMAT_VERSION,
         "reference": spec_for(case.function).reference.name,
         "function": case.function,
         "versions": fixture.versions,
@@ -49,11 +49,20 @@ def save_fixture(fixture: Fixture, folder: str | os.PathLike[str]) -> Fixture:
     }
     if fixture.repaired is not None:
         document["repaired"] = vars(fixture.repaired)
-    text = json_tree.dumps(to_tree(document), Path(folder, ARRAYS))
+    tree = to_tree(document)
+    version = FORMAT_VERSION if "::" in case.function or _has_new_types(tree) else 1
+    text = json_tree.dumps({"format": version, **tree}, Path(folder, ARRAYS))
     name = re.sub(r"[^\w.-]+", "-", case.name) or hashlib.sha256(text.encode()).hexdigest()[:12]
     path = Path(folder, folder_name(case.function), f"{name}.json")
     write_atomically(path, text)
     return replace(fixture, case=replace(case, name=name), path=path)
+
+
+def _has_new_types(tree: Any) -> bool:
+    """A fixture that needs nothing of format 2 stays readable by earlier releases."""
+    if isinstance(tree, dict):
+        return tree.get(TYPE) in _TYPES_SINCE_2 or _has_new_types(list(tree.values()))
+    return isinstance(tree, list) and any(map(_has_new_types, tree))
 
 
 def load_fixture(path: str | os.PathLike[str]) -> Fixture:

@@ -2,7 +2,8 @@
 
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from importlib import metadata
 from typing import NamedTuple
 
@@ -10,10 +11,8 @@ from .errors import HarnessError
 from .references.embedded_r import R_SOURCES
 from .references.live import LiveReference
 from .references.rscript import find_rscript
-from .specs import BASE_R, ICP, LINGAM, PCALG, TIGRAMITE
+from .specs import BASE_R, Reference, all_references, r_package
 
-# Packages that only some functions need.
-_OPTIONAL_IN_R = {"dagitty": "pcalg's adjustment", "knitr": "migrating R Markdown"}
 _RPY2 = 'pip install rpy2 (with R 4.2 or older: pip install "rpy2==3.5.17")'
 
 
@@ -31,8 +30,11 @@ class Finding(NamedTuple):
         return f"{'absent ' if self.optional else 'MISSING'}  {self.name}: {self.where}{fix}"
 
 
-def examine() -> Iterator[Finding]:
-    in_r = list(_r_and_packages())
+def examine(packages: Sequence[str] = ()) -> Iterator[Finding]:
+    """R, rpy2 and the R packages named; by default, every reference that a spec has."""
+    named = [replace(r_package(name), only_for="") for name in packages]
+    references = named or [one for one in all_references() if one != BASE_R]
+    in_r = list(_r_and_packages([one for one in references if one.language == "R"]))
     yield from in_r
     rpy2 = _python_package("rpy2", _RPY2)
     if rpy2.version and in_r[0].version:
@@ -40,27 +42,28 @@ def examine() -> Iterator[Finding]:
             if problem := live.missing([BASE_R]).get(BASE_R):
                 rpy2 = Finding(f"rpy2 {rpy2.version}", None, problem.partition("; `")[0], _RPY2)
     yield rpy2
-    for peer, use in (TIGRAMITE, "PCMCI"), (LINGAM, "DirectLiNGAM"):
-        yield _python_package(peer.name, f"{peer.install} (for {use})")._replace(optional=True)
+    for peer in references:
+        if peer.language != "R":
+            yield _python_package(peer.name, _fix(peer))._replace(optional=True)
 
 
-def _r_and_packages() -> Iterator[Finding]:
-    fixes = {reference.name: f"in R, {reference.install}" for reference in (PCALG, ICP)}
-    fixes |= {
-        name: f'in R, install.packages("{name}") (for {use})'
-        for name, use in _OPTIONAL_IN_R.items()
-    }
+def _fix(reference: Reference) -> str:
+    return reference.install + (f" (for {reference.only_for})" if reference.only_for else "")
+
+
+def _r_and_packages(references: Sequence[Reference]) -> Iterator[Finding]:
+    names = [reference.name for reference in references]
     try:
-        found = _ask_rscript(list(fixes))
+        found = _ask_rscript(names)
     except HarnessError as error:
         yield Finding("R", None, str(error), "")
-        found = dict.fromkeys([*fixes, "libraries"], ("", "no R to look in"))
+        found = dict.fromkeys([*names, "libraries"], ("", "no R to look in"))
     else:
         yield Finding(
             "R", found["R"][0], f"{found['R'][1]}; libraries: {found['libraries'][1]}", ""
         )
-    for name, fix in fixes.items():
-        yield Finding(name, *found[name], fix, name in _OPTIONAL_IN_R)
+    for one in references:
+        yield Finding(one.name, *found[one.name], f"in R, {_fix(one)}", bool(one.only_for))
 
 
 def _ask_rscript(packages: list[str]) -> dict[str, tuple[str, str]]:

@@ -1,10 +1,9 @@
 # Functions as arguments. Those in `package_of` travel by name, and any other as the questions it
-# was asked and its answers, so a fixture never holds code.
+# was asked and its answers, so a fixture never holds code. The files in answers/ add to both.
 
-package_of <- c(gaussCItest = "pcalg", binCItest = "pcalg", disCItest = "pcalg", dsepTest = "pcalg",
-                dsepAMTest = "pcalg", runif = "stats")
+package_of <- character()
 
-# Stand-ins for a user's function, for generated cases. The files in answers/ add to them.
+# Stand-ins for a user's function, for generated cases.
 sample_functions <- list()
 
 named_function <- function(name) {

@@ -6,13 +6,14 @@ from typing import Any
 
 def add_to(commands: Any) -> None:
     parser = commands.add_parser("doctor", help="say which R, rpy2 and packages are installed")
+    parser.add_argument("packages", nargs="*", help="R packages (default: those of the specs)")
     parser.set_defaults(run=run)
 
 
 def run(options: argparse.Namespace) -> int:
     from ..doctor import examine
 
-    findings = list(examine())
+    findings = list(examine(options.packages))
     print(*findings, sep="\n")
     if all(finding.version or finding.optional for finding in findings):
         return 0

@@ -16,7 +16,7 @@ from ..fixture import Case, Fixture
 from ..references.embedded_r import R_SOURCES
 from ..references.live import read_reply
 from ..references.rscript import find_rscript
-from ..specs import ICP, PCALG, all_specs, spec_for
+from ..specs import Spec, all_specs
 from ..specs.coverage import NOT_PORTED
 from ..values import Labelled, from_tree
 from .bridge import write_for_r
@@ -82,8 +82,13 @@ def run_traced(
 
     It starts from `seed`, as if that were the one that R takes from the clock.
     """
-    specs = [spec for spec in all_specs().values() if spec.reference in (PCALG, ICP)]
-    (folder / "answers.dcf").write_text("".join(f"{s.function}: {s.answer}\n" for s in specs))
+    (folder / "specs.dcf").write_text(
+        "\n".join(
+            f"name: {name}\npackage: {spec.reference.name}\nanswer: {spec.answer}\n"
+            f"by_structure: {spec.by_structure}\n"
+            for name, spec in _captured_specs().items()
+        )
+    )
     write_for_r(folder / "compared.rds", compared_fields())
     program = _CAPTURE / "document.R" if is_document(script) else script
     # Rscript would take a leading dash for an option.
@@ -95,6 +100,10 @@ def run_traced(
     except subprocess.TimeoutExpired:
         return f"The script was stopped at the time limit of {time_limit:g} s."
     return f"R ended with the status {done.returncode}." if done.returncode else None
+
+
+def _captured_specs() -> dict[str, Spec]:
+    return {spec.export: spec for spec in all_specs().values() if spec.reference.migrated}
 
 
 def is_document(script: Path) -> bool:
@@ -129,11 +138,13 @@ def collect(
         if entry["kind"] == "package"
     }
     read_input = cache(lambda name: from_tree(read_r(folder / name)))
+    specs = _captured_specs()
     for entry in _in_order(entries):
         site, name = _site(entry.get("site")), entry.get("name", "")
         match entry:
             case {"reply": reply}:
-                fixture = _fixture(name, reply, read_input, versions[spec_for(name).reference.name])
+                spec = specs[name]
+                fixture = _fixture(spec.function, reply, read_input, versions[spec.reference.name])
                 found.calls.append(CapturedCall(fixture, site, entry.get("statement")))
             case {"problem": problem}:
                 found.left_out.append((site, name, problem))

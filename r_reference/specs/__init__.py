@@ -25,21 +25,37 @@ NEXT_DRAW = "next_draw"
 
 @dataclass(frozen=True)
 class Reference:
+    """A package that gives answers.
+
+    `migrate` captures the calls of one that is `migrated`. `only_for` makes it optional for the
+    doctor, and says what needs it.
+    """
+
     name: str
     language: str
     install: str
+    migrated: bool = False
+    only_for: str = ""
 
 
-PCALG = Reference("pcalg", "R", 'install.packages("BiocManager"); BiocManager::install("pcalg")')
-ICP = Reference("InvariantCausalPrediction", "R", 'install.packages("InvariantCausalPrediction")')
+PCALG = Reference(
+    "pcalg", "R", 'install.packages("BiocManager"); BiocManager::install("pcalg")', migrated=True
+)
+ICP = Reference(
+    "InvariantCausalPrediction", "R", 'install.packages("InvariantCausalPrediction")', migrated=True
+)
 BASE_R = Reference("base", "R", "install R")
-TIGRAMITE = Reference("tigramite", "Python", "pip install tigramite")
+TIGRAMITE = Reference("tigramite", "Python", "pip install tigramite", only_for="PCMCI")
 # It pins an old SciPy that it does not need, so the extra holds its other dependencies.
 LINGAM = Reference(
-    "lingam", "Python", 'pip install "pycausal-port[lingam]"; pip install --no-deps lingam'
+    "lingam",
+    "Python",
+    'pip install "pycausal-port[lingam]"; pip install --no-deps lingam',
+    only_for="DirectLiNGAM",
 )
-DAGITTY = Reference("dagitty", "R", 'install.packages("dagitty")')
-REFERENCES = {one.name: one for one in (PCALG, ICP, BASE_R, TIGRAMITE, LINGAM, DAGITTY)}
+DAGITTY = Reference("dagitty", "R", 'install.packages("dagitty")', only_for="pcalg's adjustment")
+KNITR = Reference("knitr", "R", 'install.packages("knitr")', only_for="migrating R Markdown")
+REFERENCES = {one.name: one for one in (PCALG, ICP, BASE_R, TIGRAMITE, LINGAM, DAGITTY, KNITR)}
 
 
 @dataclass(frozen=True)
@@ -154,6 +170,12 @@ def all_specs() -> Mapping[str, Spec]:
     import_all(__name__)
     load_project()
     return _SPECS
+
+
+def all_references() -> list[Reference]:
+    """Those above, and those of every spec."""
+    needed = (reference for spec in all_specs().values() for reference in spec.needs)
+    return list({one.name: one for one in (*REFERENCES.values(), *needed)}.values())
 
 
 def canonical(function: str) -> str:

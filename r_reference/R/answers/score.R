@@ -27,6 +27,8 @@ object_types$EssGraph <- list(
 )
 
 gaussian_classes <- c("GaussL0penObsScore", "GaussL0penIntScore")
+captured_methods$pcalg <- list(classes = c("Score", gaussian_classes),
+                               methods = c("local.score", "global.score", "local.fit", "global.fit"))
 
 # A subclass that leaves its score to pcalg's C++ is Gaussian too, whatever it overrides.
 is_gaussian_score <- function(score) {

@@ -30,7 +30,7 @@ wrap_exports <- function(package) {
                              homes = list(home))
   for (name in names(wrappers)) unlockBinding(name, home)
   list2env(if (busy) originals else wrappers, home)
-  if (package == "pcalg") wrap_score_methods(home)
+  if (!is.null(captured_methods[[package]])) wrap_methods(package, captured_methods[[package]])
 }
 
 wrap_attached <- function(package) {
@@ -42,15 +42,15 @@ wrap_attached <- function(package) {
 }
 
 # A method's copy lives in each object, so it keeps its body and only gains a first step.
-wrap_score_methods <- function(home) {
-  for (class in c("Score", gaussian_classes)) {
-    defined <- methods::getClass(class, where = home)@refMethods
-    for (name in c("local.score", "global.score", "local.fit", "global.fit")) {
+wrap_methods <- function(package, wanted) {
+  for (class in wanted$classes) {
+    defined <- methods::getClass(class, where = asNamespace(package))@refMethods
+    for (name in wanted$methods) {
       method <- defined[[name]]
       wrapper <- method@.Data
       body(wrapper) <- bquote({
         if (isTRUE(getOption("r_reference.listening", function() FALSE)())) {
-          return(getOption("r_reference.intercept")("pcalg", .(name), .self))
+          return(getOption("r_reference.intercept")(.(package), .(name), .self))
         }
         .(body(wrapper))
       })
@@ -157,7 +157,7 @@ new_entry <- function(package, name, calls) {
   count <- calls_seen[[key]] <- sum(calls_seen[[key]], 1)
   entry <- list(kind = "call", name = name, site = site, statement = progress$statement)
   if (count > most_calls) let_pass(package, name)
-  limit <- if (is.null(answer_of[[name]])) 0 else most_calls
+  limit <- if (is.null(spec_of[[name]])) 0 else most_calls
   if (count <= limit) return(entry)
   if (count == limit + 1) write_entry(replace(entry, "kind", if (limit) "capped" else "unported"))
   NULL

@@ -2,8 +2,13 @@
 
 capture_folder <- Sys.getenv("R_REFERENCE_CAPTURE")
 most_calls <- as.numeric(Sys.getenv("R_REFERENCE_MOST_CALLS"))
-# For each function with a spec, the name of the function that takes its result apart.
-answer_of <- as.list(read.dcf(file.path(capture_folder, "answers.dcf"))[1, ])
+# For each function whose calls are captured, its package and how its result is taken apart.
+spec_of <- local({
+  rows <- read.dcf(file.path(capture_folder, "specs.dcf"))
+  stats::setNames(nm = rows[, "name"], apply(rows, 1, function(row) {
+    replace(as.list(row), "by_structure", as.logical(row[["by_structure"]]))
+  }))
+})
 
 # The file is open only while it is written, so that the script's connections are its own, a forked
 # worker gets its own file, and a crash loses no finished call.
@@ -58,7 +63,10 @@ keeping_random_state <- function(work) {
 # What `describe_call` says, or why it could not.
 take_call_apart <- function(name, arguments, state, outcome) {
   tryCatch({
-    reply <- suppressWarnings(describe_call(list(answer = answer_of[[name]]), arguments, state, outcome))
+    reply <- suppressWarnings(describe_call(spec_of[[name]], arguments, state, outcome))
+    if (spec_of[[name]]$by_structure) {
+      reply$arguments <- lapply(arguments, function(x) if (is.function(x)) to_tree(x) else exact_tree(x))
+    }
     reply$arguments <- store_inputs(reply$arguments, paste("tree", name))
     list(reply = reply)
   }, error = function(e) {

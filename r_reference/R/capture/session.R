@@ -4,7 +4,7 @@ start_capture <- function(harness_folder) {
   tracer <- environment(start_capture)
   options(r_reference.intercept = intercept)
   add_source_file(Sys.getenv("R_REFERENCE_SCRIPT"))
-  for (package in c("pcalg", "InvariantCausalPrediction")) {
+  for (package in unique(vapply(spec_of, `[[`, "", "package"))) {
     setHook(packageEvent(package, "onLoad"), function(name, path) {
       if (is.null(tracer$describe_call)) keeping_random_state(load_harness(harness_folder, tracer))
       wrap_exports(name)

@@ -1,0 +1,8 @@
+# The answers of dagitty's functions.
+
+# With type = "all", dagitty also lists the sets that hold a latent variable, which nobody can use.
+observed_sets_answer <- function(result, arguments) {
+  latent <- if (identical(arguments$type, "all")) dagitty::latents(arguments$x)
+  usable <- Filter(function(set) !any(set %in% latent), unname(unclass(result)))
+  list(sets = lapply(usable, function(set) sort(as.character(set), method = "radix")))
+}

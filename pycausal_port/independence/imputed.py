@@ -10,9 +10,9 @@ from typing import Self
 
 import numpy as np
 from scipy.special import chdtri, fdtrc
-from threadpoolctl import threadpool_limits
 
 from ..compiled import is_kernel, kernel
+from ..parallel import one_thread
 from ..table.cells import FilledCells
 from ..table.dataset import Dataset
 from .base import CITest
@@ -39,7 +39,7 @@ def imputed_test(data: Dataset, build: Callable[[Dataset, Deletion], CITest]) ->
     if not data.cells.has_gaps or not _vary(values):
         return testwise
     # The regressions are many and small, so BLAS's threads would only wait for each other.
-    with threadpool_limits(1):
+    with one_thread():
         return _mended(testwise, data, build)
 
 

@@ -2,12 +2,17 @@
 
 ``design.json`` says what the folder holds. Each finished batch is a file in ``batches``, until
 all are joined into ``edges.csv`` and, last, ``results.csv``. Every file is written atomically.
+A running study holds a lock on ``.lock``, which the system releases however the study ends.
 """
 
 import json
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
+
+from filelock import FileLock, Timeout
 
 from ..atomic import write_atomically
 from ..errors import InputError, listing
@@ -24,6 +29,28 @@ class StudyFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._batches = path / "batches"
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Keep other studies out. A finished study is only read, which needs no lock."""
+        if self.is_finished():
+            yield
+            return
+        self.path.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(path := self.path / ".lock")
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            raise InputError(
+                f"another study is running in {self.path}; wait for it, or {_ADVICE}"
+            ) from None
+        try:
+            yield
+        finally:
+            lock.release()
+            if self.is_finished() or not self.is_claimed():
+                with suppress(OSError):
+                    path.unlink()
 
     def is_claimed(self) -> bool:
         return (self.path / "design.json").exists()

@@ -61,6 +61,8 @@ def model_weights(graph: Graph) -> np.ndarray:
         raise InputError("graph must be a Graph of at least two variables")
     if ((graph.marks != 0) != (graph.directed | graph.directed.T)).any():
         raise InputError("graph: every edge must be directed; for feedback, use kind='digraph'")
+    if graph.unobserved or graph.bows:
+        raise InputError("graph: a study observes every variable; `confounders` adds hidden ones")
     weights = graph.directed.astype(float) if graph.weights is None else graph.weights
     if (gain := feedback_gain(weights)) > 1 - 1e-9:
         raise InputError(

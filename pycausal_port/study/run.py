@@ -41,25 +41,32 @@ def run_study(
         design = _as_begun(design, folder)
     check_workers(workers, scheduler)
     _check_options(design)
-    folder.claim(design.describe())
-    if not folder.is_finished():
-        batches = batches_of(design)
-        _refuse_mixed_defaults(design, folder, len(batches))
-        waiting = [number for number in range(len(batches)) if folder.load(number) is None]
-        for index, lines in finished_tasks(
-            partial(run_batch, design),
-            [batches[number] for number in waiting],
-            workers=workers,
-            scheduler=scheduler,
-            progress="Batches of data sets",
-        ):
-            folder.save(waiting[index], lines)
-        folder.join(len(batches), columns_of(design))
+    with folder.locked():
+        folder.claim(design.describe())
+        if not folder.is_finished():
+            _finish(design, folder, workers, scheduler)
     study = read_study(out)
     _warn_of_total_failures(study)
     if figures:
         _draw(study)
     return study
+
+
+def _finish(
+    design: Design, folder: StudyFolder, workers: int | None, scheduler: str | None
+) -> None:
+    batches = batches_of(design)
+    _refuse_mixed_defaults(design, folder, len(batches))
+    waiting = [number for number in range(len(batches)) if folder.load(number) is None]
+    for index, lines in finished_tasks(
+        partial(run_batch, design),
+        [batches[number] for number in waiting],
+        workers=workers,
+        scheduler=scheduler,
+        progress="Batches of data sets",
+    ):
+        folder.save(waiting[index], lines)
+    folder.join(len(batches), columns_of(design))
 
 
 def _as_begun(design: Design, folder: StudyFolder) -> Design:

@@ -1,6 +1,11 @@
+import os
+import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+import scipy.linalg  # noqa: F401
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from pycausal_port import InputError
 from pycausal_port.parallel import map_tasks
@@ -23,3 +28,33 @@ def test_bad_input_names_its_cause():
         map_tasks(abs, [1], workers=0)
     with pytest.raises(InputError, match="scheduler must be an address"):
         map_tasks(abs, [1], scheduler="nonsense://127.0.0.1")
+
+
+def test_two_threads_at_once_leave_blas_as_it_was(request):
+    def threads():
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    first_in, second_in, first_out = (threading.Event() for _ in range(3))
+
+    def task(arrived, awaited):
+        arrived.set()
+        assert awaited.wait(60)
+        return threads()
+
+    # A thread that holds a limit keeps all others from setting one, so this one ends first.
+    with ThreadPoolExecutor(1) as setter:
+        limits = setter.submit(threadpool_limits, 2).result()
+    request.addfinalizer(lambda: limits.__enter__().__exit__(None, None, None))
+    with ThreadPoolExecutor(2) as pool:
+        before = threads()
+        first = pool.submit(map_tasks, lambda _: task(first_in, second_in), [0], workers=1)
+        assert first_in.wait(60)
+        second = pool.submit(map_tasks, lambda _: task(second_in, first_out), [0], workers=1)
+        first.add_done_callback(lambda _: first_out.set())
+        assert first.result() == second.result() == [before and {1}]
+        assert threads() == before
+
+
+def test_a_worker_that_dies_gives_a_message():
+    with pytest.raises(ChildProcessError, match="worker process ended"):
+        map_tasks(os._exit, [1, 1], workers=2)

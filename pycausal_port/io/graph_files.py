@@ -3,7 +3,7 @@
 import csv
 import os
 import warnings
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -16,10 +16,11 @@ from .edge_list import from_csv, to_csv
 from .graph_json import from_json, to_json
 from .graphml import from_graphml, to_graphml
 from .links import links_of
+from .replaceable import check_replaceable
 
 PICTURES = (".png", ".svg", ".pdf")
 WRITTEN = (".json", ".csv", ".dot", ".gv", ".graphml", ".dagitty")
-READABLE = (*WRITTEN, ".gml")
+READABLE = (*WRITTEN, ".gml", ".dag", ".tsv", ".txt")
 
 
 def form_of(path: Path, forms: tuple[str, ...] = WRITTEN + PICTURES) -> str:
@@ -38,9 +39,11 @@ def write_graph(
 
     A picture of a result is its `plot`. JSON and CSV also take `details`, named values for each
     edge, and JSON takes a `report` in words. Every form marks a result's `disputed` edges.
+    An old file is replaced only if it is of that kind.
     """
     path, plain = Path(path), as_graph(graph)
     form, disputed = form_of(path), set(getattr(graph, "disputed", ()))
+    check_replaceable(path)
     if disputed:
         details = {
             **(details or {}),
@@ -86,22 +89,31 @@ def write_csv(path: Path, text: str) -> None:
 
 
 def read_graph(path: str | os.PathLike[str]) -> Graph:
-    """Read a graph from a .json, .csv, .dot, .graphml or .dagitty file.
+    """Read a graph from a .json, .csv, .dot, .graphml, .gml or .dagitty file.
 
-    Labels come back as text, except from JSON, which keeps their types.
+    A .txt file holds DOT, DAGitty's model code or a table of edges. Labels come back as text,
+    except from JSON, which keeps their types.
     """
     path = Path(path)
-    form, content = form_of(path, READABLE), path.read_bytes()
+    form = form_of(path, READABLE)
     try:
         if form == ".graphml":
-            return from_graphml(content)
-        if form == ".gml":
-            from .networkx import from_gml
-
-            return from_gml(content.decode("utf-8-sig"))
-        parse = {".json": from_json, ".csv": from_csv}.get(form, from_dot)
-        return parse(content.decode("utf-8-sig"))
+            return from_graphml(path.read_bytes())
+        text = path.read_bytes().decode("utf-8-sig")
+        return _reader_of(form, text)(text)
     except KeyError as error:
         raise InputError(f"{path}: the field {error} is missing") from None
-    except (ValueError, TypeError, csv.Error) as error:
+    except RecursionError:
+        raise InputError(f"{path}: it is nested too deeply") from None
+    except (ValueError, TypeError, OverflowError, csv.Error) as error:
         raise InputError(f"{path}: {error}") from None
+
+
+def _reader_of(form: str, text: str) -> Callable[[str], Graph]:
+    if form == ".gml":
+        from .networkx import from_gml
+
+        return from_gml
+    if form in (".csv", ".tsv") or (form == ".txt" and not text.rstrip().endswith("}")):
+        return from_csv
+    return from_json if form == ".json" else from_dot

@@ -19,6 +19,7 @@ Nodes: TypeAlias = dict[Label, dict[str, Any]]
 MOST_VARIABLES = 20_000
 # As igraph, yEd, Gephi and causal-learn number their nodes.
 _GENERATED = re.compile(r"(n|node)?\d+(::n\d+)*")
+_DOWHYS_LATENT = "Unobserved Confounders"
 
 
 def links_of(graph: Graph, both_ways: bool = False) -> list[Link]:
@@ -122,12 +123,16 @@ def graph_from_nodes(nodes: Nodes, links: Sequence[Link], kind: Any) -> Graph:
 
 def is_unobserved(facts: Mapping[str, Any]) -> bool:
     observed, latent = (str(facts.get(key, "")).lower() for key in ("observed", "latent"))
-    return observed in ("no", "false", "0") or latent in ("yes", "true", "1")
+    return (
+        observed in ("no", "false", "0")
+        or latent in ("yes", "true", "1")
+        or (facts.get("label") == _DOWHYS_LATENT)
+    )
 
 
-def by_name(nodes: Nodes, links: Sequence[Link]) -> tuple[Nodes, list[Link]]:
+def by_name(nodes: Nodes, links: Sequence[Link], always: bool = False) -> tuple[Nodes, list[Link]]:
     """Nodes that are merely numbered take their `name` or `label`."""
-    if not all(_GENERATED.fullmatch(str(node)) for node in nodes):
+    if not always and not all(_GENERATED.fullmatch(str(node)) for node in nodes):
         return nodes, list(links)
     names = {
         node: str(facts.get("name") or facts.get("label") or node) for node, facts in nodes.items()

@@ -43,7 +43,10 @@ def from_gml(text: str) -> Graph:
     except (nx.NetworkXError, LookupError, AttributeError) as error:
         raise InputError(f"this is not GML: {error}") from None
     network = nx.relabel_nodes(network, str)
-    return graph_from_nodes(*by_name(*_parts(network)), network.graph.get("kind"))
+    nodes, links = _parts(network)
+    for facts in nodes.values():  # Graphviz repeats a key, with the id first.
+        facts |= {key: value[-1] for key, value in facts.items() if value and type(value) is list}
+    return graph_from_nodes(*by_name(nodes, links, always=True), network.graph.get("kind"))
 
 
 def _parts(network: nx.Graph) -> tuple[Nodes, list[Link]]:

@@ -29,7 +29,9 @@ def _model(draw: Draw, high: int) -> tuple[str, list[str]]:
             lines += [draw.choice([f"{label} -> {one}", f"{one} <- {label}"]) for one in children]
     for _ in range(draw.integer(0, 2)):
         is_beside = arcs.any() and draw.chance(0.4)
-        a, b = draw.choice(np.argwhere(arcs)) if is_beside else draw.indices(len(arcs), 2) - 1
+        a, b = (
+            draw.choice(np.argwhere(arcs).tolist()) if is_beside else draw.indices(len(arcs), 2) - 1
+        )
         lines.append(f"{labels[a]} <-> {labels[b]}")
     text = draw.choice(["\n", "; ", " "]).join([*labels, *lines])
     return f"dag {{ {text} }}", [labels[node] for node in (*ends, *others[hidden:])]

@@ -165,12 +165,6 @@ def _columns(labels: Labels, chosen: np.ndarray) -> str:
     return listing(labels_where(labels, chosen))
 
 
-def refuse_disorder(index: Any) -> None:
-    """Rows that run back in time would reverse every link."""
-    if hasattr(index, "freq") and not index.is_monotonic_increasing:
-        raise InputError("data: its times are not in order, oldest first; use data.sort_index()")
-
-
 def refuse_shuffled_index(X: Any, **others: Any) -> None:
     """Rows are matched by position, which is wrong for the same rows in another order."""
     indexed = [

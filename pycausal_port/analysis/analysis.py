@@ -50,6 +50,11 @@ class Analysis(NamedTuple):
             data = data.take(np.flatnonzero(spared))
         if not method.categories:
             refuse_categories(method.name, data)
+        if method.in_time and (odd := [role for role in data.roles if role not in method.uses]):
+            raise InputError(
+                f"{method.name} makes no use of `{odd[0]}` beside `subject` and `time`"
+            )
+        data = method.read(data, options)
         options = method.defaults(data, options) | options
         if method.level not in (None, "alpha") and "alpha" in options:
             options[str(method.level)] = options.pop("alpha")

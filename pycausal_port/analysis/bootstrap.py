@@ -23,7 +23,7 @@ from ..result import Result
 from ..rng.stream import RRandom, Seed, as_seed
 from .analysis import Analysis
 from .discover import analysis_of
-from .resampling import Blocks, Rows, resampler
+from .resampling import Resampler, resampler
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -140,6 +140,8 @@ def bootstrap(
     target: Label | None = None,
     wild_type: Any = None,
     columns: Sequence[Label] | None = None,
+    time: Any = None,
+    subject: Any = None,
     block_length: int | None = None,
     seed: Seed = 0,
     workers: int | None = None,
@@ -150,14 +152,14 @@ def bootstrap(
 
     Parameters
     ----------
-    data, method, environments, perturbed, target, wild_type, columns, **options
+    data, method, environments, perturbed, target, wild_type, columns, time, subject, **options
         As in `discover`. Rows are drawn within `environments` and `perturbed`, where given;
         a group of under eight rows is drawn whole, with replacement.
     repeats
         The number of resamples.
     block_length
         A time series is drawn in blocks of this many steps: by default, twice the cube root of
-        its length.
+        its length. With four subjects or more, whole subjects are drawn unless this is given.
     seed
         A whole number, an `RRandom` or a NumPy `Generator`. It also seeds a method with an `rng`.
     workers, scheduler
@@ -168,6 +170,7 @@ def bootstrap(
     BootstrapResult
         The method's result on all the data, and the count of each edge.
     """
+    options |= {"time": time, "subject": subject}
     analysis = analysis_of(
         data, method, environments, perturbed, target, wild_type, columns, options
     )
@@ -222,7 +225,7 @@ def _while_quick(run: Callable[[range], Tally], batches: list[range]) -> list[Ta
     return tallies
 
 
-def _run_batch(samples: Rows | Blocks, labels: Labels, seed: int, repeats: range) -> Tally:
+def _run_batch(samples: Resampler, labels: Labels, seed: int, repeats: range) -> Tally:
     """Counts of each pair's two marks, coded as one number, and of the reasons for failing."""
     codes, failures = [], Counter[str]()
     for repeat in repeats:

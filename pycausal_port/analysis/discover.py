@@ -8,6 +8,7 @@ from ..errors import InputError
 from ..labels import Label
 from ..methods.registry import find_method, for_target
 from ..methods.usual import usual_method
+from ..table.dataset import Timing
 from ..table.interpret import interpret
 from .analysis import Analysis
 
@@ -21,6 +22,8 @@ def discover(
     target: Label | None = None,
     wild_type: Any = None,
     columns: Sequence[Label] | None = None,
+    time: Any = None,
+    subject: Any = None,
     **options: Any,
 ) -> Any:
     """Run any method on a table, and return that method's own result.
@@ -34,8 +37,9 @@ def discover(
         A method's name, or a function ``f(table, **options)`` that returns a `Graph` or a result
         with a `graph`. It also gets `environments`, `perturbed` and `target` if it has parameters
         of those names. By default it is `boss`; `boss_env` with environments or perturbations;
-        `knockouts` with a row or two for each perturbed variable; `icp` with a `target`; or,
-        without experiments, PC if an option such as `alpha` calls for that.
+        `knockouts` with a row or two for each perturbed variable; `icp` with a `target`;
+        `pcmci_plus` with `time` or `subject`; or, without experiments, PC if an option such as
+        `alpha` calls for that.
     environments
         Each row's environment, or the name of a column that holds it.
     perturbed
@@ -49,6 +53,8 @@ def discover(
         What `perturbed` says where nothing was perturbed, if that is no usual word.
     columns
         The variables to use, whatever they look like. Rows that perturb another are left out.
+    time, subject
+        For a time series, each row's time and its person or run, as in `pcmci`.
     **options
         The method's own. Besides, `alpha` is 0.01 for PC and the FCI family, and is PCMCI's
         `alpha_level` and PCMCI+'s `pc_alpha`; `test` and `score` suit the columns unless you give a
@@ -60,6 +66,7 @@ def discover(
     Any
         The method's result, whose `graph` is a `Graph`.
     """
+    options |= {"time": time, "subject": subject}
     analysis = analysis_of(
         data, method, environments, perturbed, target, wild_type, columns, options
     )
@@ -80,6 +87,19 @@ def analysis_of(
 ) -> Analysis:
     """From the arguments of `discover`. What was left out of the table is a warning."""
     record = None if method is None else find_method(method)
+    # A user's function may have options of these names.
+    is_open = record is None or record.in_time
+    own = () if is_open else [name for name in Timing._fields if record and record.accepts(name)]
+    timing = Timing(**{n: options[n] for n in Timing._fields if n in options and n not in own})
+    options = {
+        name: value
+        for name, value in options.items()
+        if name not in Timing._fields or (name in own and value is not None)
+    }
+    if timing.is_given and record is not None and not record.in_time:
+        name = next(name for name, value in timing._asdict().items() if value is not None)
+        raise InputError(f"{record.name} makes no use of {name}; pcmci_plus is for time series")
+    in_time = timing.is_given or (record is not None and record.in_time)
     dataset = interpret(
         data,
         environments,
@@ -87,7 +107,7 @@ def analysis_of(
         target,
         wild_type=wild_type,
         columns=columns,
-        in_time=record is not None and record.in_time,
+        timing=timing if in_time else None,
         numbers_only=not (record and record.categories) and target is None,
     )
     record = record or usual_method(dataset, options)
@@ -95,6 +115,8 @@ def analysis_of(
         warnings.warn(note, stacklevel=3)
     method_to_run = record if dataset.target is None else for_target(record)
     analysis = Analysis.of(method_to_run, dataset, options)
+    for note in analysis.data.notes[len(dataset.notes) :]:
+        warnings.warn(note, stacklevel=3)
     if analysis.gap_note and "missing" not in options:
         warnings.warn(analysis.gap_note, stacklevel=3)
     return analysis

@@ -1,18 +1,21 @@
-"""Half-samples that keep a data set's design: its environments, or its order in time.
+"""Half-samples that keep a data set's design: its environments, its subjects, or its order in time.
 
 A test takes a row that is drawn twice for two rows of evidence, so sampling with replacement finds
 edges in pure noise. Half of the rows, each once, vary as much and mislead no test.
 """
 
 import math
+from dataclasses import replace
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from ..errors import InputError, check_count
+from ..table.dataset import Role
 from .analysis import Analysis
 
-_FEWEST_TO_HALVE = 8
+_FEWEST_TO_HALVE, _FEWEST_SUBJECTS = 8, 4
 
 
 class Rows:
@@ -48,35 +51,52 @@ class Rows:
         return self._analysis._replace(data=self._analysis.data.take(self.rows(rng)))
 
 
-class Blocks:
-    """Stretches that cover half of the time and do not overlap, each with the past of its lags.
+class Subjects:
+    """Half of the subjects, each with all its rows."""
 
-    Missing values part them, so no test pairs the end of one block with the start of the next.
-    """
+    def __init__(self, analysis: Analysis) -> None:
+        self._analysis, self._role = analysis, analysis.data.roles["subject"]
+
+    def sample(self, rng: np.random.Generator) -> Analysis:
+        count = len(self._role.names)
+        chosen = 2 * rng.permutation(count) < count
+        rows = np.flatnonzero(chosen[self._role.codes])
+        return self._analysis._replace(data=self._analysis.data.take(rows))
+
+
+class Blocks:
+    """Stretches that cover half of the time and do not overlap. Other rows serve as their past."""
 
     def __init__(self, analysis: Analysis, reach: int, length: int | None) -> None:
-        if analysis.data.roles:
-            raise InputError("a time series is resampled in blocks, and takes no environments")
-        self._reach, self._usable = reach, len(analysis.data) - reach
+        self._analysis, self._reach, self._usable = analysis, reach, len(analysis.data) - reach
         default = math.ceil(2 * max(self._usable, 1) ** (1 / 3))
         self._length = check_count("block_length", default if length is None else length, 1)
         if 2 * self._length > self._usable:
             raise InputError(f"block_length must be at most half the series, {self._usable // 2}")
-        missing = "testwise" if analysis.options.get("missing") == "testwise" else "drop"
-        self._analysis = analysis._replace(options=analysis.options | {"missing": missing})
 
-    def sample(self, rng: np.random.Generator) -> Analysis:
+    def rows(self, rng: np.random.Generator) -> np.ndarray:
         count = (self._usable // self._length + 1) // 2
         skipped = np.sort(rng.integers(self._usable - count * self._length + 1, size=count))
-        starts = skipped + self._length * np.arange(count)
-        blocks = starts[:, None] + np.arange(self._reach + self._length)
-        rows = np.pad(blocks, ((0, 0), (0, self._reach)), constant_values=-1).ravel()
-        return self._analysis._replace(data=self._analysis.data.take_spaced(rows))
+        starts = self._reach + skipped + self._length * np.arange(count)
+        return (starts[:, None] + np.arange(self._length)).ravel()
+
+    def sample(self, rng: np.random.Generator) -> Analysis:
+        data = self._analysis.data
+        past_only = np.ones(len(data), bool)
+        past_only[self.rows(rng)] = False
+        roles = {**data.roles, "past_only": Role.of(past_only)}
+        return self._analysis._replace(data=replace(data, roles=roles))
 
 
-def resampler(analysis: Analysis, block_length: int | None) -> Rows | Blocks:
-    if (reach := analysis.method.reach) is not None:
-        return Blocks(analysis, reach(analysis.options), block_length)
-    if block_length is not None:
-        raise InputError("block_length is for time series")
-    return Rows(analysis)
+Resampler: TypeAlias = Rows | Subjects | Blocks
+
+
+def resampler(analysis: Analysis, block_length: int | None) -> Resampler:
+    if (reach := analysis.method.reach) is None:
+        if block_length is not None:
+            raise InputError("block_length is for time series")
+        return Rows(analysis)
+    subjects = analysis.data.roles.get("subject")
+    if block_length is None and subjects is not None and len(subjects.names) >= _FEWEST_SUBJECTS:
+        return Subjects(analysis)
+    return Blocks(analysis, reach(analysis.options), block_length)

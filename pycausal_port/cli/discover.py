@@ -58,6 +58,19 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add("--wild-type", metavar="LABEL", help="what --perturbed says where nothing was perturbed")
     add("--target", metavar="COLUMN", help="find the causes of this variable alone, by ICP")
 
+    add = parser.add_argument_group("time series").add_argument
+    add("--time", metavar="COLUMN", help="each row's date, time or step number")
+    add("--subject", metavar="COLUMN", help="each row's person or run")
+    add("--day", metavar="COLUMN", help="the day of a diary; no lag spans a night")
+    add("--step", type=_value, help="such as 1D, 3h, month or row, if the spacing is uneven")
+    add("--time-format", metavar="FORMAT", help="such as %%d/%%m/%%Y, if dates leave it open")
+    add("--mask", metavar="COLUMN", help="true or 1 in the rows to leave out")
+    add("--tau-max", type=int, metavar="N", help="the longest lag; 1 by default")
+    add("--detrend", action=argparse.BooleanOptionalAction, help="by default, if a trend is shared")
+    add("--season", type=float, action="append", metavar="STEPS", help="take out such a cycle")
+    add("--no-season", dest="season", action="store_const", const=[], help="look for none")
+    add("--remove-levels", action=argparse.BooleanOptionalAction, help="each subject's own")
+
     add = parser.add_argument_group("the method's options").add_argument
     add("--alpha", type=float, metavar="A", help="significance level")
     add("--test", help=f"{', '.join(TESTS)}; by default it suits the columns")
@@ -76,7 +89,6 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add("--pairs", action="store_const", const=True, help="ICP on each pair of environments")
     add("--beta", type=_value, help="the cut on z-scores for dr_ffl and transwesd")
     add("--fdr", type=float, help="their false discovery rate, in place of --beta")
-    add("--tau-max", type=int, metavar="N", help="the longest lag of a time series")
     add(
         "--set",
         type=_setting,

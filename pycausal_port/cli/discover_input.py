@@ -12,30 +12,36 @@ import pandas as pd
 from ..errors import InputError, listing
 from ..io.tables import ReadOptions, Sheet, read_sheet
 from ..table.cells import Cells
-from ..table.dataset import Dataset
+from ..table.dataset import Dataset, Timing
 from ..table.interpret import Files, interpret
-from .flags import READ_OPTIONS, given
+from ..table.timeline import role_by_name
+from .flags import READ_OPTIONS, TIME_OPTIONS, given
 
 
 def load(options: argparse.Namespace, in_time: bool) -> Dataset:
     conditions = _conditions(options)
     perturbed = [] if conditions is not None else _perturbed_columns(options)
-    roles = [name for name in (options.env, options.target, *perturbed) if name is not None]
+    timing = Timing(**given(options, TIME_OPTIONS))
+    in_time |= timing.is_given
+    named = options.env, options.target, *perturbed, *timing[:4]
+    roles = [name for name in named if name is not None]
     keys = [] if conditions is None or options.env else list(conditions.columns)
     reading = ReadOptions(**given(options, READ_OPTIONS))
     sheets = [read_sheet(path, reading, roles + keys) for path in options.files]
     names = list(dict.fromkeys(name for sheet in sheets for name in sheet.names))
+    if in_time and reading.columns and (more := _timing_columns(names, timing, reading)):
+        sheets = [read_sheet(path, reading, roles + keys + more) for path in options.files]
     if absent := [name for name in roles if not any(name in sheet.frame for sheet in sheets)]:
         raise InputError(f"there is no column {listing(absent)} in use, only {listing(names, 30)}")
     identifiers = {name: kind for sheet in sheets for name, kind in sheet.identifiers.items()}
-    if in_time:
-        _restore_empty_rows(sheets)
+    for sheet in sheets if in_time else ():
+        _restore_empty_rows(sheet)
     frame = _merged(_stacked(sheets, options.files, [*identifiers, *perturbed]), perturbed)
 
     environments: Any = options.env
+    by_row = np.repeat([str(path) for path in options.files], [len(one.frame) for one in sheets])
     if options.env_per_file:
-        sizes = [len(sheet.frame) for sheet in sheets]
-        environments = np.repeat([str(path) for path in options.files], sizes)
+        environments = by_row
         conditions = None if conditions is None else _by_path(conditions, options.files)
     data = interpret(
         frame,
@@ -44,8 +50,8 @@ def load(options: argparse.Namespace, in_time: bool) -> Dataset:
         options.target,
         wild_type=options.wild_type,
         columns=[name for name in reading.columns if name in frame],
-        in_time=in_time,
-        files=Files(names, identifiers),
+        timing=timing if in_time else None,
+        files=Files(names, identifiers, by_row if len(sheets) > 1 else None),
     )
     notes = (*(note for sheet in sheets for note in sheet.notes), *data.notes)
     data = replace(data, notes=notes)
@@ -99,11 +105,18 @@ def _stacked(sheets: list[Sheet], paths: list[Path], optional: Collection[str]) 
     return frame
 
 
-def _restore_empty_rows(sheets: list[Sheet]) -> None:
+def _timing_columns(names: list[Any], timing: Timing, reading: ReadOptions) -> list[Any]:
+    """The columns besides the chosen ones in which to seek what `timing` leaves open."""
+    is_open = {"time": timing.time is None, "subject": timing.subject is None}
+    return [
+        name
+        for name in names
+        if name not in reading.columns and (name == names[0] or is_open.get(role_by_name(name)))
+    ]
+
+
+def _restore_empty_rows(sheet: Sheet) -> None:
     """In a time series they are gaps."""
-    if len(sheets) > 1:
-        raise InputError("a time series must be in one file")
-    [sheet] = sheets
     rows = sheet.frame.index
     sheet.frame = sheet.frame.reindex(range(rows[0], rows[-1] + 1))
 

@@ -15,7 +15,7 @@ from ..io.edge_list import NAMES
 from ..io.spreadsheet import csv_lines
 from ..result import Result
 from ..table.dataset import Dataset
-from .flags import with_flags
+from .flags import TIME_OPTIONS, with_flags
 
 _WORDS = {
     "->": "{} causes {}",
@@ -39,6 +39,10 @@ def describe_data(data: Dataset) -> Iterator[str]:
     yield f"Read {len(data):,} rows of {len(data.labels):,} variables: {listing(data.labels, 30)}"
     if text := data.not_numeric:
         yield "Categories: " + ", ".join(f"{name} ({data.count_levels(name)})" for name in text)
+    if (subjects := data.roles.get("subject")) is not None:
+        yield f"Subjects ({len(subjects.names):,}): {listing(subjects.names)}"
+    if data.spacing:
+        yield f"Time: {data.spacing}"
     if (environments := data.roles.get("environments")) is not None:
         yield f"{len(environments.names)} environments: {listing(environments.names)}"
     if (perturbed := data.roles.get("perturbed")) is not None:
@@ -48,16 +52,20 @@ def describe_data(data: Dataset) -> Iterator[str]:
     yield from (f"Note: {with_flags(note)}" for note in dict.fromkeys(data.notes))
 
 
-def describe(analysis: Analysis, outcome: Any, rows_read: int) -> Iterator[str]:
+def describe(
+    analysis: Analysis, outcome: Any, rows_read: int, notes_told: int = 0
+) -> Iterator[str]:
     """`outcome` is the method's result, or its bootstrap."""
     stability = outcome if isinstance(outcome, BootstrapResult) else None
     result, method = stability.result if stability else outcome, analysis.method
     rows = int(getattr(result, "n_rows", None) or len(analysis.data))
     how = filter(None, [_settings(analysis, result), f"used {rows:,} of {rows_read:,} rows"])
     yield f"{method.name}: {'; '.join(how)}"
+    yield from (f"Note: {with_flags(note)}" for note in analysis.data.notes[notes_told:])
     if analysis.gap_note:
         yield analysis.gap_note
-    if not (method.uses or method.in_time) and (unused := analysis.unused_roles):
+    unused = analysis.unused_roles
+    if unused and (not method.uses or unused[0] in TIME_OPTIONS):
         yield with_flags(f"This method pools all rows; it makes no use of `{unused[0]}`.")
     told = result if isinstance(result, Result) else Result()
     yield from told.findings()

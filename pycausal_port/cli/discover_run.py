@@ -56,7 +56,9 @@ def _run(options: argparse.Namespace) -> None:
             how = (options.block_length, options.seed, options.workers, options.scheduler)
             outcome = bootstrap_of(analysis, options.bootstrap, *how)
         outcomes[name] = outcome
-        reports[name] = heading + _say(["", *describe(analysis, outcome, len(data))])
+        reports[name] = heading + _say(
+            ["", *describe(analysis, outcome, len(data), len(data.notes))]
+        )
     if len(methods) > 1:
         _say(["", *describe_agreement(agreement(outcomes))])
     for path in options.out:

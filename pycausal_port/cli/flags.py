@@ -12,10 +12,12 @@ READ_OPTIONS = (
 METHOD_OPTIONS = (
     *("alpha", "test", "score", "lambda_", "missing", "m_max", "maj_rule", "solve_confl"),
     *("forbidden", "required", "tiers", "pairs", "beta", "fdr", "tau_max"),
+    *("detrend", "season", "remove_levels"),
 )
+TIME_OPTIONS = ("time", "subject", "day", "mask", "step", "time_format")
 FLAGS = {
     name: "--" + name.replace("_", "-")
-    for name in (*READ_OPTIONS, *METHOD_OPTIONS, "perturbed", "target", "wild_type")
+    for name in (*READ_OPTIONS, *METHOD_OPTIONS, *TIME_OPTIONS, "perturbed", "target", "wild_type")
 } | {"environments": "--env", "forbidden": "--forbid", "required": "--require", "tiers": "--tier"}
 FLAGS["lambda_"] = "--penalty"
 _PYTHON_OPTION = re.compile(r"`(\w+)`|\b(\w+)=(?:'(\w+)'|(True|False))")

@@ -37,6 +37,8 @@ class Method(NamedTuple):
         Whether it takes options of any other name too.
     level
         Its option for a significance level, which `alpha` and a study's level then reach.
+    read
+        ``read(data, options)`` gives the data set as this method takes it, with any further notes.
     defaults
         ``defaults(data, options)`` gives the front door's choices for options that were left out.
     categories
@@ -49,7 +51,7 @@ class Method(NamedTuple):
         Whether each experiment must be for one variable.
     reach
         For a method of time series, gives from the options how many steps back it looks. Its rows
-        are resampled in blocks. Those of other methods are drawn within their roles.
+        are resampled by subject or in blocks. Those of other methods are drawn within their roles.
     for_target
         The method that stands in for this one when a `target` is named.
     in_study
@@ -69,6 +71,7 @@ class Method(NamedTuple):
     options: Callable[[], Collection[str]]
     any_options: bool = False
     level: str | None = None
+    read: Callable[[Dataset, Options], Dataset] = lambda data, options: data
     defaults: Callable[[Dataset, Options], Options] = lambda data, options: {}
     categories: bool = False
     gaps: Gaps = "refused"

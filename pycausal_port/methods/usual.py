@@ -33,6 +33,7 @@ def _is_screen(data: Dataset) -> bool:
 
 # The first that suits the data, and has all the options that were given.
 _CHOICES: dict[str, Callable[[Dataset], bool]] = {
+    "pcmci_plus": lambda data: not {"time", "subject", "day", "mask"}.isdisjoint(data.roles),
     "icp": lambda data: data.target is not None,
     "knockouts": _is_screen,
     "boss_env": lambda data: "environments" in data.roles or _has_replicates(data, "perturbed"),
@@ -43,7 +44,7 @@ _CHOICES: dict[str, Callable[[Dataset], bool]] = {
 
 def usual_method(data: Dataset, options: Mapping[str, Any]) -> Method:
     records = [METHODS[name] for name, suits in _CHOICES.items() if suits(data)]
-    if data.target is not None:
+    if data.target is not None or records[0].in_time:
         return records[0]
     # A method without roles is said to pool the rows. One with some would drop the rest unseen.
     records[1:] = [one for one in records[1:] if not one.uses or {*data.roles} <= {*one.uses}]

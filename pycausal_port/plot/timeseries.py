@@ -3,13 +3,15 @@
 import numpy as np
 
 from ..errors import InputError, check_choice
-from ..graphs.marks import TAIL
+from ..graphs.marks import ARROW, TAIL
 from ..timeseries.results import LaggedLinks
 from .canvas import BLUE, GREY, Figure, pyplot, wrapped
 from .drawing import Panel, Stroke, draw
 from .graph import SIGNS, weighted
 
 _MOST_SERIES_IN_A_GRID = 30
+_LOOP = "\N{ANTICLOCKWISE OPEN CIRCLE ARROW}"
+_UNBROKEN = str.maketrans(" -", "\N{NO-BREAK SPACE}\N{MINUS SIGN}")
 
 
 def plot_lagged_links(links: LaggedLinks, kind: str = "graph") -> Figure:
@@ -18,22 +20,30 @@ def plot_lagged_links(links: LaggedLinks, kind: str = "graph") -> Figure:
 
 
 def _lag_graph(links: LaggedLinks) -> Figure:
-    """An arrow per linked pair, marked with its lags, strongest first. A line has no direction."""
-    strengths = np.nan_to_num(links.values) * links.significant
-    strokes, weights = [], []
-    for a, b in np.argwhere(strengths.any(axis=2) & ~np.eye(len(strengths), dtype=bool)).tolist():
-        lags = sorted(
-            np.flatnonzero(strengths[a, b] * links.directed[a, b]),
-            key=lambda lag: -abs(strengths[a, b, lag]),
-        )
-        if lags:
-            strokes.append(Stroke(a, b, text=",".join(map(str, lags))))
+    """An arrow per linked pair, marked with its lags, strongest first. A line has no direction.
+
+    A series' memory, its links to itself, is written in its box.
+    """
+    strengths = np.nan_to_num(links.values)
+    strokes, weights, memories = [], [], {}
+    for a, b in np.argwhere(links.significant.any(axis=2)).tolist():
+        lags = sorted(np.flatnonzero(links.directed[a, b]), key=lambda k: -abs(strengths[a, b, k]))
+        listed = ",".join(map(str, lags))
+        if a == b:
+            memories[a] = f"{_LOOP} {listed}: {strengths[a, a, lags[0]]:.2f}".translate(_UNBROKEN)
+        elif lags:
+            strokes.append(Stroke(a, b, text=listed))
             weights.append(strengths[a, b, lags[0]])
-        if a < b and strengths[a, b, 0] and links.undirected[a, b]:
-            strokes.append(Stroke(a, b, (TAIL, TAIL), text="0"))
+        if a < b and links.undirected[a, b]:
+            is_conflict = links.conflicts[a, b]
+            marks, text = ((ARROW, ARROW), "0?") if is_conflict else ((TAIL, TAIL), "0")
+            strokes.append(Stroke(a, b, marks, text=text))
             weights.append(strengths[a, b, 0])
-    title = f"{links.method}: links and their lags"
-    return draw(links.labels, [Panel(title, weighted(strokes, weights))], SIGNS)
+    key = [f"{_LOOP} own lags and strength"] * bool(memories)
+    key += ["? conflicting directions"] * bool(links.conflicts.any())
+    title = "; ".join([f"{links.method}: links and their lags", *key])
+    names = tuple(f"{label} {memories.get(i, '')}".strip() for i, label in enumerate(links.labels))
+    return draw(names, [Panel(title, weighted(strokes, weights))], SIGNS)
 
 
 def _lag_functions(links: LaggedLinks) -> Figure:

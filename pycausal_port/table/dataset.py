@@ -12,7 +12,7 @@ import numpy as np
 from ..data import Interpreted, Table
 from ..errors import InputError, listing
 from ..labels import Label, Labels, position
-from .cells import NUMBERS, NUMERIC, ORDERED, TIMES, Cells, ChosenRows, SpacedRows
+from .cells import NUMBERS, NUMERIC, ORDERED, TIMES, Cells, ChosenRows
 from .few_values import have_few_values
 
 if TYPE_CHECKING:
@@ -32,6 +32,21 @@ class Variable(NamedTuple):
     holds_times: bool
 
 
+class Timing(NamedTuple):
+    """What a user says of the rows of a time series. `pcmci` describes the fields."""
+
+    time: Any = None
+    subject: Any = None
+    day: Any = None
+    mask: Any = None
+    step: Any = None
+    time_format: str | None = None
+
+    @property
+    def is_given(self) -> bool:
+        return any(field is not None for field in self)
+
+
 class Role(NamedTuple):
     """What a column that is no variable says of each row: ``names[codes[row]]``.
 
@@ -40,6 +55,13 @@ class Role(NamedTuple):
 
     codes: np.ndarray
     names: tuple[Any, ...]
+
+    @classmethod
+    def of(cls, items: np.ndarray) -> Role:
+        import pandas as pd
+
+        codes, names = pd.factorize(items)
+        return cls(codes, tuple(names.tolist()))
 
     def take(self, rows: np.ndarray) -> Role:
         import pandas as pd
@@ -67,6 +89,9 @@ class Role(NamedTuple):
             for own, theirs in (divmod(pair, len(other.names)) for pair in pairs)
         ]
 
+    def numbers(self) -> np.ndarray:
+        return np.array(self.names)[self.codes]
+
     def by_row(self) -> np.ndarray:
         return np.fromiter(self.names, object, len(self.names))[self.codes]
 
@@ -79,6 +104,10 @@ class Dataset(Interpreted):
     is the one variable whose causes are asked for. `notes` say what was left out of the table.
     Only a simulation has `as_targets`: its unperturbed first rows, with each variable as it is
     seen when it is the target.
+
+    A time series is in order, subject by subject, and `spacing` says how. Its roles may be
+    "subject", "day", "time", whose names are steps, "mask", whose names are tuples of series, and
+    "past_only", which is true for the rows that only serve as the past of others.
     """
 
     cells: Cells
@@ -86,6 +115,7 @@ class Dataset(Interpreted):
     target: Label | None = None
     notes: tuple[str, ...] = ()
     as_targets: np.ndarray | None = None
+    spacing: str = ""
 
     @classmethod
     def of(cls, data: Any, labels: Any = None) -> Dataset:
@@ -188,10 +218,6 @@ class Dataset(Interpreted):
     def take(self, rows: np.ndarray) -> Dataset:
         roles = {name: role.take(rows) for name, role in self.roles.items()}
         return Dataset(ChosenRows(self.cells, rows), roles, self.target, self.notes)
-
-    def take_spaced(self, rows: np.ndarray) -> Dataset:
-        """These rows without their roles, and with a row of gaps for each -1."""
-        return Dataset(SpacedRows(self.cells, rows), target=self.target)
 
     def derived(self, derive: Callable[[Dataset], Derived]) -> Derived:
         """``derive(self)``, which all the methods that run on this data set then share."""

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from ..data import is_frame, refuse_disorder
+from ..data import is_frame
 from ..errors import InputError
 from ..labels import Label, position, positions
-from .dataset import Dataset, Role
+from .dataset import Dataset, Role, Timing
 from .identifiers import identifier_kind, is_identifier_name
 from .roles import (
     as_perturbed,
@@ -20,6 +20,8 @@ from .roles import (
     read_role,
     shared_column,
 )
+from .series import notes_on_time, stacked, without_traits
+from .timeline import read_timeline
 
 # Most columns show within these first rows that they neither name the rows nor are constant.
 _FIRST_ROWS = 256
@@ -29,10 +31,14 @@ _MEASUREMENT = rf"[\s(<>$€£+-]*{_NUMBER}[\s)]*(%|[^\W\d]{{1,3}})?\s*"
 
 
 class Files(NamedTuple):
-    """What a reader found in a table's files: all their columns' names, and their identifiers."""
+    """What a reader found in a table's files: all their columns' names, and their identifiers.
+
+    If there are several, `by_row` has each row's file.
+    """
 
     names: Collection[Label]
     identifiers: Mapping[Label, str]
+    by_row: np.ndarray | None = None
 
 
 def interpret(
@@ -43,16 +49,20 @@ def interpret(
     *,
     wild_type: Any = None,
     columns: Sequence[Label] | None = None,
-    in_time: bool = False,
+    timing: Timing | None = None,
     numbers_only: bool = False,
     files: Files | None = None,
 ) -> Dataset:
     """Tell the variables from the other columns. `discover` describes the first arguments.
 
-    `in_time` says that the rows are a time series, and `numbers_only` that categories are of no
+    `timing` says that the rows are a time series, and `numbers_only` that categories are of no
     use. A table from `files` loses every column that does not look like a variable. One that the
     user built loses only those that no method could use.
     """
+    if timing is not None:
+        if environments is not None and timing.subject is None:
+            environments, timing = None, timing._replace(subject=environments)
+        data, timing = stacked(data, timing)
     whole = Dataset.of(data)
     frame, labels = whole.frame, whole.labels
     names = set(labels if files is None else files.names)
@@ -64,25 +74,32 @@ def interpret(
         environments = shared_column(perturbed, labels)
     roles = _roles(frame, environments, perturbed, wild_type, names)
 
-    taken = [given for given in (environments, perturbed) if isinstance(given, str)]
+    taken: list[Label] = [given for given in (environments, perturbed) if isinstance(given, str)]
     if target in taken:
         raise InputError(f"target: column {target!r} cannot also tell the rows apart")
     asked = [labels[i] for i in positions(labels, columns, "columns")]
     if asked and target is not None:
         asked.append(target)
+    timeline = None
+    if timing is not None:
+        timeline = read_timeline(frame, timing, [*asked, *taken], files.by_row if files else None)
+        taken += timeline.taken
     used = [label for label in dict.fromkeys(asked or labels) if label not in taken]
     doubtful = set() if asked else set(used) - {target}
     by_environment = roles.get("environments") if files or numbers_only else None
     aside, notes = _not_variables(whole, doubtful, by_environment, files)
-    if in_time:
-        _refuse_disorder(frame, aside)
-        if files is None:
-            _refuse_unread_times(aside)
+    if timeline is not None and "time" not in timeline.roles:
+        _ask_for_time(frame, aside, "subject" in timeline.roles)
     notes += [
         f"left out {n!r}, which holds {kind}; `columns` can keep it" for n, kind in aside.items()
     ]
     cells = whole.cells.only([label for label in used if label not in aside])
-    return _within_variables(Dataset(cells, roles, target, tuple(notes)))
+    found = Dataset(cells, roles, target, tuple(notes))
+    if timeline is not None:
+        found = without_traits(timeline.ordered(found), doubtful)
+    elif not roles:
+        found = replace(found, notes=(*notes, *notes_on_time(frame, found, aside)))
+    return _within_variables(found)
 
 
 def _is_perturbed(column: pd.Series, names: Collection[Label], files: Files | None) -> bool:
@@ -182,24 +199,17 @@ def _refuse_measurements(column: pd.Series) -> None:
         )
 
 
-def _refuse_unread_times(aside: Mapping[Label, str]) -> None:
-    """Text may be dates in a form whose order is unknown, and perhaps the newest comes first."""
-    if "dates" not in aside.values():
-        for label, kind in aside.items():
-            if kind == "identifiers":
-                raise InputError(
-                    f"data: column {label!r} names the rows; if it is the time, convert it with "
-                    "pd.to_datetime, and otherwise leave it out"
-                )
-
-
-def _refuse_disorder(frame: pd.DataFrame, aside: Mapping[Label, str]) -> None:
-    refuse_disorder(frame.index)
+def _ask_for_time(frame: pd.DataFrame, aside: Mapping[Label, str], has_subjects: bool) -> None:
+    """A column that is left out may be the time, or name subjects. To drop it would hide that."""
     for label, kind in aside.items():
-        if kind in ("dates", "row numbers") and not frame[label].dropna().is_monotonic_increasing:
+        column = frame[label].dropna()
+        if kind == "identifiers" and not column.is_unique:
+            continue
+        is_rising = column.dtype.kind in "fiu" and column.is_monotonic_increasing
+        if kind in ("dates", "row numbers", "identifiers") and not (is_rising or has_subjects):
             raise InputError(
-                f"the rows are not in the order of column {label!r}; sort them oldest first, "
-                "or leave that column out if it is not the time"
+                f"column {label!r} names the rows; if it is the time, name it with `time`, and "
+                "otherwise put the rows oldest first and leave it out"
             )
 
 

@@ -20,13 +20,21 @@ Triple: TypeAlias = tuple[int, int, int]
 
 
 def orient(
-    skeleton: Skeleton, rule: ColliderRule, mark_conflicts: bool
+    skeleton: Skeleton, rule: ColliderRule, mark_conflicts: bool, one_way: np.ndarray
 ) -> tuple[np.ndarray, list[Triple]]:
     """Marks at [column, effect] and the ambiguous triples. Votes amend the separating sets."""
     count = skeleton.n_series
     marks = np.where(skeleton.adjacent, FORWARD, "")
     marks[:count][skeleton.adjacent[:count]] = UNDIRECTED
+    known = one_way & skeleton.adjacent[:count]
+    marks[:count][known], marks[:count][known.T] = FORWARD, BACKWARD
     triples = _unshielded_triples(skeleton.adjacent)
+    if known.any():
+        triples = [
+            (cause, middle, end)
+            for cause, middle, end in triples
+            if marks[middle, end] == UNDIRECTED and marks[cause, middle] != BACKWARD
+        ]
     colliders, ambiguous = _judge(skeleton, triples, rule)
     arrows = ((x, middle) for cause, middle, end in colliders for x in (end, cause) if x < count)
     _draw(marks, arrows, mark_conflicts)
@@ -41,6 +49,26 @@ def orient(
             arrows = ((a, b) for b, a in open_links if implies(marks[:count], a, b))
             changed |= _draw(marks, arrows, mark_conflicts)
     return marks, ambiguous
+
+
+def one_dag(marks: np.ndarray, order: list[int]) -> np.ndarray:
+    """True at [column, effect] for the arrows, and for open links directed without a collider.
+
+    Each step points every open link at the first series of `order` whose open neighbours are all
+    linked. As in tigramite, an arrow links two of them only if it leaves the later column.
+    """
+    count = marks.shape[1]
+    arrows, is_open = marks == FORWARD, marks[:count] == UNDIRECTED
+    backward = marks[:count] == BACKWARD
+
+    def is_sink(series: int) -> bool:
+        near = np.flatnonzero(is_open[series])
+        return len(near) > 0 and all(is_open[ab] or backward[ab] for ab in combinations(near, 2))
+
+    while (sink := next(filter(is_sink, order), None)) is not None:
+        arrows[:count, sink] |= is_open[sink]
+        is_open[sink] = is_open[:, sink] = False
+    return arrows
 
 
 def _unshielded_triples(adjacent: np.ndarray) -> list[Triple]:

@@ -7,37 +7,50 @@ from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
-from scipy.special import ndtri
+from scipy.special import chdtrc, ndtri
 
 from ..compiled import kernel
-from ..errors import InputError, check_choice
+from ..errors import InputError, check_choice, listing
 from ..independence.base import CITest
 from ..independence.choose import as_test
 from ..independence.gaussian import GaussCITest, correlation_of
 from ..independence.partial_correlation import partial_correlation
 from ..independence.records import TESTS
 from ..independence.residual_test import ResidualTest
-from ..linalg import PROPORTIONAL, dependence_error, dependent_columns
+from ..linalg import DEPENDENT, PROPORTIONAL, dependence_error, dependent_columns
 from ..tails import two_sided_t
-from .window import LEAST_ROWS, Lagged, Window
+from .adjusted import Features
+from .gaps import Gapped, fill_from_own_rows
+from .window import LEAST_ROWS, NO_COLUMN, Lagged, Window
 
 ArrayTest: TypeAlias = Callable[[np.ndarray, np.ndarray, np.ndarray], tuple[float, float]]
 LinkTestChoice: TypeAlias = str | type[CITest] | ArrayTest | None
 
-NO_COLUMN = -1
 # Compiled work returns to Python, where Ctrl-C is noticed, after about this many operations.
 _OPERATIONS_PER_SLICE = 10**8
 
 
 class LinkTest(ABC):
+    name = "own"
+
     def __init__(self, window: Window) -> None:
         self.window = window
+        # At [column, effect], the links that are taken for granted and so never tested.
+        self.required: np.ndarray | None = None
         # In place of an ordered set: a list of levels repeats its questions.
         self.impossible: dict[tuple[Lagged, Lagged, tuple[Lagged, ...]], None] = {}
 
     def __call__(self, x: np.ndarray, y: np.ndarray, given: np.ndarray) -> np.ndarray:
         """Strengths and p-values, NaN where impossible. Rows of `given` may hold NO_COLUMN."""
-        answers = self._answers(x, y, given)
+        if self.required is None or not (known := self.required[x, y]).any():
+            return self.measure(x, y, given)
+        answers = np.stack([np.ones(len(x)), np.zeros(len(x))])
+        answers[:, ~known] = self.measure(x[~known], y[~known], given[~known])
+        return answers
+
+    def measure(self, x: np.ndarray, y: np.ndarray, given: np.ndarray) -> np.ndarray:
+        """The same, even for a link that is required."""
+        answers = self._answers(x, y, given) if len(x) else np.empty((2, 0))
         name = self.window.lagged
         for i in np.flatnonzero(np.isnan(answers[1])):
             answers[0, i] = np.nan
@@ -51,9 +64,13 @@ class LinkTest(ABC):
 class PartialCorrelation(LinkTest):
     """Student's t test of a partial correlation. Without gaps, one matrix serves every test."""
 
+    name = "partial correlation"
+
     def __init__(self, window: Window) -> None:
         super().__init__(window)
-        if not window.has_gaps:
+        if window.has_gaps:
+            self._gapped = Gapped.of(window)
+        else:
             self._corr = correlation_of(window.usable())
             self._refuse_copies()
 
@@ -61,8 +78,8 @@ class PartialCorrelation(LinkTest):
         """Akaike's criterion for the regression of a standardised series on these columns."""
         columns = np.append(parents, effect)
         if self.window.has_gaps:
-            block = self.window.complete(columns)
-            rows = len(block)
+            own = self.window.own_rows(np.append([effect, effect], parents))
+            block, rows = self.window.table[own[:, None], columns], len(own)
         else:
             rows = len(self.window.rows)
         if rows <= len(columns):
@@ -80,7 +97,7 @@ class PartialCorrelation(LinkTest):
         for start in range(0, len(x), step):
             batch = (array[start : start + step] for array in (questions, values, dof))
             if window.has_gaps:
-                _fill_from_complete_rows(window.table, *batch)
+                fill_from_own_rows(self._gapped, *batch)
             else:
                 _fill_from_matrix(self._corr, len(window.rows), *batch)
         if (singular := np.abs(values) > PROPORTIONAL).any():
@@ -121,41 +138,100 @@ class FunctionOfArrays(LinkTest):
 
 
 class TableTest(LinkTest):
-    """One of the tests that PC takes, built on the lagged table."""
+    """One of the tests that PC takes, built on the lagged table.
 
-    def __init__(self, window: Window, build: Callable[[Any], CITest]) -> None:
+    One that has a name is built once. Another is built on each question's own rows, if need be.
+    """
+
+    def __init__(
+        self, window: Window, build: Callable[..., CITest], name: str | None = None
+    ) -> None:
         super().__init__(window)
-        self._build = build
+        self._build, self._test, self.name = build, None, name or self.name
+        columns = np.arange(window.table.shape[1])
         if not window.has_gaps:
-            self._test = self._on(window.usable(), np.arange(window.table.shape[1]))
+            self._test = build(self._frame(window.usable(), columns))
+        elif name and not window.is_masked:
+            self._test = build(self._frame(window.usable(), columns), missing="testwise")
 
     def _answers(self, x: np.ndarray, y: np.ndarray, given: np.ndarray) -> np.ndarray:
         questions = np.column_stack([x, y, given])
         return np.array([self._answer(present(question)) for question in questions]).T
 
     def _answer(self, columns: np.ndarray) -> tuple[float, float]:
-        if not self.window.has_gaps:
+        if self._test is not None:
             return _measure(self._test, columns.tolist(), len(self.window.rows))
         block = self.window.complete(columns)
         try:
-            test = self._on(block, columns)
+            test = self._build(self._frame(block, columns))
         except InputError:  # Too few rows are left, or a series is flat in them.
             return math.nan, math.nan
         return _measure(test, list(range(len(columns))), len(block))
 
-    def _on(self, block: np.ndarray, columns: np.ndarray) -> CITest:
+    def _frame(self, block: np.ndarray, columns: np.ndarray) -> Any:
         import pandas as pd
 
-        names = [str(self.window.lagged(column)) for column in columns]
-        return self._build(pd.DataFrame(block, columns=names))
+        window = self.window
+        names = {str(window.lagged(column)): column % window.n_series for column in columns}
+        kinds = {name: "category" for name, own in names.items() if own in window.categories}
+        frame = pd.DataFrame(block, columns=list(names))
+        return frame.astype(kinds) if kinds else frame
+
+
+class Indicators(LinkTest):
+    """Pillai's trace, for categories whose indicators have lost their levels, trends or seasons."""
+
+    name = "mixed"
+
+    def __init__(self, window: Window, features: Features) -> None:
+        super().__init__(window)
+        owned = (features.owners == series for series in range(window.n_series))
+        self._grids = [features.values[:, columns] for columns in owned]
+
+    def _answers(self, x: np.ndarray, y: np.ndarray, given: np.ndarray) -> np.ndarray:
+        questions = np.column_stack([x, y, given])
+        return np.array([self._answer(present(question)) for question in questions]).T
+
+    def _answer(self, columns: np.ndarray) -> tuple[float, float]:
+        places = self.window.own_rows(columns) + 2 * self.window.tau_max
+        lagged = zip(*np.divmod(columns, self.window.n_series), strict=True)
+        first, second, *others = (self._grids[series][places - lag] for lag, series in lagged)
+        if len(places) <= sum(block.shape[1] for block in (first, second, *others)):
+            return math.nan, math.nan
+        conditions = _span(np.column_stack([np.ones(len(places)), *others]), first[:, :0])
+        first, second = _span(first, conditions), _span(second, conditions)
+        if not (dof := first.shape[1] * second.shape[1]):
+            return math.nan, math.nan
+        cosines = first.T @ second
+        trace = float(np.sum(cosines**2))
+        p_value = chdtrc(dof, (len(places) - conditions.shape[1]) * trace)
+        return math.sqrt(trace / min(cosines.shape)), p_value
+
+
+def _span(block: np.ndarray, basis: np.ndarray) -> np.ndarray:
+    """Orthonormal columns for what `basis` leaves of these."""
+    block = block / np.maximum(np.linalg.norm(block, axis=0), 1e-300)
+    block -= basis @ (basis.T @ block)
+    sizes, axes = np.linalg.eigh(block.T @ block)
+    return block @ (axes[:, sizes > DEPENDENT] / np.sqrt(sizes[sizes > DEPENDENT]))
 
 
 def link_test(window: Window, test: LinkTestChoice) -> LinkTest:
+    if window.features is not None and test in (None, "mixed"):
+        return Indicators(window, window.features)
+    if window.features is not None or (window.is_adjusted and test == "g2"):
+        raise InputError(
+            "`test`: this one cannot read categories without their subjects' levels, trend or "
+            "season; list them under `categories` and leave `test` out, or set remove_levels=False"
+        )
+    test = "mixed" if test is None and window.categories else test
     if test in (None, "gaussian", GaussCITest):
+        if text := [window.labels[series] for series in window.categories]:
+            raise InputError(f"data: column {listing(text)} holds categories; leave `test` out")
         return PartialCorrelation(window)
     if isinstance(test, str):
         check_choice("test", test, TESTS)
-        return TableTest(window, partial(as_test, test=test))
+        return TableTest(window, partial(as_test, test=test), test)
     if isinstance(test, type) and issubclass(test, CITest):
         return TableTest(window, test)
     if isinstance(test, CITest | type) or not callable(test):
@@ -209,46 +285,3 @@ def _fill_from_matrix(
         values[i], dof[i] = math.nan, rows - size
         if rows > size:
             values[i] = partial_correlation(corr, columns[0], columns[1], columns[2:size])
-
-
-@kernel
-def _fill_from_complete_rows(
-    table: np.ndarray, questions: np.ndarray, values: np.ndarray, dof: np.ndarray
-) -> None:
-    width = questions.shape[1]
-    columns, places = np.empty(width, np.int64), np.empty(width, np.int64)
-    for a in range(width):
-        places[a] = a
-    corr = np.empty((width, width))
-    for i in range(len(questions)):
-        size = _compact(questions[i], columns)
-        rows = _correlate_complete_rows(table, columns[:size], corr)
-        values[i], dof[i] = math.nan, rows - size
-        if rows > size:
-            values[i] = partial_correlation(corr, 0, 1, places[2:size])
-
-
-@kernel
-def _correlate_complete_rows(table: np.ndarray, columns: np.ndarray, corr: np.ndarray) -> int:
-    """Fill `corr` and count the rows. A column that is flat in those rows leaves NaN."""
-    size, rows = len(columns), 0
-    block, sums = np.empty((len(table), size)), np.zeros(size)
-    for time in range(len(table)):
-        complete = True
-        for a in range(size):
-            block[rows, a] = table[time, columns[a]]
-            complete &= not math.isnan(block[rows, a])
-        if complete:
-            # Measuring from the first row keeps a flat column at exactly zero.
-            for a in range(size if rows else 0):
-                block[rows, a] -= block[0, a]
-                sums[a] += block[rows, a]
-            rows += 1
-    for row in range(rows):
-        for a in range(size):
-            block[row, a] = (block[row, a] if row else 0.0) - sums[a] / rows
-    products = np.dot(block[:rows].T, block[:rows])
-    for a in range(size):
-        for b in range(size):
-            corr[a, b] = products[a, b] / math.sqrt(products[a, a] * products[b, b])
-    return rows

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
+from ..graphs.edges import Link
 from ..graphs.graph import Edge, Graph
-from ..graphs.marks import marks_from_arcs
 from ..labels import Label, Labels
 from ..result import Result
 from .window import Lagged
@@ -28,7 +28,9 @@ class LaggedLinks(Result):
     """The strength and p-value of every link between time series, at every lag.
 
     `values` and `p_values` are arrays [cause, effect, lag]; lags under `tau_min` hold 0 and 1.
-    Lag 0 is symmetric and has no direction. `parents` are the conditions that the tests used.
+    Lag 0 is symmetric, and has a direction only where `one_way` assumed it. `required` links were
+    assumed too. `parents` are the conditions that the tests used. `adjustments` say in words what
+    was taken out of the series.
     `impossible` lists, as (x, y, given), the tests that had too few rows: their links stay.
     """
 
@@ -42,21 +44,32 @@ class LaggedLinks(Result):
     alpha_level: float
     n_rows: int
     impossible: tuple[tuple[Lagged, Lagged, tuple[Lagged, ...]], ...]
+    one_way: np.ndarray
+    required: np.ndarray
+    adjustments: tuple[str, ...]
+    test_name: str
 
     @cached_property
     def significant(self) -> np.ndarray:
         """A boolean array [cause, effect, lag] of the links that no test has ruled out."""
-        return ~(self.p_values > self.alpha_level)
+        return ~(self.p_values > self.alpha_level) | self.required
 
     @cached_property
     def directed(self) -> np.ndarray:
         """Those of the significant links that are known to run from cause to effect."""
-        return self.significant & (np.arange(self.tau_max + 1) > 0)
+        found = self.significant.copy()
+        found[:, :, 0] &= self.one_way
+        return found
 
     @cached_property
     def undirected(self) -> np.ndarray:
         """A symmetric boolean matrix of the links at lag 0 that have no direction."""
         return self.significant[:, :, 0] & ~(self.directed[:, :, 0] | self.directed[:, :, 0].T)
+
+    @cached_property
+    def conflicts(self) -> np.ndarray:
+        """Those of the undirected links that the tests want to direct both ways."""
+        return np.zeros_like(self.undirected)
 
     @cached_property
     def links(self) -> pd.DataFrame:
@@ -74,22 +87,23 @@ class LaggedLinks(Result):
     def graph(self) -> Graph:
         """A digraph with a -> b where a has a directed link to another series b.
 
-        An edge's weight is the value at its strongest lag, if every link has a value.
+        An edge's weight is the value at its strongest lag. Its `lagged` has every link.
         """
-        found = self.directed.copy()
-        found[np.diag_indices(len(self.labels))] = False
-        values = np.where(found, self.values, 0)
-        strongest = np.abs(values).argmax(axis=2, keepdims=True)
-        weights = np.take_along_axis(values, strongest, axis=2)[:, :, 0]
-        arcs = found.max(axis=2)
-        weighted = (np.abs(weights[arcs]) > 0).all()
-        marks = marks_from_arcs(arcs, "digraph")
-        return Graph(marks, self.labels, "digraph", weights if weighted else None)
+        links = []
+        for a, b, lag in self._ranked:
+            symbol = "->" if self.directed[a, b, lag] else "<->" if self.conflicts[a, b] else "--"
+            links.append(Link(self.labels[a], symbol, self.labels[b], self.values[a, b, lag], lag))
+        return Graph.from_lagged(links, self.labels)
 
     def findings(self) -> Iterator[str]:
         lags = f"{self.tau_min} to {self.tau_max}"
         yield f"{len(self._ranked)} links at lags {lags}, strongest first:"
         yield from map(self._line, self._ranked)
+
+    def notes(self) -> Iterator[str]:
+        yield from self.adjustments
+        if self.impossible:
+            yield f"{len(self.impossible):,} tests had too few rows; their links stay"
 
     def edge_details(self) -> dict[str, dict[Edge, str]]:
         index, lags = self.graph.index, {}
@@ -111,6 +125,10 @@ class LaggedLinks(Result):
     def _in_words(self, a: int, b: int, lag: int) -> str:
         cause, effect = self.labels[a], self.labels[b]
         words = f"{cause} {'->' if self.directed[a, b, lag] else '--'} {effect} at lag {lag}"
+        if self.required[a, b, lag]:
+            return f"{words} (required)"
+        if not lag and self.conflicts[a, b]:
+            return f"{words} (conflicting directions)"
         return f"{words} (could not be tested)" if np.isnan(self.p_values[a, b, lag]) else words
 
     def __repr__(self) -> str:
@@ -122,6 +140,7 @@ class LaggedLinks(Result):
         lines += map(self._line, self._ranked[:_LINKS_SHOWN])
         if len(self._ranked) > _LINKS_SHOWN:
             lines.append("  ... (all are in .links)")
+        lines += self.adjustments
         if self.impossible:
             lines.append(f"{len(self.impossible)} tests had too few rows (see .impossible)")
         return "\n".join(lines)
@@ -152,10 +171,7 @@ class OrientedLinks(LaggedLinks):
         """Those of the significant links that are known to run from cause to effect."""
         return self.marks == FORWARD
 
-    def notes(self) -> Iterator[str]:
-        if count := np.triu(self.undirected).sum():
-            yield f"Links at lag 0 without a direction, which the graph leaves out: {count}"
-
-    def _in_words(self, a: int, b: int, lag: int) -> str:
-        words = super()._in_words(a, b, lag)
-        return f"{words} (conflicting directions)" if self.marks[a, b, lag] == CONFLICT else words
+    @cached_property
+    def conflicts(self) -> np.ndarray:
+        """Those of the undirected links that the tests want to direct both ways."""
+        return self.marks[:, :, 0] == CONFLICT

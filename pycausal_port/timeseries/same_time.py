@@ -16,8 +16,8 @@ from typing import TypeAlias
 import numpy as np
 
 from ..errors import InputError
-from .link_tests import NO_COLUMN
 from .stages import LINKS_PER_BATCH, MomentaryTest
+from .window import NO_COLUMN
 
 Link: TypeAlias = tuple[int, int]
 Subset: TypeAlias = tuple[int, ...]

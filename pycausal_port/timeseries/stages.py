@@ -15,19 +15,25 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .link_tests import NO_COLUMN, LinkTest, PartialCorrelation, present
+from .assumptions import Assumptions
+from .link_tests import LinkTest, PartialCorrelation, present
+from .window import NO_COLUMN
 
 LINKS_PER_BATCH = 20_000
 
 
 def select_parents(
-    test: LinkTest, alpha: float, most_conditions: int, last: np.ndarray | None = None
+    test: LinkTest,
+    possible: np.ndarray,
+    alpha: float,
+    most_conditions: int,
+    last: np.ndarray | None = None,
 ) -> np.ndarray:
     """`last` takes the strength and the p-value of each link's last test, at [column, effect]."""
     window = test.window
     candidates = window.causes(max(window.tau_min, 1))
     # One entry per remaining link, sorted by effect and then by strength.
-    effect, candidate = np.indices((window.n_series, len(candidates))).reshape(2, -1)
+    effect, candidate = np.nonzero(possible[candidates].T)
     strength = np.full(len(effect), np.inf)
     for order in range(most_conditions + 1):
         cause = candidates[candidate]
@@ -53,10 +59,10 @@ def select_parents(
 
 
 def select_parents_by_aic(
-    test: PartialCorrelation, alphas: Sequence[float], most_conditions: int
+    test: PartialCorrelation, possible: np.ndarray, alphas: Sequence[float], most_conditions: int
 ) -> np.ndarray:
     """For each series, the parents from whichever level predicts it best. The first wins a tie."""
-    choices = [select_parents(test, alpha, most_conditions) for alpha in alphas]
+    choices = [select_parents(test, possible, alpha, most_conditions) for alpha in alphas]
     parents = np.full((len(choices[0]), max(choice.shape[1] for choice in choices)), NO_COLUMN)
     for effect, row in enumerate(parents):
         sets = [present(choice[effect]) for choice in choices]
@@ -94,33 +100,34 @@ class MomentaryTest:
             batch = slice(start, start + LINKS_PER_BATCH)
             cause, effect = causes[batch], effects[batch]
             further = [] if also_given is None else [also_given[batch]]
-            given = np.sort(np.hstack([self._of_effect[effect], self._of_cause[cause], *further]))
-            given[:, 1:][given[:, 1:] == given[:, :-1]] = NO_COLUMN
-            given[given == cause[:, None]] = NO_COLUMN
-            answers[:, batch] = self._test(cause, effect, given)
+            answers[:, batch] = self._test(cause, effect, self.conditions(cause, effect, *further))
         return answers
 
+    def conditions(self, causes: np.ndarray, effects: np.ndarray, *more: np.ndarray) -> np.ndarray:
+        given = np.sort(np.hstack([self._of_effect[effects], self._of_cause[causes], *more]))
+        given[:, 1:][given[:, 1:] == given[:, :-1]] = NO_COLUMN
+        given[given == causes[:, None]] = NO_COLUMN
+        return given
 
-def momentary_tests(test: MomentaryTest) -> tuple[np.ndarray, np.ndarray]:
+
+def momentary_tests(test: MomentaryTest, known: Assumptions) -> tuple[np.ndarray, np.ndarray]:
     """Strengths and p-values of every link, at [cause, effect, lag]."""
     window = test.window
     shape = (window.n_series, window.n_series, window.tau_max + 1)
     values, p_values = np.zeros(shape), np.ones(shape)
-    tested = np.zeros(shape, bool)
-    tested[:, :, window.tau_min :] = True
-    np.fill_diagonal(tested[:, :, 0], False)
-    cause, effect, lag = links = np.nonzero(tested)
+    cause, effect, lag = links = np.nonzero(window.by_lag(known.possible))
     values[links], p_values[links] = test(cause + lag * window.n_series, effect)
-    keep_weaker_direction(values[:, :, 0], p_values[:, :, 0])
+    keep_weaker_direction(values[:, :, 0], p_values[:, :, 0], known.one_way)
     return values, p_values
 
 
-def keep_weaker_direction(values: np.ndarray, p_values: np.ndarray) -> None:
-    """Make lag 0 symmetric, in place. NaN, a test that could not be run, counts as weaker."""
+def keep_weaker_direction(values: np.ndarray, p_values: np.ndarray, one_way: np.ndarray) -> None:
+    """Make lag 0 symmetric, in place. A known direction stands. NaN, for no test, is weaker."""
     p_ranked = np.nan_to_num(p_values, nan=2)
     stronger = np.where(
         p_ranked == p_ranked.T, np.tri(len(values), dtype=bool), p_ranked < p_ranked.T
     )
+    stronger = (stronger & ~one_way) | one_way.T
     values[stronger], p_values[stronger] = values.T[stronger], p_values.T[stronger]
 
 

@@ -1,23 +1,33 @@
 """Time series as one table, in which each series has a column for each lag.
 
 With N series, column ``lag * N + series`` holds that series `lag` steps earlier. The table reaches
-back 2 * tau_max steps, as far as a parent of a cause can lie, and every test uses the same rows.
+back 2 * tau_max steps, as far as a parent of a cause can lie, and every test may use the same rows.
+Subjects follow each other along it, and a step without a row is a row of gaps.
 """
 
+from __future__ import annotations
+
+from collections.abc import Sequence
 from typing import Any, NamedTuple, get_args
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from ..data import is_frame, numeric_table, refuse_disorder
-from ..errors import InputError, check_choice, check_count
+from ..data import numeric_table
+from ..errors import InputError, check_choice, check_count, check_number, listing
 from ..independence.missing import Deletion, Missing
 from ..labels import Label
+from ..table.dataset import Dataset, Timing
+from .adjusted import Features, adjusted, categories_of, masked_cells
+from .layout import Layout
+from .trends import Patterns
 
+NO_COLUMN = -1
 # The correlation matrix of this many columns takes 3.2 GB.
 MOST_COLUMNS = 20_000
 LEAST_ROWS = 3
 _ROWS_PER_LOOK = 64
+_MASK_TYPES = ("y", "x", "z", "xy", "xz", "yz", "xyz")
 
 
 class Lagged(NamedTuple):
@@ -31,43 +41,63 @@ class Lagged(NamedTuple):
 
 
 class Window:
-    """`table` is a view that takes no memory; `rows` are those of its rows that tests may use."""
+    """`table` is a view of `grid`, which has a row per step. Tests may use the table's `rows`.
 
-    def __init__(self, data: Any, tau_min: int, tau_max: int, missing: Missing) -> None:
+    If `has_gaps`, `hidden` has the cells of the grid that cannot be x, y and a condition. If
+    categories were adjusted, `features` has a grid of their indicators. `notes` say what was done.
+    """
+
+    def __init__(
+        self,
+        data: Any,
+        tau_min: int,
+        tau_max: int,
+        missing: Missing,
+        *,
+        mask_type: str = "y",
+        remove_levels: bool = True,
+        detrend: bool = False,
+        season: float | Sequence[float] | None = None,
+        **timing: Any,
+    ) -> None:
         check_choice("missing", missing, get_args(Deletion))
-        self.tau_min, self.tau_max = (
-            check_count("tau_min", tau_min),
-            check_count("tau_max", tau_max),
-        )
+        check_choice("mask_type", mask_type, _MASK_TYPES)
+        self.tau_min = check_count("tau_min", tau_min)
+        self.tau_max = check_count("tau_max", tau_max)
         if self.tau_min > self.tau_max:
             raise InputError(f"tau_min ({tau_min}) must not exceed tau_max ({tau_max})")
-        if is_frame(data):
-            refuse_disorder(data.index)
-        values, self.labels = numeric_table(
-            data.to_frame() if hasattr(data, "to_frame") else data,
-            allow_missing=missing != "error",
-            missing_advice="pass missing='drop' to leave out the times near a gap, or "
-            "missing='testwise' to leave them out only where a test needs them",
-        )
-        self.n_series = len(self.labels)
-        reach = 2 * self.tau_max
-        self._check_size(len(values), reach)
+        self.lags = range(self.tau_min, self.tau_max + 1)
+        patterns = patterns_of(detrend, season)
+        data = _as_series(data, Timing(**timing))
+        values, self.labels = _checked(data, missing), data.labels
+        self.n_series, self.categories = len(self.labels), categories_of(data)
+        layout, reach = Layout.of(data), 2 * self.tau_max
+        places = layout.places(reach, reach if "day" in data.roles else 0)
+        self._check_size(data, layout, places)
 
-        # With time reversed, the past of each moment is the memory that follows it.
-        backwards = values[::-1].flatten()
-        width = (reach + 1) * self.n_series
-        self.table = sliding_window_view(backwards, width)[:: self.n_series][::-1]
-        self.rows = np.arange(len(self.table))
-        gaps = np.isnan(values).any(axis=1)
-        self.has_gaps = missing == "testwise" and bool(gaps.any())
-        if missing == "drop":
-            self.rows = np.flatnonzero(~sliding_window_view(gaps, reach + 1).any(axis=1))
-            if len(self.rows) < LEAST_ROWS:
-                raise InputError(
-                    f"data: only {len(self.rows)} times have no gap in the {reach} steps before "
-                    "them; pass missing='testwise' or lower tau_max"
-                )
+        self.n_subjects = len(layout.starts)
+        by_level = _switch("remove_levels", remove_levels) and self.n_subjects > 1
+        self.notes = tuple(_notes(self.n_subjects if by_level else 0, patterns))
+        self.features: Features | None = None
+        self.is_adjusted = bool(self.notes)
+        if self.is_adjusted:
+            found = adjusted(data, layout, patterns, self.tau_max if by_level else None)
+            if self.categories:
+                self.features = found._replace(values=_spread(found.values, places, np.nan))
+            else:
+                values = found.values
+        self.grid = _spread(values, places, np.nan)
+        self.table = self.lagged_view(self.grid)
+        usable = np.ones(len(data), bool)
+        if "day" not in data.roles:
+            usable = places - places[layout.starts][layout.subjects] >= reach
+        self._choose_rows(data, places, usable, missing, mask_type)
         self._refuse_flat()
+
+    def lagged_view(self, grid: np.ndarray) -> np.ndarray:
+        # With time reversed, the past of each moment is the memory that follows it.
+        width = (2 * self.tau_max + 1) * self.n_series
+        return sliding_window_view(grid[::-1].flatten(), width)[:: self.n_series][::-1]
 
     def lagged(self, column: int) -> Lagged:
         lag, series = divmod(int(column), self.n_series)
@@ -85,16 +115,58 @@ class Window:
     def usable(self) -> np.ndarray:
         return self.table if len(self.rows) == len(self.table) else self.table[self.rows]
 
-    def complete(self, columns: np.ndarray) -> np.ndarray:
-        """These columns, in the usable rows where none of them is missing."""
-        block = self.table[self.rows[:, None], columns]
-        return block[~np.isnan(block).any(axis=1)] if self.has_gaps else block
+    def own_rows(self, columns: np.ndarray) -> np.ndarray:
+        """The rows for a test of x, y and then the conditions."""
+        if not self.has_gaps:
+            return self.rows
+        lags, series = np.divmod(columns, self.n_series)
+        places = self.rows[:, None] + 2 * self.tau_max - lags
+        roles = zip(self.hidden, (slice(1), slice(1, 2), slice(2, None)), strict=True)
+        gone = [hidden[places[:, role], series[role]] for hidden, role in roles]
+        return self.rows[~np.hstack(gone).any(axis=1)]
 
-    def _check_size(self, length: int, reach: int) -> None:
-        if length < reach + LEAST_ROWS:
+    def complete(self, columns: np.ndarray) -> np.ndarray:
+        """The columns of such a test, in its rows."""
+        return self.table[self.own_rows(columns)[:, None], columns]
+
+    def _choose_rows(
+        self, data: Dataset, places: np.ndarray, usable: np.ndarray, missing: str, mask_type: str
+    ) -> None:
+        reach, gaps = 2 * self.tau_max, np.isnan(self.grid)
+        if (past_only := data.roles.get("past_only")) is not None:
+            usable = usable & ~past_only.where(bool)
+        self.hidden, self.is_masked = [gaps] * 3, False
+        if (masked := masked_cells(data)) is not None:
+            whole = masked.all(axis=1) & ("y" in mask_type)
+            usable = usable & ~whole
+            self.is_masked = bool((masked[~whole] if mask_type == "y" else masked).any())
+            if self.is_masked:
+                either = gaps | _spread(masked, places, False)
+                self.hidden = [either if role in mask_type else gaps for role in "xyz"]
+        self.rows, self.has_gaps = places[usable] - reach, self.is_masked
+        if gaps.any():
+            self.rows = self.rows[~gaps[self.rows + reach].all(axis=1)]
+            near_gap = sliding_window_view(gaps.any(axis=1), reach + 1).max(axis=1)[self.rows]
+            self.has_gaps |= missing != "drop" and bool(near_gap.any())
+            self.rows = self.rows[~near_gap] if missing == "drop" else self.rows
+            if missing == "drop" and len(self.rows) < LEAST_ROWS:
+                raise InputError(
+                    f"data: only {len(self.rows)} times have no gap in the {reach} steps before "
+                    "them; pass missing='testwise' or lower tau_max"
+                )
+        if len(self.rows) < LEAST_ROWS:
+            cause = "`mask` and `tau_max` leave" if masked is not None else "`tau_max` leaves"
+            raise InputError(f"data: {cause} only {len(self.rows)} time points to test")
+
+    def _check_size(self, data: Dataset, layout: Layout, places: np.ndarray) -> None:
+        reach, firsts = 2 * self.tau_max, np.flatnonzero(layout.begins)
+        length = int((np.maximum.reduceat(places, firsts) - places[firsts]).max()) + 1
+        if length < (least := reach + (LEAST_ROWS if len(firsts) == 1 else 1)):
+            runs = "days" if "day" in data.roles else "series"
             raise InputError(
-                f"data: the series have {length} time points, but tau_max={self.tau_max} needs at "
-                f"least {reach + LEAST_ROWS}, since the first 2 * tau_max only serve as the past"
+                f"data: the {runs} have {'up to ' * (len(firsts) > 1)}{length} time points, but "
+                f"tau_max={self.tau_max} needs at least {least}, since the first 2 * tau_max only "
+                "serve as the past"
             )
         if (reach + 1) * self.n_series > MOST_COLUMNS:
             raise InputError(
@@ -114,3 +186,56 @@ class Window:
             f"data: series {flat.series!r} is flat inside the lag window: it does not vary at lag "
             f"{flat.lag}; leave it out or lower tau_max"
         )
+
+
+def patterns_of(detrend: Any, season: Any) -> Patterns:
+    seasons = [] if season is None or season is False else np.ravel(season).tolist()
+    return Patterns(
+        _switch("detrend", detrend), tuple(check_number("season", s, 2) for s in seasons)
+    )
+
+
+def _switch(name: str, value: Any) -> bool:
+    if value not in (True, False):
+        raise InputError(f"{name} must be True or False, not {value!r}")
+    return bool(value)
+
+
+def _as_series(data: Any, timing: Timing) -> Dataset:
+    is_plain = isinstance(data, np.ndarray) and data.ndim < 3 and data.dtype.kind in "fiub"
+    if isinstance(data, Dataset) or (is_plain and not timing.is_given):
+        return Dataset.of(data)
+    from ..table.series import as_series  # It loads pandas.
+
+    return as_series(data, timing)
+
+
+def _checked(data: Dataset, missing: Missing) -> np.ndarray:
+    """Where the time is known, an empty row is no more than a step without a row."""
+    table = data.coded()
+    if times := [one.label for one in data.variables if one.holds_times]:
+        raise InputError(f"data: column {listing(times)} holds times; name it with `time`")
+    if missing == "error" and "time" in data.roles:
+        table = table._replace(values=table.values[~np.isnan(table.values).all(axis=1)])
+    numeric_table(
+        table,
+        allow_missing=missing != "error",
+        missing_advice="pass missing='drop' to leave out the times near a gap, or "
+        "missing='testwise' to leave them out only where a test needs them",
+    )
+    return data.cells.values
+
+
+def _spread(values: np.ndarray, places: np.ndarray, filler: Any) -> np.ndarray:
+    if places[-1] < len(values):
+        return values
+    grid = np.full((places[-1] + 1, values.shape[1]), filler)
+    grid[places] = values
+    return grid
+
+
+def _notes(subjects: int, patterns: Patterns) -> list[str]:
+    parts = [f"the own level of each of {subjects:,} subjects"] if subjects else []
+    parts += ["a trend"] * patterns.trend
+    parts += [f"a season of {period:g} steps" for period in patterns.seasons]
+    return [f"Taken out of every series: {', '.join(parts)}"] if parts else []

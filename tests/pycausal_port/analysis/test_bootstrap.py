@@ -64,9 +64,10 @@ def test_pure_noise_has_no_edge_in_half_of_the_samples(method):
 def test_blocks_hold_each_step_at_most_once():
     series = pd.DataFrame({"step": np.arange(200.0), "y": np.random.default_rng(0).random(200)})
     blocks = Blocks(Analysis.of(METHODS["pcmci"], interpret(series), {}), 0, 10)
-    drawn = [blocks.sample(np.random.default_rng(seed)).data.frame["step"] for seed in range(30)]
+    drawn = [series.step[blocks.rows(np.random.default_rng(seed))] for seed in range(30)]
     assert all(len(steps) == steps.nunique() == 100 for steps in drawn)
     assert pd.concat(drawn).nunique() > 190
+    assert cp.pcmci(blocks.sample(np.random.default_rng(0)).data, 0).n_rows == 100
 
 
 def test_a_link_and_its_direction_are_shown_apart(data):

@@ -64,7 +64,9 @@ def test_methods_for_one_table(method, discover):
     assert {(a, b) for a, _, b in cp.read_graph("g.dot").edges} == {("a", "c"), ("b", "c")}
 
 
-@pytest.mark.parametrize("method", [name for name, one in METHODS.items() if one.uses])
+@pytest.mark.parametrize(
+    "method", [name for name, one in METHODS.items() if one.uses and not one.in_time]
+)
 def test_methods_for_experiments(method, discover):
     level = "--alpha 0.001" * bool(METHODS[method].level)
     discover(f"runs.csv --method {method} --env run --perturbed knocked --out g.csv {level}")
@@ -105,7 +107,7 @@ def test_time_series(discover):
     assert "x -> y at lag 1" in discover("series.csv --method pcmci --alpha 0.001 --out g.json")
     assert json.loads(Path("g.json").read_text())["edges"][0]["lags"] == "1"
     series[::-1].to_csv("series.csv", index=False)
-    assert "oldest first" in discover("series.csv --method pcmci", 2)
+    assert "x -> y at lag 1" in discover("series.csv --method pcmci")
 
 
 def test_text_columns_get_the_mixed_test_and_row_numbers_are_left_out(discover):

@@ -75,7 +75,7 @@ def test_a_bootstrap_converts_its_table_once(method, target, runs, monkeypatch):
 
     monkeypatch.setattr(pd.DataFrame, "to_numpy", counted)
     monkeypatch.setattr(cells, "column_kinds", lambda table: readings.append(1) or read(table))
-    roles = {} if method == "pcmci" else {"perturbed": "hit"}
+    roles = {"subject": "run"} if method == "pcmci" else {"perturbed": "hit"}
     cp.bootstrap(runs, method, 3, columns=list("abc"), target=target, workers=1, **roles)
     assert (conversions, readings) == ([len(runs)], [1])
 
@@ -164,10 +164,10 @@ def test_dates_that_repeat_are_not_left_out(method, runs):
         cp.discover(table, method)
 
 
-def test_a_series_with_dates_whose_order_is_unknown_is_refused(runs):
-    newest_first = pd.date_range("2020-01-01", periods=len(runs))[::-1].strftime("%d.%m.%Y")
-    with pytest.raises(cp.InputError, match="'day' names the rows"):
-        cp.discover(runs[[*"abc"]].assign(day=newest_first), "pcmci")
+def test_a_series_with_names_whose_order_is_unknown_is_refused(runs):
+    names = [f"{i:x}-{i * i:x}" for i in range(len(runs))]
+    with pytest.raises(cp.InputError, match=r"'code' names the rows.*`time`"):
+        cp.discover(runs[[*"abc"]].assign(code=names), "pcmci")
 
 
 def test_two_classes_are_a_target_even_if_variables_have_their_names(runs):
@@ -181,15 +181,6 @@ def test_text_that_repeats_the_environment_stays_where_a_method_can_use_it(runs)
     assert "hit_drug" in cp.discover(table, "icp", environments="run", target="c").labels
     with pytest.warns(UserWarning, match="one value per environment"):
         assert "hit" not in cp.discover(table, "icp", environments="run").graph.labels
-
-
-def test_a_series_must_be_in_the_order_of_its_dates(runs):
-    series = runs[[*"abc"]].assign(day=pd.date_range("2020-01-01", periods=len(runs)))
-    with pytest.warns(UserWarning, match="left out 'day'"):
-        assert cp.discover(series, "pcmci").labels == (*"abc",)
-    for backwards in (series[::-1], series.set_index("day")[::-1]):
-        with pytest.raises(cp.InputError, match="oldest first"):
-            cp.discover(backwards, "pcmci")
 
 
 @pytest.mark.parametrize(

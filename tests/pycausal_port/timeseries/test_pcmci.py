@@ -121,7 +121,8 @@ def test_units_and_origin_do_not_matter():
         (lambda d: d.assign(Z=d.Z.where(d.index < 2, 0)), {"tau_max": 2}, "'Z' is flat inside"),
         (lambda d: d.assign(Z=d.Z.where(d.index > 397, 0)), {"tau_max": 2}, "'Z' is flat inside"),
         (lambda d: d.assign(Z=1), {}, "'Z' is constant"),
-        (lambda d: d.assign(Z="a"), {}, "'Z' does not hold numbers"),
+        (lambda d: d.assign(Z="a"), {}, "'Z' is constant"),
+        (lambda d: d.assign(Z=d.Z.gt(0).map(str)), {"test": "gaussian"}, "'Z' holds categories"),
         (lambda d: d.assign(Z=d.Z.shift()), {}, "'Z' has missing values.*drop.*testwise"),
         (lambda d: d.assign(Z=d.Z[::2]), {"missing": "drop"}, "only 0 times have no gap"),
         (lambda d: d.assign(Z=2 * d.X), {}, r"'X\(t\)', 'Z\(t\)' are linearly dependent"),
@@ -162,12 +163,11 @@ def test_the_example_tells_the_methods_apart():
 
 
 @pytest.mark.parametrize("times", [pd.date_range, pd.period_range])
-def test_times_that_run_backwards_are_refused(times):
+def test_times_that_run_backwards_are_put_in_order(times):
     index = times("2000", periods=50, freq="D")
     data = pd.DataFrame(np.random.default_rng(0).standard_normal((50, 2)), index)
     assert cp.pcmci(data[0]).labels == (0,)
-    with pytest.raises(cp.InputError, match="sort_index"):
-        cp.pcmci(data[::-1])
+    np.testing.assert_array_equal(cp.pcmci(data[::-1]).values, cp.pcmci(data.to_numpy()).values)
 
 
 def test_a_small_result_is_printed_whole_and_its_edges_name_their_lags():

@@ -1,0 +1,323 @@
+"""Which columns say when each row was recorded, and of whom; and the rows in that order."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from itertools import permutations
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ..errors import InputError, listing
+from ..labels import Label
+from .dataset import Dataset, Role, Timing
+from .dates import readings
+from .identifiers import is_identifier_name
+from .masks import read_mask
+from .roles import read_role
+from .steps import RepeatedTimeError, Steps, steps_of
+
+_COUNT = r"[ _.-]?(n|no|nr|num|number|id|index|var|count)?"
+_TIME_NAME = re.compile(
+    r"(study[ _.-]?)?(t|time([ _.-]?(stamp|point|step))?|date([ _.-]?time)?|day|week|month|quarter"
+    rf"|year|hour|minute|step|wave|beep|prompt|period|occasion|obs|visit|tag|jahr|zeit){_COUNT}",
+    re.IGNORECASE,
+)
+_SUBJECT_NAME = re.compile(
+    r"(subj(ect)?|sub|participant|person|patient|user|respondent|individual|animal|mouse|pp|ppn"
+    rf"|pid|sid|uid|vp|run|trial|replicate|series){_COUNT}",
+    re.IGNORECASE,
+)
+_MAY_HOLD_TIMES = re.compile(r"time|dat[eu]|sched|stamp|fecha", re.IGNORECASE)
+_FIRST_ROWS = 20
+# A subject has at least this many rows on average, and an unnamed one stands out by this many.
+_ROWS_PER_SUBJECT, _ROWS_PER_BLOCK = 3, 5
+
+
+class Timeline(NamedTuple):
+    """`rows` are the table's in order, and `roles` are theirs. `taken` columns are no series."""
+
+    rows: np.ndarray
+    roles: dict[str, Role]
+    taken: list[Label]
+    spacing: str
+    notes: list[str]
+
+    def ordered(self, data: Dataset) -> Dataset:
+        if not np.array_equal(self.rows, np.arange(len(data))):
+            data = data.take(self.rows)
+        notes = (*self.notes, *data.notes)
+        return replace(data, roles={**data.roles, **self.roles}, notes=notes, spacing=self.spacing)
+
+
+def role_by_name(name: Label) -> str:
+    """What a column of this name may well hold: "time", "subject" or nothing."""
+    if _is_subject_name(name):
+        return "subject"
+    return "time" if _is_time_name(name) or _MAY_HOLD_TIMES.search(str(name)) else ""
+
+
+def read_timeline(
+    frame: pd.DataFrame, timing: Timing, series: Collection[Label] = (), files: Any = None
+) -> Timeline:
+    """What `timing` leaves open is sought among the columns other than `series`.
+
+    `files` has each row's file. They are the subjects unless a column or the times say otherwise.
+    """
+    table, from_index = _with_index(frame)
+    if len(from_index) == frame.index.nlevels == 2 and timing.time is timing.subject is None:
+        timing = _by_levels(table, from_index, timing)
+    given = {
+        name: _column(table, value, name, frame)
+        for name in ("subject", "day", "time")
+        if (value := getattr(timing, name)) is not None
+    }
+    named = [column.name for column in given.values()]
+    if isinstance(timing.mask, str):
+        named.append(timing.mask)
+    free = table.drop(columns=[name for name in table if name in series or name in named])
+    dated = [name for name in free if holds_dates(free[name])]
+    counters = [name for name in free if name not in dated and _may_count_steps(free[name])]
+    clocks = [free[name] for name in dated + counters]
+    others = free.drop(columns=dated + counters)
+
+    chosen, steps = _settled(given, clocks, others, timing, files)
+    if steps is None and (timing.step is not None or timing.time_format is not None):
+        raise InputError("`step` and `time_format` need `time`")
+    notes = [
+        f"took column {column.name!r} as the {name}; `{name}` can name another"
+        for name, column in chosen.items()
+        if name not in given and column.name in frame.columns
+    ]
+    rows, roles = _roles(chosen, steps, len(table))
+    if len(rows) < len(table):
+        notes.append(f"left out {len(table) - len(rows):,} rows without a time or a subject")
+    used = [*named, *(column.name for column in chosen.values())]
+    spare = [
+        name
+        for name in dated + counters
+        if name not in used and chosen and (name in dated or _follows(free[name].iloc[rows]))
+    ]
+    notes += [
+        f"left out {name!r}, which also tells the time; `columns` can keep it"
+        for name in spare
+        if name not in from_index
+    ]
+    taken = [name for name in frame if name in used or name in spare]
+    if timing.mask is not None:
+        roles["mask"] = read_mask(frame, timing.mask, taken).take(rows)
+    return Timeline(rows, roles, taken, _spacing(chosen, steps), notes)
+
+
+def holds_dates(column: pd.Series) -> bool:
+    if column.dtype.kind in "fiub":
+        return False
+    first = column.dropna().head(_FIRST_ROWS)
+    return len(first) > 0 and any(times.is_dated for times in readings(first))
+
+
+def _is_time_name(name: Label) -> bool:
+    return bool(_TIME_NAME.fullmatch(str(name)))
+
+
+def _is_subject_name(name: Label) -> bool:
+    is_named = is_identifier_name(name) or bool(_SUBJECT_NAME.fullmatch(str(name)))
+    return is_named and not _is_time_name(name)
+
+
+def _may_count_steps(column: pd.Series) -> bool:
+    if not _is_time_name(column.name) or column.dtype.kind == "b":
+        return False
+    return column.nunique() > 1 and bool(readings(column.dropna()))
+
+
+def _follows(column: pd.Series) -> bool:
+    """Whether a column named like a time mostly stays or counts on, as no measurement does."""
+    moves = np.diff(readings(column.dropna())[0].ticks)
+    return bool(np.mean(moves >= 0) > 0.9 or np.mean(moves == 1) > 0.6)
+
+
+def _with_index(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[Label]]:
+    """The table with the levels of its index as columns. Plain row numbers say nothing."""
+    index, levels = frame.index, {}
+    for place, name in enumerate(index.names):
+        level = pd.Series(index.get_level_values(place))
+        if name is None and index.nlevels == 2:
+            is_subject = (place == 0) != holds_dates(pd.Series(index.get_level_values(0)))
+            name = "subject" if is_subject else "time"
+        elif name is None and (level.dtype.kind == "m" or holds_dates(level)):
+            name = "time"
+        if name is not None and name not in frame.columns:
+            levels[name] = level
+    table = frame.reset_index(drop=True)
+    if levels:
+        table = pd.concat([pd.DataFrame(levels), table], axis="columns")
+    return table, list(levels)
+
+
+def _by_levels(table: pd.DataFrame, levels: list[Label], timing: Timing) -> Timing:
+    """An index of two levels has the subject and the time, unless both are times."""
+    first, second = (_is_time_name(name) or holds_dates(table[name]) for name in levels)
+    if first and second:
+        return timing
+    subject, time = levels[::-1] if first else levels
+    return timing._replace(subject=subject, time=time)
+
+
+def _column(table: pd.DataFrame, given: Any, name: str, frame: pd.DataFrame) -> pd.Series:
+    if isinstance(given, str | int):
+        if given not in table.columns:
+            raise InputError(f"`{name}`: there is no column {given!r}, only {listing(table, 30)}")
+        return table[given]
+    read_role(frame, given, name)  # It says what is wrong.
+    column = pd.Series(given).reset_index(drop=True).infer_objects()
+    is_own = column.name in table.columns and column.equals(table[column.name])
+    return column if is_own else column.rename(f"<{name}>")
+
+
+def _settled(
+    given: dict[str, pd.Series],
+    clocks: list[pd.Series],
+    others: pd.DataFrame,
+    timing: Timing,
+    files: Any,
+) -> tuple[dict[str, pd.Series], Steps | None]:
+    """The columns of subjects, days and times, and the steps."""
+    in_files = [] if files is None else [pd.Series(files, name="<file>")]
+    chosen = dict(given)
+    if "subject" not in chosen and (found := _named_subjects(others)):
+        chosen["subject"] = found[0]
+    try:
+        chosen, steps = _with_time(chosen, clocks, timing)
+    except RepeatedTimeError:
+        fits = []
+        for column in [] if "subject" in given else [*_groupings(others), *in_files]:
+            with suppress(InputError):
+                fits.append(_with_time(given | {"subject": column}, clocks, timing))
+        fits = [fit for fit in fits if fit[1] and 2 * fit[1].breaks < len(others)]
+        if not fits:
+            raise
+        return min(fits, key=lambda fit: fit[1].breaks if fit[1] else 0)
+    if steps is None and "subject" not in chosen:
+        if in_files:
+            return chosen | {"subject": in_files[0]}, None
+        _ask_about_blocks(others)
+    return chosen, steps
+
+
+def _groupings(table: pd.DataFrame) -> Iterator[pd.Series]:
+    for _, column in table.items():
+        is_whole = column.dtype.kind != "f" or not (column.to_numpy(float) % 1 > 0).any()
+        if is_whole and 1 < column.nunique() <= len(column) / _ROWS_PER_SUBJECT:
+            yield column
+
+
+def _named_subjects(table: pd.DataFrame) -> list[pd.Series]:
+    """Of those that are named so, the finest first."""
+    named = _groupings(table[[name for name in table if _is_subject_name(name)]])
+    return sorted(named, key=lambda column: -column.nunique())
+
+
+def _ask_about_blocks(table: pd.DataFrame) -> None:
+    """Text that comes in one block for each value may name subjects, or be a series."""
+    text = table.select_dtypes(exclude=["number", "bool"])
+    for column in _groupings(text):
+        codes = pd.factorize(column.dropna())[0]
+        if (np.diff(codes) >= 0).all() and len(codes) >= _ROWS_PER_BLOCK * (codes.max() + 1):
+            raise InputError(
+                f"column {column.name!r} has one block of rows for each value; if those are people "
+                "or runs, name it with `subject`, and otherwise list the series with `columns`"
+            )
+
+
+def _with_time(
+    chosen: dict[str, pd.Series], clocks: list[pd.Series], timing: Timing
+) -> tuple[dict[str, pd.Series], Steps | None]:
+    """The most even of the clocks. Where each repeats, one may count within another."""
+    tries = [chosen] if "time" in chosen else [chosen | {"time": one} for one in clocks]
+    fits, errors = _fits(tries, timing)
+    if not fits and "day" not in chosen:
+        pairs = [(day, chosen["time"]) for day in clocks] if "time" in chosen else None
+        nested = [
+            chosen | {"day": day, "time": time}
+            for day, time in pairs or permutations(clocks, 2)
+            if _counts_within(day, time)
+        ]
+        repeats = any(isinstance(error, RepeatedTimeError) for _, error in errors)
+        fits = _fits(nested, timing)[0] if repeats else []
+    if fits:
+        return min(fits, key=lambda fit: fit[1].breaks)
+    for time, error in errors:
+        # A column that is only named like a time may be a measurement, such as a reaction time.
+        if "time" in chosen or holds_dates(time) or _follows(time) or _follows(time[::-1]):
+            raise error
+    return chosen, None
+
+
+def _counts_within(day: pd.Series, time: pd.Series) -> bool:
+    """Whether the day stays the same from row to row more often than the time does."""
+    return bool(day.eq(day.shift()).sum() > time.eq(time.shift()).sum())
+
+
+def _fits(
+    tries: list[dict[str, pd.Series]], timing: Timing
+) -> tuple[list[tuple[dict[str, pd.Series], Steps]], list[tuple[pd.Series, InputError]]]:
+    fits, errors = [], []
+    for chosen in tries:
+        rows, codes = _known_rows(chosen, len(chosen["time"]))
+        try:
+            if 2 * len(rows) <= len(chosen["time"]):
+                raise InputError(f"most rows have no value in {listing(_names(chosen))}")
+            how = codes["subject"], codes.get("day"), timing.step, timing.time_format
+            fits.append((chosen, steps_of(chosen["time"].iloc[rows], *how)))
+        except InputError as error:
+            errors.append((chosen["time"], error))
+    return fits, errors
+
+
+def _names(chosen: Mapping[str, pd.Series]) -> list[Label]:
+    return [column.name for column in chosen.values()]
+
+
+def _known_rows(
+    chosen: Mapping[str, pd.Series], length: int
+) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+    """The rows that have every role, and their codes, which do not depend on the rows' order."""
+    known = np.ones(length, bool)
+    for column in chosen.values():
+        known &= column.notna().to_numpy()
+    rows = np.flatnonzero(known)
+    codes = {"subject": np.zeros(len(rows), np.intp)}
+    if "subject" in chosen:
+        codes["subject"] = pd.factorize(chosen["subject"].iloc[rows], sort=True)[0]
+    if "day" in chosen and len(rows):
+        days = chosen["day"].iloc[rows]
+        ways = readings(days)
+        codes["day"] = pd.factorize(ways[0].ticks if ways else days, sort=bool(ways))[0]
+    return rows, codes
+
+
+def _roles(
+    chosen: Mapping[str, pd.Series], steps: Steps | None, length: int
+) -> tuple[np.ndarray, dict[str, Role]]:
+    rows, codes = _known_rows(chosen, length)
+    order = np.lexsort((rows if steps is None else steps.numbers, codes["subject"]))
+    items = {name: codes[name] for name in chosen if name == "day"}
+    if "subject" in chosen:
+        items["subject"] = chosen["subject"].to_numpy()[rows]
+    if steps is not None:
+        items["time"] = steps.numbers
+    return rows[order], {name: Role.of(item[order]) for name, item in items.items()}
+
+
+def _spacing(chosen: Mapping[str, pd.Series], steps: Steps | None) -> str:
+    parts = []
+    if steps is not None:
+        parts.append(f"in the order of {chosen['time'].name!r}, in steps of {steps.unit}")
+        if steps.absent:
+            parts.append(f"steps without a row, which are gaps: {steps.absent:,}")
+    if "day" in chosen:
+        parts.append(f"no lag spans a change of {chosen['day'].name!r}")
+    return "; ".join(parts)

@@ -19,6 +19,12 @@ class Code(str):
     variables: Mapping[str, Any] = {}
 
     @property
+    def name(self) -> str:
+        """``poisson`` for ``stats::poisson`` and ``poisson()``; any other code as it is."""
+        found = re.fullmatch(r"(?:[\w.]+::)?([\w.]+)(?:\(\))?", self)
+        return found[1] if found else str(self)
+
+    @property
     def is_formula(self) -> bool:
         return bool(_FORMULA.match(self))
 
@@ -137,7 +143,8 @@ def _frame(whole: Structure) -> pd.DataFrame:
             columns[name] = pd.Series(list(cells), dtype=object).array
         else:
             columns[name] = column.array if isinstance(column, pd.Series) else column
-    return pd.DataFrame(columns, rows if rows.dtype.kind == "U" else range(len(rows)))
+    is_named = rows.dtype.kind == "U" and not all(map(str.isdecimal, rows))
+    return pd.DataFrame(columns, rows if is_named else range(len(rows)))
 
 
 def r_arguments(arguments: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,6 +1,8 @@
 """Fixtures from the calls that an R package's own examples and tests make."""
 
+import hashlib
 import os
+import pickle
 import re
 import shutil
 import sys
@@ -17,6 +19,7 @@ from .progress import with_progress
 from .references.scratch import ScratchR
 from .specs import r_package, spec_for
 from .structural import differences
+from .values import to_tree
 from .verdict import Verdict, judge
 from .worker import TIME_LIMIT, WorkerLost
 
@@ -26,24 +29,30 @@ _MOST_PLACES = 4
 
 
 class Piece(NamedTuple):
-    """One help page's examples, or one file of tests, which runs in `directory`."""
+    """One help page's examples, or one file of tests, which runs in `directory`.
+
+    `marked` counts the parts that were taken out, as not to be run.
+    """
 
     name: str
     text: str
     directory: str = "/"
     framework: str | None = None
+    marked: float = 0
 
 
 @dataclass
 class Harvest:
     """`left_out` has the calls without a fixture, and `stops` the statements that did not run to
-    their end, each by reason. `repeats` counts the calls past the limit for one place."""
+    their end, each by reason. `repeats` counts the calls past the limit for one place.
+    Calls that are the same share one fixture, and so one entry of `distinct`."""
 
     package: str
     stored: Counter[str] = field(default_factory=Counter)
     left_out: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     stops: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     pieces: Counter[str] = field(default_factory=Counter)
+    distinct: set[str] = field(default_factory=set)
     marked: int = 0
     repeats: int = 0
 
@@ -58,7 +67,7 @@ class Harvest:
         if self.repeats:
             lines.append(f"{self.repeats} more calls repeat one in a loop; --max-calls keeps more.")
         if self.marked:
-            lines.append(f"{self.marked} parts of examples are marked as not to be run.")
+            lines.append(f"Parts of examples that are marked as not to be run: {self.marked}.")
         lines += _by_reason("Calls not stored:", self.left_out)
         lines += _by_reason("Statements left out or cut short:", self.stops)
         return "\n".join(lines)
@@ -102,18 +111,25 @@ def harvest(
         manual = runner.call("help_examples")
         if unknown := sorted(set(only) - set(manual["exports"])):
             raise HarnessError(f"{package} does not export {', '.join(unknown)}")
-        found.marked = int(manual["marked"])
         home = Path(manual["folder"])
         folders = [Path(tests)] if tests is not None else [home / "tests", home / "tinytest"]
-        pieces = [Piece(*page) for page in dict(manual["texts"]).items()]
+        pieces = [Piece(name, **page) for name, page in dict(manual["pages"]).items()]
         pieces += [piece for one in folders if one.is_dir() for piece in _tests(one, runner.root)]
         pieces = [piece for piece in pieces if not only or _calls_any(piece.text, only)]
         for piece in with_progress(pieces, "Recording", "file"):
             found.pieces["example" if piece.directory == "/" else "test"] += 1
+            found.marked += int(piece.marked)
             for fixture in _run(piece, runner, replayer, found):
-                keep(fixture)
+                if (identity := _identity(fixture.case)) not in found.distinct:
+                    found.distinct.add(identity)
+                    keep(fixture)
                 found.stored[fixture.case.function] += 1
     return found
+
+
+def _identity(case: Case) -> str:
+    call = to_tree([case.function, case.arguments, case.random_state])
+    return hashlib.sha256(pickle.dumps(call)).hexdigest()
 
 
 def _calls_any(text: str, names: Sequence[str]) -> bool:

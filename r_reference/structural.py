@@ -166,7 +166,7 @@ class _Comparer:
         if near.all():
             return near
         scale, size = self._data_scale(), np.abs(expected)
-        is_residue = (size == 0) | (size >= _LEAST_RESIDUE * scale)
+        is_residue = (expected <= 0) | (size >= _LEAST_RESIDUE * scale)
         is_small = np.maximum(size, np.abs(actual)) <= _MOST_RESIDUE * scale
         return near | (is_residue & is_small & (not is_tail or is_small.all()))
 

@@ -45,6 +45,10 @@ exact_tree <- function(x, place = new_place()) {
     value <- bare_tree(x, place)
     if (is.atomic(x) && length(dim(x)) > 1) kept$dim <- NULL
     if (is.list(value) && is.list(x) && !is.null(names(value))) kept$names <- NULL
+    # Numbers from 1 would come back as no row names at all.
+    if (is.data.frame(x) && identical(.row_names_info(x, 0L), c(NA, nrow(x)))) {
+      kept$row.names <- as.character(kept$row.names)
+    }
     if (is.language(x)) kept$names <- NULL
   }
   if (!length(kept)) return(value)

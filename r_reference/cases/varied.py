@@ -21,8 +21,9 @@ def varied_case(recorded: Case, draw: Draw) -> Case:
     changes = [change for change in (_resized, _reordered) if draw.chance(0.4)]
     changes += [_other_values] if not changes or draw.chance(0.8) else []
     changes += [draw.choice([_with_gaps, _with_ties, _rescaled])] if draw.hard else []
-    for change in changes:
-        arguments = change(arguments, draw)
+    with np.errstate(invalid="ignore"):  # R's NA is a NaN that signals.
+        for change in changes:
+            arguments = change(arguments, draw)
     return replace(recorded, arguments=arguments, random_state=draw.integer(1, 10**9))
 
 

@@ -74,7 +74,7 @@ def _from_examples(package: str, names: list[str], options: argparse.Namespace) 
         options.time_limit,
     )
     print(found)
-    print(f"Recorded {found.stored.total()} fixtures in {options.out}.")
+    print(f"Recorded {len(found.distinct)} distinct fixtures in {options.out}.")
     lacking = [name for name in names if not found.stored[spec_for(f"{package}::{name}").function]]
     if lacking or not found.stored:
         raise HarnessError(

@@ -151,9 +151,9 @@ def r_package(name: str) -> Reference:
     """The reference of that name, which need not have a spec."""
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9.]*", name):
         raise HarnessError(f"{name!r} is not the name of an R package")
-    known = REFERENCES.get(name)
-    is_known = known is not None and known.language == "R"
-    return REFERENCES[name] if is_known else Reference(name, "R", f'install.packages("{name}")')
+    if name in REFERENCES and REFERENCES[name].language == "R":
+        return REFERENCES[name]
+    return Reference(name, "R", f'install.packages("{name}")')
 
 
 def _default_spec(function: str) -> Spec:

@@ -57,19 +57,21 @@ catch_call <- function(package, name) {
   if (!was_watching || is_repeat(call)) return(eval(call, caller))
 
   first_state <- current_random_state()
+  uses <- file_uses
   entry <- tryCatch(describe_arguments(call, original, name, caller, package),
                     error = function(e) list(problem = conditionMessage(e)))
   set_random_state(first_state)
+  uses_in_arguments <- file_uses - uses
   entry$name <- name
+  uses <- file_uses
   # Compiled code may open any path that it is given.
   for (path in entry$paths) {
     at <- which(vapply(as.list(call), identical, NA, path$code))
     call[at] <- list(guarded(path$value))
   }
-  uses <- file_uses
   outcome <- list(problem = "it reaches outside R")
   on.exit(add = TRUE, after = FALSE, {
-    if (file_uses > uses) outcome <- list(problem = "it reads or writes files")
+    if (file_uses > uses + uses_in_arguments) outcome <- list(problem = "it reads or writes files")
     entry$paths <- NULL
     caught[[length(caught) + 1]] <<- c(entry, outcome)
   })
@@ -125,6 +127,13 @@ evaluate_aside <- function(code, data, caller) {
   )
 }
 
+# A choice that R lets one abbreviate, such as "g" for "greater", which no port need know.
+in_full <- function(value, default) {
+  if (!is.character(value) || length(value) != 1 || call_name(default[[1]]) != "c") return(value)
+  choices <- unlist(Filter(is.character, as.list(default[[1]])))
+  if (is.na(found <- pmatch(value, choices))) value else unname(choices[found])
+}
+
 holds_functions <- function(value) is.list(value) && any(vapply(value, is.function, NA))
 
 # The arguments in two forms: as values, and as written, for a function that reads their code.
@@ -143,11 +152,11 @@ describe_arguments <- function(call, original, name, caller, package) {
     if (!is.language(code) || is.object(code)) return(exact_tree(code, place))
     written_tree(code, place, if (call_name(code) == "~") names(data))
   }
-  as_value <- function(code, value) {
+  as_value <- function(code, value, name) {
     if (is.null(value) || call_name(code) == "~") return(as_written(code))
     # Such as a model's family, which is shorter and clearer as the call that makes it.
     if (is.call(code) && holds_functions(value[[1]]) && !length((made <- as_written(code))$variables)) return(made)
-    exact_tree(value[[1]], place)
+    exact_tree(in_full(value[[1]], as.list(formals(method))[name]), place)
   }
   method <- if (length(values)) method_for(original, name, values[[1]][[1]], caller) else original
   final <- tryCatch(matched_arguments(method, call, caller), error = function(e) codes)
@@ -157,7 +166,7 @@ describe_arguments <- function(call, original, name, caller, package) {
     list(code = code, value = value[[1]])
   }, codes, values))
   forms <- tryCatch(list(forms = list(
-    list(arguments = within_limit(Map(as_value, final, values[at])), state = state),
+    list(arguments = within_limit(Map(as_value, final, values[at], names(final))), state = state),
     list(arguments = lapply(final, as_written), state = first_state)
   )), error = function(e) list(problem = conditionMessage(e)))
   c(forms, list(paths = paths))

@@ -15,17 +15,15 @@ start_package_run <- function(given) {
 # The code of each help page, without what it marks as not to be run or tested.
 help_examples <- function() {
   pages <- unwatched(tools::Rd_db(settings$package))
-  marks <- 0
   texts <- lapply(pages, function(page) {
     examples <- page[vapply(page, attr, "", "Rd_tag") == "\\examples"]
     if (!length(examples)) return(NULL)
-    marks <<- marks + count_marks(examples)
     file <- tempfile(fileext = ".R")
     tools::Rd2ex(page, file, commentDontrun = TRUE, commentDonttest = TRUE, outputEncoding = "UTF-8")
-    paste(readLines(file, encoding = "UTF-8"), collapse = "\n")
+    list(text = paste(readLines(file, encoding = "UTF-8"), collapse = "\n"), marked = count_marks(examples))
   })
   names(texts) <- sub("[.]Rd$", "", basename(as.character(names(pages))))
-  list(texts = Filter(Negate(is.null), texts), marked = marks, folder = find.package(settings$package),
+  list(pages = Filter(Negate(is.null), texts), folder = find.package(settings$package),
        exports = as.list(getNamespaceExports(settings$package)))
 }
 
@@ -58,7 +56,7 @@ run_statement <- function(code) {
   withRestarts(
     tryCatch({
       code <- with_guarded_paths(code)
-      while_watching(TRUE, eval(code, globalenv()))
+      assign(".Last.value", while_watching(TRUE, eval(code, globalenv())), .AutoloadEnv)
       NULL
     }, error = function(e) {
       if (lacks_package(e)) paste("it needs the package", e$package) else paste("R stopped:", conditionMessage(e))

@@ -10,19 +10,19 @@ import numpy as np
 import pandas as pd
 
 from ..data import labelled_matrix
-from ..errors import check_number, listing
+from ..errors import check_count, check_number, listing
 from ..graphs.graph import Graph
 from ..graphs.marks import marks_from_arcs
 from ..labels import Label, Labels, labels_where
 from ..result import Result
 from ..rng.stream import as_seed
 from ..score.constraints import Constraints
-from ..score.order_search import OrderSearch, parent_limits
 from ..table.dataset import Dataset
 from ..table.tails import by_normal_scores
 from .context import with_context
 from .design import Design, dataset_of
 from .evidence import DIRECTED, Evidence, weigh
+from .factors import Model, with_factors
 from .ranks import needs_ranks
 from .score import EnvironmentScore
 
@@ -44,6 +44,8 @@ class EnvironmentsResult(Result):
         At [source, target], the evidence for that edge, roughly in log odds.
     acts_on
         For each environment, the variables whose own equation it seems to change.
+    hidden_causes
+        For each hidden cause of many variables that was allowed for, those variables.
     by_ranks
         Whether the numbers were read by their normal scores, as outliers or skew called for.
     """
@@ -52,6 +54,7 @@ class EnvironmentsResult(Result):
     dag: Graph
     scores: pd.DataFrame
     acts_on: Mapping[Any, Labels]
+    hidden_causes: tuple[Labels, ...]
     by_ranks: bool
 
     def notes(self) -> Iterator[str]:
@@ -59,6 +62,8 @@ class EnvironmentsResult(Result):
             yield "Outliers or skew mislead, so the numbers are read by their normal scores."
 
     def findings(self) -> Iterator[str]:
+        for variables in self.hidden_causes:
+            yield f"A hidden cause, not in the graph, seems to act on {listing(variables, 30)}"
         for name, variables in self.acts_on.items():
             yield f"Environment {name!r} seems to act on {listing(variables, 30) or 'no variable'}"
 
@@ -74,6 +79,7 @@ def boss_env(
     labels: Iterable[Label] | None = None,
     lambda_: float | None = None,
     skew: bool = True,
+    max_hidden: int = 4,
     tiers: Any = None,
     forbidden: Any = None,
     required: Any = None,
@@ -84,7 +90,8 @@ def boss_env(
     """Estimate a DAG from several environments, and which variables each of them acts on.
 
     An environment may shift or rescale a variable, weaken its parents' effect, or cut it from them.
-    The search assumes no cycles, and no hidden variable with two observed effects.
+    The search assumes no cycles. It allows for hidden causes of four variables or more, and for no
+    others with two observed effects.
 
     Parameters
     ----------
@@ -98,6 +105,8 @@ def boss_env(
         The cost of an edge, and of a change that `perturbed` does not announce. As in `boss`.
     skew
         Whether to use curves, and noise that is not normal, to direct edges and prune them.
+    max_hidden
+        The most hidden causes to allow for.
     tiers, forbidden, required, fixed_gaps, effort, rng
         As in `boss`.
 
@@ -122,49 +131,53 @@ def boss_env(
     table = dataset_of(data, environments, perturbed, labels, "boss_env")
     effort, seed, design = check_number("effort", effort, 0), as_seed(rng), Design.of(table)
     known = Constraints.of(table.labels, fixed_gaps, forbidden, required, tiers)
-    by_ranks = False
+    most_hidden, by_ranks = check_count("max_hidden", max_hidden, 0), False
     if table.cells.is_numeric and not table.cells.has_gaps:
         if by_ranks := needs_ranks(table, design, lambda_):
             table = by_normal_scores(table)
-        arcs, evidence, changed = _by_equations(table, design, known, lambda_, skew, effort, seed)
+        score = EnvironmentScore(table, design, lambda_)
+        model = _by_equations(score, known, most_hidden, effort, seed)
+        arcs, evidence, changed = _by_shapes(model, table.coarse, skew, effort, seed)
+        known = model.known
     else:
         arcs, evidence, changed = with_context(table, design, known, lambda_, effort, seed)
-    dag = Graph(marks_from_arcs(arcs), table.labels)
     settled = known._replace(one_way=known.one_way | (arcs & (evidence.direction > DIRECTED)))
-    graph = settled.equivalents(dag, np.zeros(len(arcs), np.int64))
-    scores = labelled_matrix(evidence.log_odds(graph), table.labels)
-    acted_on = (labels_where(table.labels, column) for column in changed.T)
+    wider = settled.equivalents(Graph(marks_from_arcs(arcs)), np.zeros(len(arcs), np.int64))
+    names, count = table.labels, len(table.labels)
+    inner = np.s_[:count, :count]
+    graph, dag = Graph(wider.marks[inner], names), Graph(marks_from_arcs(arcs[inner]), names)
+    odds = Evidence(evidence.edge[inner], evidence.direction[inner]).log_odds(graph)
+    acted_on = (labels_where(names, column) for column in changed[:count].T)
     acts_on = dict(zip(design.names, acted_on, strict=True))
-    return EnvironmentsResult(graph, dag, scores, acts_on, by_ranks)
+    hidden = tuple(labels_where(names, row) for row in arcs[count:, :count])
+    return EnvironmentsResult(graph, dag, labelled_matrix(odds, names), acts_on, hidden, by_ranks)
 
 
 def _by_equations(
-    table: Dataset,
-    design: Design,
-    known: Constraints,
-    lambda_: float | None,
-    skew: bool,
-    effort: float,
-    seed: int,
+    score: EnvironmentScore, known: Constraints, most_hidden: int, effort: float, seed: int
+) -> Model:
+    model = with_factors(Model.searched(score, known, None, effort, seed), most_hidden, seed)
+    relaxed = model.score.relaxed(model.arcs)
+    if relaxed is None and model.score is score:
+        return model
+    return Model.searched(relaxed or model.score, model.known, model.order, effort, seed)
+
+
+def _by_shapes(
+    model: Model, coarse: np.ndarray, skew: bool, effort: float, seed: int
 ) -> tuple[np.ndarray, Evidence, np.ndarray]:
-    score = EnvironmentScore(table, design, lambda_)
-    search = OrderSearch(score, known, parent_limits(score), seed)
-    search.run(effort)
-    if (relaxed := score.relaxed(search.arcs)) is not None:
-        score = relaxed
-        search = OrderSearch(score, known, parent_limits(score), seed, search.ordering.order)
-        search.run(effort)
-    arcs, evidence = search.arcs, weigh(score, search.arcs)
+    score, known, arcs, order, _ = model
+    evidence = weigh(score, arcs)
     # Shapes take a pass over the rows, which only the pairs that are linked can be given.
     shaped = score.with_shapes(arcs | arcs.T)
     if skew:
-        # The shape of a column with few values says nothing of its causes.
-        coarse = table.coarse[:, None] | table.coarse
-        frozen = known.frozen | ~(arcs | arcs.T) | coarse
-        known = known._replace(frozen=frozen, required=known.required | (arcs & coarse))
-        search = OrderSearch(shaped, known, parent_limits(score), seed, search.ordering.order)
-        search.run(effort)
-        arcs, better = search.arcs, weigh(shaped, search.arcs)
+        # The shape of a factor, or of a column with few values, says nothing of its causes.
+        mute = np.pad(coarse, (0, len(arcs) - len(coarse)), constant_values=True)
+        mute = mute[:, None] | mute
+        frozen = known.frozen | ~(arcs | arcs.T) | mute
+        known = known._replace(frozen=frozen, required=known.required | (arcs & mute))
+        arcs = Model.searched(shaped, known, order, effort, seed).arcs
+        better = weigh(shaped, arcs)
         edge = np.where(arcs | arcs.T, better.edge, evidence.edge)
-        evidence = Evidence(edge, np.where(coarse, evidence.direction, better.direction))
+        evidence = Evidence(edge, np.where(mute, evidence.direction, better.direction))
     return arcs, evidence, shaped.changes(arcs)

@@ -46,11 +46,7 @@ def with_context(
     frame = pd.concat([table.frame.reset_index(drop=True), pd.DataFrame(indicators)], axis=1)
     frame.columns = pd.Index([*table.labels, *indicators], tupleize_cols=False)
     score = best_score(_WithIndicators(Cells.of(frame)), None, None, None, lambda_)
-    frozen, required, one_way = (np.pad(one, (0, len(others))) for one in known[:3])
-    tier = np.pad(known.tier + 1, (0, len(others)), constant_values=-1)
-    wider = Constraints(frozen, required, one_way, tier)
-    wider.frozen[count:] = True
-    search = OrderSearch(score, wider, parent_limits(score), seed)
+    search = OrderSearch(score, known.with_roots(len(others)), parent_limits(score), seed)
     search.run(effort)
     arcs, changed = search.arcs, np.zeros(design.listed.shape, bool)
     changed[:, others] = arcs[count:, :count].T

@@ -52,7 +52,9 @@ class Mechanisms(NamedTuple):
 
 
 class Fit(NamedTuple):
-    """By environment: the state, its log likelihood ratio to SAME, and the slopes' multiplier."""
+    """By environment: the state, its log likelihood ratio to SAME, the slopes' multiplier, and the
+    noise's mean and variance.
+    """
 
     score: float
     members: np.ndarray
@@ -60,6 +62,8 @@ class Fit(NamedTuple):
     states: np.ndarray
     evidence: np.ndarray
     strengths: np.ndarray
+    centres: np.ndarray
+    variances: np.ndarray
 
 
 @vector_kernel
@@ -180,6 +184,7 @@ def _fit_terms(data: Mechanisms, members: np.ndarray) -> Fit:
     for e in range(len(sizes)):
         weights[e] = sizes[e] * data.unlisted[variable, e]
     strengths, along, doubts = np.empty(len(sizes)), np.empty(len(sizes)), np.empty(len(sizes))
+    variances = np.empty(len(sizes))
     alone = data.within.diagonals[0, variable] / data.within.counts[0]
     score, centre, variance = -math.inf, 0.0, 1.0
     for turn in range(_MOST_TURNS):
@@ -208,8 +213,8 @@ def _fit_terms(data: Mechanisms, members: np.ndarray) -> Fit:
             # Where the variable is held still, the prior is all, and must not favour any parents.
             prior = alone if 2 * math.sqrt(rows) * total < alone else variance
             rescaled, own = _own_likelihood(rows, spreads[e], prior)
-            cut = _own_likelihood(rows, total, prior)[0]
-            weakened = _own_likelihood(rows, max(total - strength * along[e], 0.0), prior)[0]
+            cut, freed = _own_likelihood(rows, total, prior)
+            weakened, left = _own_likelihood(rows, max(total - strength * along[e], 0.0), prior)
             # An environment that joins the usual ones draws their mean and slopes toward its own,
             # which takes another turn.
             pull = doubts[e] / (doubts[e] + variance / rows) * (turn < _MOST_TURNS - 1)
@@ -222,11 +227,16 @@ def _fit_terms(data: Mechanisms, members: np.ndarray) -> Fit:
             score, changes = score + (best if state else same), changes + (state != states[e])
             states[e], evidence[e] = state, best + costs[state, e] - joined
             strengths[e] = strength if state == WEAKENED else state != CUT
-            weights[e] = rows * (state < CUT) / (own if state == RESCALED else variance)
+            variances[e] = (variance, variance, own, freed, left)[state]
+            weights[e] = rows * (state < CUT) / variances[e]
             shared[e] = weights[e] * (state == SAME)
         if (turn and not changes) or states.min() >= CUT:
             break
-    return Fit(score - count * data.within.penalty, members, slopes, states, evidence, strengths)
+    for e in range(len(sizes)):
+        level = data.means[variable, e]
+        shifts[e] = level + strengths[e] * (shifts[e] - level) if states[e] else centre
+    score -= count * data.within.penalty
+    return Fit(score, members, slopes, states, evidence, strengths, shifts, variances)
 
 
 @kernel

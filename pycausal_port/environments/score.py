@@ -1,7 +1,7 @@
 """The score of a DAG on rows from several environments."""
 
 import copy
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -11,11 +11,12 @@ from ..labels import Label, position, positions
 from ..linalg import as_correlations, dependence_error, dependent_columns, refuse_proportional
 from ..score.base import Score
 from ..score.gains import NOBODY, Gains
-from ..score.regression import scatter_of
+from ..score.regression import scatter_with
 from ..score.table_score import usual_penalty
 from ..table.dataset import Dataset
 from .design import FLAT, Design, is_too_large
 from .mechanism import (
+    CURVES,
     CUT,
     FEWEST_ROWS,
     RESCALED,
@@ -40,10 +41,25 @@ _TIE = 1e-3
 _COMMON, _EVERYWHERE = 0.15, 0.35
 
 
+class Hidden(NamedTuple):
+    """In each environment e, the regression of hidden variables h on others: the slopes at
+    [variable, h, e], the intercepts at [h, e], and the residual covariance at [h, h, e].
+    """
+
+    slopes: np.ndarray
+    levels: np.ndarray
+    doubt: np.ndarray
+
+
+class _Factor(NamedTuple):
+    number: int
+
+
 class EnvironmentScore(Score):
     """A variable scores the likelihood of its equation, less the cost of each change to it."""
 
     effort_share = 0.25
+    hidden: Hidden | None = None
 
     def __init__(self, data: Dataset, design: Design, lambda_: float | None) -> None:
         values, labels = numeric_table(data, least_rows=3)
@@ -66,11 +82,10 @@ class EnvironmentScore(Score):
         values, centred = values / spread, centred / spread
         means, covariances = _moments(values, sizes)
         is_held = covariances.diagonal().T < FLAT**2
-        everywhere = np.zeros(count, np.int64), np.zeros((1, rows), bool), False, self.lambda_
-        pooled, within = (scatter_of(one, *everywhere) for one in (values, centred))
+        pooled, within = (scatter_with(v.T @ v, rows, self.lambda_) for v in (values, centred))
         refuse_proportional(as_correlations(pooled.matrices[0]), labels)
-        self._listed = listed
-        self._values = values
+        self._listed, self._shift = listed, self.lambda_
+        self._values, self.observed = values, count
         self.data = Mechanisms(
             sizes.astype(float),
             means,
@@ -88,8 +103,7 @@ class EnvironmentScore(Score):
 
         An equation that happens not to change is then weak evidence for its direction.
         """
-        fits = (self.fit(head, np.flatnonzero(parents)) for head, parents in enumerate(arcs.T))
-        changed = np.array([one.states != SAME for one in fits]) & ~self._listed
+        changed = np.array([one.states != SAME for one in self.fits(arcs)]) & ~self._listed
         # One environment can always be the usual one, and each of the others may have a target.
         aimed = max((~self._listed.any(axis=0)).sum() - 1, 0)
         share = (changed.sum() - aimed) / max((~self._listed).sum() - len(arcs) - aimed, 1)
@@ -97,6 +111,7 @@ class EnvironmentScore(Score):
             return None
         cost = self.lambda_ * max(_EVERYWHERE - share, 0) / (_EVERYWHERE - _COMMON)
         other = copy.copy(self)
+        other._shift = cost
         other.data = self.data._replace(costs=_costs(cost, self.data.sizes, self._listed))
         return other
 
@@ -105,8 +120,16 @@ class EnvironmentScore(Score):
         other = copy.copy(self)
         standard = self._values / self._values.std(axis=0)
         bend = np.sqrt(1 + standard**2)
-        terms = np.hstack([self._values, bend, standard / bend])
-        means, covariances = _moments(terms, self.data.sizes.astype(int))
+        sizes, count = self.data.sizes.astype(int), len(self.labels)
+        terms = np.zeros((len(standard), 1 + CURVES, count))
+        terms[:, :, : self.observed] = np.stack([self._values, bend, standard / bend], axis=1)
+        if self.hidden is not None:  # A factor's rows are its expected values, and act straight.
+            blocks = np.split(self._values, np.cumsum(sizes)[:-1])
+            pieces = zip(blocks, self.hidden.slopes.T, self.hidden.levels.T, strict=True)
+            terms[:, 0, self.observed :] = np.vstack([x @ b.T + a for x, b, a in pieces])
+        terms = terms.reshape(len(terms), -1)
+        means, covariances = _moments(terms, sizes)
+        covariances[:count, :count] = self.data.covariances
         other.data = self.data._replace(
             means=means,
             covariances=covariances,
@@ -115,6 +138,43 @@ class EnvironmentScore(Score):
         )
         return other
 
+    def with_edge_cost(self, cost: float) -> Self:
+        other, (within, pooled) = copy.copy(self), (self.data.within, self.data.pooled)
+        other.lambda_ = cost
+        other.data = self.data._replace(
+            within=within._replace(penalty=cost), pooled=pooled._replace(penalty=cost)
+        )
+        return other
+
+    def extended(self, hidden: Hidden) -> Self:
+        """This score on its first variables, and on hidden ones that regress on those."""
+        slopes, levels, doubt = hidden
+        (count, added), data = slopes.shape[:2], self.data
+        means, covariances = data.means[:count], data.covariances[:count, :count]
+        across = np.einsum("abe,bhe->ahe", covariances, slopes)
+        among = np.einsum("age,ahe->ghe", slopes, across) + doubt
+        means = np.vstack([means, levels + np.einsum("ahe,ae->he", slopes, means)])
+        covariances = np.block([[[covariances], [across]], [[across.swapaxes(0, 1)], [among]]])
+        within = covariances @ data.sizes
+        apart = means - (means @ data.sizes / data.sizes.sum())[:, None]
+        other, rows = copy.copy(self), int(data.sizes.sum())
+        factors = map(_Factor, range(count, count + added))
+        other.labels, other.hidden = (*self.labels[:count], *factors), hidden
+        other.row_counts = np.full(count + added, rows)
+        other._listed = np.pad(self._listed[:count], ((0, added), (0, 0)))
+        other.data = data._replace(
+            means=means,
+            covariances=np.ascontiguousarray(covariances),
+            costs=_costs(self._shift, data.sizes, other._listed),
+            unlisted=np.pad(data.unlisted[:count], ((0, added), (0, 0)), constant_values=1),
+            within=scatter_with(within, rows, self.lambda_),
+            pooled=scatter_with(within + apart * data.sizes @ apart.T, rows, self.lambda_),
+        )
+        return other
+
+    def fits(self, arcs: np.ndarray) -> list[Fit]:
+        return [self.fit(head, np.flatnonzero(parents)) for head, parents in enumerate(arcs.T)]
+
     def fit(self, variable: int, parents: np.ndarray, change: int = NOBODY) -> Fit:
         return fit(self.data, int(variable), parents, int(change))
 
@@ -122,8 +182,7 @@ class EnvironmentScore(Score):
         """True at [variable, environment] for the changes that are worth an edge."""
         found, sizes = [], self.data.sizes.astype(int)
         starts = np.cumsum(sizes) - sizes
-        for head, parents in enumerate(arcs.T):
-            one = self.fit(head, np.flatnonzero(parents))
+        for one in self.fits(arcs):
             fourths = noise_of(self.data, one) ** 4
             # With heavy tails, the variances of samples differ more by chance.
             kurtosis = fourths.sum() / max(len(fourths), 1)

@@ -44,6 +44,13 @@ class Constraints(NamedTuple):
             np.ascontiguousarray((gaps | banned | needed).T), needed, banned.T & ~banned, tier
         )
 
+    def with_roots(self, count: int) -> Self:
+        """With this many more variables at the end, which have no parents."""
+        frozen, required, one_way = (np.pad(one, (0, count)) for one in self[:3])
+        frozen[len(self.tier) :] = True
+        tier = np.pad(self.tier + 1, (0, count), constant_values=-1)
+        return type(self)(frozen, required, one_way, tier)
+
     def refine(self, groups: np.ndarray) -> np.ndarray:
         """Split groups until none has an edge whose direction is known."""
         if not self.one_way.any():

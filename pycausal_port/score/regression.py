@@ -73,6 +73,14 @@ def scatter_of(
     return Scatter(groups, counts, means, diagonals, np.array(matrices), slots, rows, ends, penalty)
 
 
+def scatter_with(matrix: np.ndarray, rows: int, penalty: float) -> Scatter:
+    """Of centred rows that every variable uses, and that have this scatter matrix."""
+    count, one = len(matrix), np.zeros(1, np.int64)
+    means, diagonals = np.zeros((1, count)), matrix.diagonal()[None].copy()
+    rest = matrix[None].copy(), one, np.zeros((0, count)), np.zeros(2, np.int64), penalty
+    return Scatter(np.zeros(count, np.int64), one + rows, means, diagonals, *rest)
+
+
 def _centre(values: np.ndarray, intercept: bool) -> tuple[np.ndarray, np.ndarray]:
     if not intercept:
         return values, np.zeros(values.shape[1])

@@ -22,9 +22,11 @@ from ..table.tails import by_normal_scores
 from .context import with_context
 from .design import Design, dataset_of
 from .evidence import DIRECTED, Evidence, weigh
-from .factors import Model, with_factors
+from .factors import Model, bound_of, with_factors
+from .mechanism import noise_of
 from .ranks import needs_ranks
 from .score import EnvironmentScore
+from .shape import shape_gain
 
 if TYPE_CHECKING:
     from ..rng.stream import Seed
@@ -136,9 +138,9 @@ def boss_env(
         if by_ranks := needs_ranks(table, design, lambda_):
             table = by_normal_scores(table)
         score = EnvironmentScore(table, design, lambda_)
-        model = _by_equations(score, known, most_hidden, effort, seed)
-        arcs, evidence, changed = _by_shapes(model, table.coarse, skew, effort, seed)
-        known = model.known
+        found = _by_equations(score, known, table.coarse, skew, most_hidden, effort, seed)
+        arcs, evidence, changed = found
+        known = known.with_roots(len(arcs) - len(table.labels))
     else:
         arcs, evidence, changed = with_context(table, design, known, lambda_, effort, seed)
     settled = known._replace(one_way=known.one_way | (arcs & (evidence.direction > DIRECTED)))
@@ -154,30 +156,53 @@ def boss_env(
 
 
 def _by_equations(
-    score: EnvironmentScore, known: Constraints, most_hidden: int, effort: float, seed: int
-) -> Model:
-    model = with_factors(Model.searched(score, known, None, effort, seed), most_hidden, seed)
-    relaxed = model.score.relaxed(model.arcs)
-    if relaxed is None and model.score is score:
-        return model
-    return Model.searched(relaxed or model.score, model.known, model.order, effort, seed)
+    score: EnvironmentScore,
+    known: Constraints,
+    coarse: np.ndarray,
+    skew: bool,
+    most_hidden: int,
+    effort: float,
+    seed: int,
+) -> tuple[np.ndarray, Evidence, np.ndarray]:
+    def relaxed(model: Model) -> Model:
+        cheaper = model.score.relaxed(model.arcs)
+        if cheaper is None and model.score.hidden is None:
+            return model
+        return Model.searched(cheaper or model.score, model.known, model.order, effort, seed)
+
+    plain = Model.searched(score, known, None, effort, seed)
+    model = with_factors(plain, most_hidden, seed)
+    # A curve that several effects share looks like a factor, until curves are allowed.
+    if model.score.hidden is not None and _curved_bound(plain) > _curved_bound(model):
+        model = plain
+    model, evidence = _by_shapes(relaxed(model), coarse, skew, effort, seed)
+    return model.arcs, evidence, model.score.changes(model.arcs)
+
+
+def _curved_bound(model: Model) -> float:
+    score, arcs = model.score.with_shapes(model.arcs.T.copy()), model.arcs
+    frozen = model.known.frozen | ~arcs.T
+    arcs = Model.searched(score, model.known._replace(frozen=frozen), model.order, 0, 0).arcs
+    fits = score.fits(arcs)
+    shapes = sum(shape_gain(noise_of(score.data, fit)) for fit in fits[: score.observed])
+    return bound_of(score, fits) + shapes
 
 
 def _by_shapes(
     model: Model, coarse: np.ndarray, skew: bool, effort: float, seed: int
-) -> tuple[np.ndarray, Evidence, np.ndarray]:
+) -> tuple[Model, Evidence]:
     score, known, arcs, order, _ = model
     evidence = weigh(score, arcs)
     # Shapes take a pass over the rows, which only the pairs that are linked can be given.
-    shaped = score.with_shapes(arcs | arcs.T)
-    if skew:
-        # The shape of a factor, or of a column with few values, says nothing of its causes.
-        mute = np.pad(coarse, (0, len(arcs) - len(coarse)), constant_values=True)
-        mute = mute[:, None] | mute
-        frozen = known.frozen | ~(arcs | arcs.T) | mute
-        known = known._replace(frozen=frozen, required=known.required | (arcs & mute))
-        arcs = Model.searched(shaped, known, order, effort, seed).arcs
-        better = weigh(shaped, arcs)
-        edge = np.where(arcs | arcs.T, better.edge, evidence.edge)
-        evidence = Evidence(edge, np.where(mute, evidence.direction, better.direction))
-    return arcs, evidence, shaped.changes(arcs)
+    score = score.with_shapes(arcs | arcs.T)
+    if not skew:
+        return model._replace(score=score), evidence
+    # The shape of a factor, or of a column with few values, says nothing of its causes.
+    mute = np.pad(coarse, (0, len(arcs) - len(coarse)), constant_values=True)
+    mute = mute[:, None] | mute
+    frozen = known.frozen | ~(arcs | arcs.T) | mute
+    known = known._replace(frozen=frozen, required=known.required | (arcs & mute))
+    model = Model.searched(score, known, order, effort, seed)
+    better = weigh(score, model.arcs)
+    edge = np.where(model.arcs | model.arcs.T, better.edge, evidence.edge)
+    return model, Evidence(edge, np.where(mute, evidence.direction, better.direction))

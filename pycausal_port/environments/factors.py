@@ -5,27 +5,30 @@ tried as one more variable without parents, by structural EM (Friedman 1997): th
 moments that the factor is expected to have, and its DAG then gives better expectations.
 """
 
-from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple, Self
 
 import numpy as np
 
+from ..linalg import as_correlations
 from ..score.constraints import Constraints
 from ..score.order_search import OrderSearch, parent_limits
+from .low_rank import factor_guesses
 from .mechanism import Fit
 from .score import EnvironmentScore, Hidden
 from .shifts import slopes_by_shifts
 
 # A cause of fewer variables cannot be told from edges among them.
 _FEWEST_EFFECTS = 4
-# In penalties for an edge: what a factor must gain, and the step at which its fitting ends.
-_LEAST_GAIN, _SETTLED = 1.0, 0.02
-_MOST_SEARCHES, _MOST_STEPS = 8, 30
+# In penalties for an edge, the gain of a step at which the fitting ends.
+_SETTLED = 0.02
+_MORE_STARTS, _MOST_SEARCHES, _MOST_STEPS = 3, 8, 30
 # The share of a new factor's variance that the variables are first taken to show.
 _SHOWN = 0.8
-# Few variables show a factor poorly, and edges soon take its place. So edges begin at this cost for
-# each row, which falls in steps.
-_FEW_VARIABLES, _FIRST_COST, _COOLING = 30, 0.02, 4
+# More variables than this show a factor well enough for one start and no cooling.
+_FEW_VARIABLES = 30
+# An edge's first cost for each row, and by how much each step divides it.
+_FIRST_COST, _COOLING = 0.02, 4
 
 
 class Model(NamedTuple):
@@ -54,61 +57,80 @@ class Model(NamedTuple):
 def with_factors(model: Model, most: int, seed: int) -> Model:
     """The model with as many factors as pay for themselves."""
     count = len(model.arcs)
-    model = model._replace(bound=sum(fit.score for fit in model.score.fits(model.arcs)))
+    model = model._replace(bound=bound_of(model.score, model.score.fits(model.arcs)))
     for _ in range(most):
-        core = np.flatnonzero(_densest_core(model.arcs[:count, :count]))
-        if len(core) < _FEWEST_EFFECTS:
+        if not _has_dense_core(model.arcs[:count, :count]):
             break
-        tries = (_fitted(start, seed) for start in _starts(model, core, seed))
-        best = max(tries, key=lambda one: one.bound)
+        best = _with_another(model, seed)
         effects = best.arcs[count:].sum(axis=1).min()
-        if best.bound < model.bound + _LEAST_GAIN * model.score.lambda_ or effects < _FEWEST_EFFECTS:
+        if best.bound < model.bound + model.score.lambda_ or effects < _FEWEST_EFFECTS:
             break
         model = best
     return model
 
 
-def _densest_core(arcs: np.ndarray) -> np.ndarray:
-    """The set in which each member has the most neighbours, and at least two."""
-    linked, core = arcs | arcs.T, np.zeros(len(arcs), bool)
-    left, least = np.ones(len(arcs), bool), 2
-    while left.any():
-        if (loose := left & (linked[:, left].sum(axis=1) < least)).any():
-            left &= ~loose
-        else:
-            core, least = left.copy(), least + 1
-    return core
+def bound_of(score: EnvironmentScore, fits: list[Fit]) -> float:
+    """At most what these equations score on the observed variables."""
+    total = sum(fit.score for fit in fits)
+    if score.hidden is None:
+        return total
+    entropies = np.linalg.slogdet(score.hidden.doubt.T)[1] + len(score.hidden.doubt)
+    return total + entropies @ score.data.sizes / 2
 
 
-def _starts(model: Model, core: np.ndarray, seed: int) -> Iterator[Model]:
+def _has_dense_core(arcs: np.ndarray) -> bool:
+    """Whether in some set each has three neighbours; or two, as a weak factor leaves in a few."""
+    linked, left = arcs | arcs.T, np.ones(len(arcs), bool)
+    least = 2 + (len(arcs) > _FEW_VARIABLES)
+    while (loose := left & (linked[:, left].sum(axis=1) < least)).any():
+        left &= ~loose
+    return left.sum() >= _FEWEST_EFFECTS
+
+
+def _with_another(model: Model, seed: int) -> Model:
+    """EM has many local optima. More starts are tried only if the first show a gain."""
     data, count = model.score.data, len(model.arcs)
-    arcs = model.arcs.copy()
-    arcs[np.ix_(core, core)] = False
-    start = _with_component(model, np.eye(count)[:, core], arcs, core)
-    cost = _FIRST_COST * data.sizes.sum() * (count <= _FEW_VARIABLES)
-    while cost > model.score.lambda_:
-        start = _fitted(start._replace(score=start.score.with_edge_cost(cost)), seed)
-        cost /= _COOLING
-    yield start._replace(score=start.score.with_edge_cost(model.score.lambda_))
+    guesses = factor_guesses(data.within.matrices[0] / data.sizes.sum(), data.sizes.sum())
+    tries = [_annealed(_start(model, next(guesses)), seed)]
     if model.score.hidden is None and 2 * len(data.sizes) > count:
-        slopes = slopes_by_shifts(data)
-        yield _with_component(model, np.eye(count) - slopes, slopes != 0, np.arange(count))
+        tries.append(_fitted(_start_by_shifts(model), seed))
+    if count <= _FEW_VARIABLES and max(one.bound for one in tries) > model.bound:
+        tries += [_annealed(_start(model, one), seed) for one in islice(guesses, _MORE_STARTS)]
+    return max(tries, key=lambda one: one.bound)
 
 
-def _with_component(
-    model: Model, noises: np.ndarray, arcs: np.ndarray, effects: np.ndarray
-) -> Model:
-    """With a new factor: the first component of the sums of variables that `noises` holds."""
-    data = model.score.data
-    within = noises.T @ (data.covariances @ data.sizes) @ noises / data.sizes.sum()
-    spread = np.sqrt(within.diagonal())
-    sizes, vectors = np.linalg.eigh(within / np.outer(spread, spread))
-    slopes = noises @ (vectors[:, -1] / spread) * np.sqrt(_SHOWN / sizes[-1])
+def _start(model: Model, slopes: np.ndarray) -> Model:
+    """With a new factor that has this regression, up to its scale, and acts on every variable."""
+    data, observed = model.score.data, model.score.observed
+    variance = slopes @ data.within.matrices[0] @ slopes / data.sizes.sum()
     each = np.ones((1, len(data.sizes)))
-    hidden = Hidden(slopes[:, None, None] * each, 0 * each, (1 - _SHOWN) * each[None])
-    known, arcs = model.known.with_roots(1), np.pad(arcs, (0, 1))
-    arcs[-1, effects] = True
-    return Model(model.score.extended(hidden), known, arcs)
+    slopes = slopes[:, None, None] * np.sqrt(_SHOWN / variance) * each
+    score = model.score.extended(Hidden(slopes, 0 * each, (1 - _SHOWN) * each[None]))
+    arcs = np.pad(model.arcs, (0, 1))
+    arcs[-1, :observed] = True
+    return Model(score, model.known.with_roots(1), arcs)
+
+
+def _start_by_shifts(model: Model) -> Model:
+    """The factor is the first component of the noises that the shifts' DAG leaves."""
+    slopes = slopes_by_shifts(model.score.data)
+    noises = np.eye(len(slopes)) - slopes
+    scatter = noises.T @ model.score.data.within.matrices[0] @ noises
+    component = np.linalg.eigh(as_correlations(scatter))[1][:, -1]
+    regression = noises @ (component / np.sqrt(scatter.diagonal()))
+    return _start(model._replace(arcs=slopes != 0), regression)
+
+
+def _annealed(model: Model, seed: int) -> Model:
+    """Edges begin dear, or they would take the place of a factor that is still poorly known."""
+    usual, observed = model.score.lambda_, model.score.observed
+    cost = max(_FIRST_COST * model.score.data.sizes.sum(), usual)
+    model = Model.searched(model.score.with_edge_cost(cost), model.known, None, 0, seed)
+    model.arcs[observed:, :observed] = True
+    while cost > usual and observed <= _FEW_VARIABLES:
+        model = _fitted(model._replace(score=model.score.with_edge_cost(cost)), seed)
+        cost /= _COOLING
+    return _fitted(model._replace(score=model.score.with_edge_cost(usual)), seed)
 
 
 def _fitted(model: Model, seed: int) -> Model:
@@ -128,11 +150,9 @@ def _settled(model: Model) -> Model:
     """Steps of EM with the DAG as it is."""
     score, fits, bound = model.score, model.score.fits(model.arcs), -np.inf
     for _ in range(_MOST_STEPS):
-        hidden = _expected(fits, score.observed)
-        score, before = score.extended(hidden), bound
+        score, before = score.extended(_expected(fits, score.observed)), bound
         fits = score.fits(model.arcs)
-        entropies = np.linalg.slogdet(hidden.doubt.T)[1] + len(hidden.doubt)
-        bound = sum(fit.score for fit in fits) + entropies @ score.data.sizes / 2
+        bound = bound_of(score, fits)
         if bound - before < _SETTLED * score.lambda_:
             break
     return model._replace(score=score, bound=bound)

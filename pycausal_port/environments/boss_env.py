@@ -17,16 +17,13 @@ from ..labels import Label, Labels, labels_where
 from ..result import Result
 from ..rng.stream import as_seed
 from ..score.constraints import Constraints
-from ..table.dataset import Dataset
 from ..table.tails import by_normal_scores
 from .context import with_context
 from .design import Design, dataset_of
-from .evidence import DIRECTED, Evidence, weigh
+from .evidence import DIRECTED, Evidence, discounted, weigh
 from .factors import Model, bound_of, with_factors
-from .mechanism import noise_of
 from .ranks import needs_ranks
 from .score import EnvironmentScore
-from .shape import shape_gain
 
 if TYPE_CHECKING:
     from ..rng.stream import Seed
@@ -138,8 +135,7 @@ def boss_env(
         if by_ranks := needs_ranks(table, design, lambda_):
             table = by_normal_scores(table)
         score = EnvironmentScore(table, design, lambda_)
-        found = _by_equations(score, known, table.coarse, skew, most_hidden, effort, seed)
-        arcs, evidence, changed = found
+        arcs, evidence, changed = _by_equations(score, known, skew, most_hidden, effort, seed)
         known = known.with_roots(len(arcs) - len(table.labels))
     else:
         arcs, evidence, changed = with_context(table, design, known, lambda_, effort, seed)
@@ -158,7 +154,6 @@ def boss_env(
 def _by_equations(
     score: EnvironmentScore,
     known: Constraints,
-    coarse: np.ndarray,
     skew: bool,
     most_hidden: int,
     effort: float,
@@ -175,7 +170,7 @@ def _by_equations(
     # A curve that several effects share looks like a factor, until curves are allowed.
     if model.score.hidden is not None and _curved_bound(plain) > _curved_bound(model):
         model = plain
-    model, evidence = _by_shapes(relaxed(model), coarse, skew, effort, seed)
+    model, evidence = _by_shapes(relaxed(model), skew, effort, seed)
     return model.arcs, evidence, model.score.changes(model.arcs)
 
 
@@ -184,25 +179,24 @@ def _curved_bound(model: Model) -> float:
     frozen = model.known.frozen | ~arcs.T
     arcs = Model.searched(score, model.known._replace(frozen=frozen), model.order, 0, 0).arcs
     fits = score.fits(arcs)
-    shapes = sum(shape_gain(noise_of(score.data, fit)) for fit in fits[: score.observed])
-    return bound_of(score, fits) + shapes
+    return bound_of(score, fits) + score.shapes(fits)
 
 
-def _by_shapes(
-    model: Model, coarse: np.ndarray, skew: bool, effort: float, seed: int
-) -> tuple[Model, Evidence]:
-    score, known, arcs, order, _ = model
-    evidence = weigh(score, arcs)
+def _by_shapes(model: Model, skew: bool, effort: float, seed: int) -> tuple[Model, Evidence]:
+    unshaped, known, arcs, order, _ = model
+    evidence = weigh(unshaped, arcs)
     # Shapes take a pass over the rows, which only the pairs that are linked can be given.
-    score = score.with_shapes(arcs | arcs.T)
+    score = unshaped.with_shapes(arcs | arcs.T)
     if not skew:
         return model._replace(score=score), evidence
-    # The shape of a factor, or of a column with few values, says nothing of its causes.
-    mute = np.pad(coarse, (0, len(arcs) - len(coarse)), constant_values=True)
+    mute = np.pad(score.shapeless, (0, len(arcs) - score.observed), constant_values=True)
     mute = mute[:, None] | mute
     frozen = known.frozen | ~(arcs | arcs.T) | mute
     known = known._replace(frozen=frozen, required=known.required | (arcs & mute))
     model = Model.searched(score, known, order, effort, seed)
     better = weigh(score, model.arcs)
     edge = np.where(model.arcs | model.arcs.T, better.edge, evidence.edge)
-    return model, Evidence(edge, np.where(mute, evidence.direction, better.direction))
+    plain, misfits = weigh(unshaped, model.arcs).direction, score.misfits(model.arcs)
+    return model, Evidence(
+        edge, np.where(mute, plain, discounted(better.direction, plain, misfits))
+    )

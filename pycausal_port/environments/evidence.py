@@ -9,6 +9,8 @@ from ..score.base import Score
 
 # In nats, the evidence that directs an edge: odds of 20 to 1.
 DIRECTED = 3.0
+# In simulations, shapes that misled had at most about this many times the misfit for evidence.
+_MISLEADING = 5.0
 
 
 class Evidence(NamedTuple):
@@ -26,6 +28,15 @@ class Evidence(NamedTuple):
         np.fill_diagonal(odds, np.inf)
         np.fill_diagonal(odds, odds.min() - 1)
         return odds
+
+
+def discounted(shaped: np.ndarray, plain: np.ndarray, misfits: np.ndarray) -> np.ndarray:
+    """The evidence for directions, less what a model that fits neither way could have made of it.
+
+    `plain` is the evidence without curves and shapes, which misleads less readily.
+    """
+    ahead = np.maximum(shaped - _MISLEADING * misfits, np.minimum(shaped, plain) - misfits).clip(0)
+    return ahead - ahead.T
 
 
 def weigh(score: Score, arcs: np.ndarray) -> Evidence:

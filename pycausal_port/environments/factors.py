@@ -13,6 +13,7 @@ import numpy as np
 from ..linalg import as_correlations
 from ..score.constraints import Constraints
 from ..score.order_search import OrderSearch, parent_limits
+from .design import FLAT
 from .low_rank import factor_guesses
 from .mechanism import Fit
 from .score import EnvironmentScore, Hidden
@@ -59,7 +60,7 @@ def with_factors(model: Model, most: int, seed: int) -> Model:
     count = len(model.arcs)
     model = model._replace(bound=bound_of(model.score, model.score.fits(model.arcs)))
     for _ in range(most):
-        if not _has_dense_core(model.arcs[:count, :count]):
+        if not _has_dense_core(model.arcs[:count, :count]) or _is_singular(model.score):
             break
         best = _with_another(model, seed)
         effects = best.arcs[count:].sum(axis=1).min()
@@ -76,6 +77,11 @@ def bound_of(score: EnvironmentScore, fits: list[Fit]) -> float:
         return total
     entropies = np.linalg.slogdet(score.hidden.doubt.T)[1] + len(score.hidden.doubt)
     return total + entropies @ score.data.sizes / 2
+
+
+def _is_singular(score: EnvironmentScore) -> bool:
+    """Whether the rows within environments are too few or too alike to show a factor."""
+    return np.linalg.eigvalsh(as_correlations(score.data.within.matrices[0]))[0] < FLAT
 
 
 def _has_dense_core(arcs: np.ndarray) -> bool:

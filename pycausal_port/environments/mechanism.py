@@ -15,7 +15,7 @@ from ..linalg import inverse
 from ..score import regression
 from ..score.gains import NOBODY
 from ..score.regression import Scatter
-from .shape import shape_gain
+from .shape import Histogram, shape_gain
 
 SAME, SHIFTED, RESCALED, CUT, WEAKENED = STATES = range(5)
 _MOST_TURNS = 4
@@ -49,6 +49,7 @@ class Mechanisms(NamedTuple):
     pooled: Scatter
     columns: np.ndarray
     candidates: np.ndarray
+    histogram: Histogram
 
 
 class Fit(NamedTuple):
@@ -347,4 +348,4 @@ def toggles(data: Mechanisms, variable: int, parents: np.ndarray, gains: np.ndar
             gains[other] = fit(data, variable, parents, other).score - score
         else:
             gains[other] = math.inf if pooled[other] == math.inf else min(gains[other], 0.0)
-    return score + (shape_gain(noise_of(data, found)) if data.columns.size else 0.0)
+    return score + (shape_gain(noise_of(data, found), data.histogram) if data.columns.size else 0.0)

@@ -30,6 +30,7 @@ from .mechanism import (
     noise_of,
     toggles,
 )
+from .shape import WIDEST_STEP, Histogram, misfit, shape_gain
 
 # A change that was announced costs this share of one that was not.
 _LISTED_SHARE = 1 / 3
@@ -86,6 +87,9 @@ class EnvironmentScore(Score):
         refuse_proportional(as_correlations(pooled.matrices[0]), labels)
         self._listed, self._shift = listed, self.lambda_
         self._values, self.observed = values, count
+        steps = np.array([np.median(np.diff(np.unique(column))) for column in values.T])
+        # The shape of a column with few values, or rounded this much, says nothing of its causes.
+        self.shapeless = data.coarse | (steps > WIDEST_STEP)
         self.data = Mechanisms(
             sizes.astype(float),
             means,
@@ -96,6 +100,7 @@ class EnvironmentScore(Score):
             pooled,
             np.zeros((0, 0)),
             np.zeros((0, 0), bool),
+            Histogram.of(rows, steps[~self.shapeless].max(initial=FLAT)),
         )
 
     def relaxed(self, arcs: np.ndarray) -> Self | None:
@@ -121,13 +126,13 @@ class EnvironmentScore(Score):
         standard = self._values / self._values.std(axis=0)
         bend = np.sqrt(1 + standard**2)
         sizes, count = self.data.sizes.astype(int), len(self.labels)
-        terms = np.zeros((len(standard), 1 + CURVES, count))
-        terms[:, :, : self.observed] = np.stack([self._values, bend, standard / bend], axis=1)
+        rows = np.zeros((len(standard), 1 + CURVES, count))
+        rows[:, :, : self.observed] = np.stack([self._values, bend, standard / bend], axis=1)
         if self.hidden is not None:  # A factor's rows are its expected values, and act straight.
             blocks = np.split(self._values, np.cumsum(sizes)[:-1])
             pieces = zip(blocks, self.hidden.slopes.T, self.hidden.levels.T, strict=True)
-            terms[:, 0, self.observed :] = np.vstack([x @ b.T + a for x, b, a in pieces])
-        terms = terms.reshape(len(terms), -1)
+            rows[:, 0, self.observed :] = np.vstack([x @ b.T + a for x, b, a in pieces])
+        terms = rows.reshape(len(rows), -1)
         means, covariances = _moments(terms, sizes)
         covariances[:count, :count] = self.data.covariances
         other.data = self.data._replace(
@@ -171,6 +176,22 @@ class EnvironmentScore(Score):
             pooled=scatter_with(within + apart * data.sizes @ apart.T, rows, self.lambda_),
         )
         return other
+
+    def shapes(self, fits: list[Fit]) -> float:
+        """What the observed variables gain from noise that is not normal."""
+        noises = (noise_of(self.data, one) for one in fits[: self.observed])
+        return sum(shape_gain(noise, self.data.histogram) for noise in noises)
+
+    def misfits(self, arcs: np.ndarray) -> np.ndarray:
+        """At both [a, b] and [b, a] for a -> b: how far b's noise still depends on a."""
+        found, none = np.zeros(arcs.shape), np.zeros(0, np.int64)
+        for head, one in enumerate(self.fits(arcs)):
+            noise = noise_of(self.data, one)
+            for tail in np.flatnonzero(arcs[: self.observed, head]).tolist():
+                cause = noise_of(self.data, self.fit(tail, none))
+                if len(cause) == len(noise) > 0:  # Else an environment holds one of them still.
+                    found[tail, head] = misfit(noise, cause)
+        return found + found.T
 
     def fits(self, arcs: np.ndarray) -> list[Fit]:
         return [self.fit(head, np.flatnonzero(parents)) for head, parents in enumerate(arcs.T)]

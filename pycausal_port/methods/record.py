@@ -56,8 +56,6 @@ class Method(NamedTuple):
         The method that stands in for this one when a `target` is named.
     in_study
         The options that a study gives it.
-    revised
-        Whether a study without `like_r` gets other results from it than in version 0.1.0.
     scores
         Gives from a result the matrix that ranks [source, target], or None.
     settings
@@ -81,7 +79,6 @@ class Method(NamedTuple):
     reach: Callable[[Options], int] | None = None
     for_target: Method | None = None
     in_study: Mapping[str, Any] = {}
-    revised: bool = False
     scores: Callable[[Any], Any] = lambda result: getattr(result, "scores", None)
     settings: Callable[[Any, Options], str] = lambda result, options: ""
     advice: Callable[[Any, Options], Iterable[str]] = lambda result, options: ()

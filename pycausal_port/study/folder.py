@@ -17,10 +17,9 @@ from filelock import FileLock, Timeout
 from ..atomic import write_atomically
 from ..errors import InputError, listing
 from ..io.spreadsheet import csv_lines
+from . import format_1
 
-FORMAT = 1
-# A batch of version 0.1.0 lacks this.
-_STAMP = {"defaults": "2"}
+FORMAT = 2
 _TABLES = ("edges", "results")
 _ADVICE = "choose another folder"
 
@@ -68,15 +67,25 @@ class StudyFolder:
             raise InputError(f"{self.path} holds a study with other {listing(other)}; {_ADVICE}")
 
     def design(self) -> dict[str, Any]:
+        version, design = self._stored()
+        if version == 1:
+            held = design.get("methods", {})
+            design["methods"] = {name: format_1.migrated(one) for name, one in held.items()}
+        return design
+
+    def has_format_1(self) -> bool:
+        return self.is_claimed() and self._stored()[0] == 1
+
+    def _stored(self) -> tuple[int, dict[str, Any]]:
         path = self.path / "design.json"
         try:
             stored = json.loads(path.read_bytes())
             version, design = stored["format"], stored["design"]
         except (FileNotFoundError, ValueError, KeyError, TypeError):
             raise InputError(f"{path} is missing, or does not describe a study") from None
-        if version != FORMAT:
-            raise InputError(f"{path} has format {version!r}, and this version reads {FORMAT}")
-        return design
+        if version not in (1, FORMAT):
+            raise InputError(f"{path} has format {version!r}, and this version reads 1 and 2")
+        return version, design
 
     def table(self, name: str) -> Path:
         return self.path / f"{name}.csv"
@@ -92,11 +101,7 @@ class StudyFolder:
             return None
 
     def save(self, batch: int, lines: dict[str, str]) -> None:
-        write_atomically(self._batches / f"{batch}.json", json.dumps(lines | _STAMP))
-
-    def has_old_batches(self, batches: int) -> bool:
-        stored = filter(None, map(self.load, range(batches)))
-        return any(not _STAMP.items() <= lines.items() for lines in stored)
+        write_atomically(self._batches / f"{batch}.json", json.dumps(lines))
 
     def join(self, batches: int, columns: dict[str, tuple[str, ...]]) -> None:
         for name in _TABLES:

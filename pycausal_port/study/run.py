@@ -8,8 +8,8 @@ from typing import Any
 
 from ..errors import InputError, listing
 from ..graphs.graph import Graph
-from ..methods.registry import METHODS
 from ..parallel import check_workers, finished_tasks
+from . import format_1
 from .batches import batches_of, columns_of, run_batch
 from .design import BUILT_IN, Design, load_design
 from .experiments import PERTURBATIONS, simulate_experiments
@@ -37,6 +37,8 @@ def run_study(
     folder = StudyFolder(Path(out))
     has_our_methods = isinstance(design, str) and design in BUILT_IN and "methods" not in changes
     design = load_design(design, **changes)
+    if folder.has_format_1():
+        design = load_design(design, methods=list(map(format_1.as_begun, design.methods)))
     if has_our_methods and folder.is_claimed():
         design = _as_begun(design, folder)
     check_workers(workers, scheduler)
@@ -56,7 +58,7 @@ def _finish(
     design: Design, folder: StudyFolder, workers: int | None, scheduler: str | None
 ) -> None:
     batches = batches_of(design)
-    _refuse_mixed_defaults(design, folder, len(batches))
+    _refuse_mixed_defaults(design, folder)
     waiting = [number for number in range(len(batches)) if folder.load(number) is None]
     for index, lines in finished_tasks(
         partial(run_batch, design),
@@ -82,15 +84,9 @@ def _as_begun(design: Design, folder: StudyFolder) -> Design:
     return begun
 
 
-def _refuse_mixed_defaults(design: Design, folder: StudyFolder, batches: int) -> None:
-    revised = [
-        entry.name
-        for entry in design.methods
-        if isinstance(entry.method, str)
-        and METHODS[entry.method].revised
-        and not entry.options.get("like_r")
-    ]
-    if revised and folder.has_old_batches(batches):
+def _refuse_mixed_defaults(design: Design, folder: StudyFolder) -> None:
+    revised = [entry.name for entry in design.methods if format_1.cannot_resume(entry)]
+    if revised and folder.has_format_1():
         raise InputError(
             f"{folder.path} was begun by version 0.1.0, and the defaults of {listing(revised)} "
             "have changed since; finish it with that version, or choose another folder"

@@ -11,8 +11,8 @@ from ..record import Load, Method, Options, keywords
 if TYPE_CHECKING:
     from ...table.dataset import Dataset
 
-# So that a stored study resumes as it began. Every target gets the same random numbers.
-_SEARCH_IN_STUDY = {"like_r": True, "all_subsets_like_r": 14, "seed_each_target": True}
+# With `like_r`, the paper's ICP: it tests all subsets. Every target gets the same random numbers.
+_SEARCH_IN_STUDY = {"all_subsets_like_r": 14, "seed_each_target": True}
 
 
 def _whole_graph(name: str, variant: Variant) -> Method:
@@ -46,7 +46,6 @@ def _whole_graph(name: str, variant: Variant) -> Method:
     return shared._replace(
         for_target=None if variant.port is None else _one_target(shared, variant.port),
         in_study=_SEARCH_IN_STUDY if variant.searches else {},
-        revised=not variant.searches,
         scores=lambda result: result.score_array(),
         advice=_advice,
     )

@@ -10,9 +10,12 @@ import pytest
 import pycausal_port as cp
 from pycausal_port.cli.main import main
 from pycausal_port.methods.registry import METHODS
+from pycausal_port.study import format_1
 from pycausal_port.study.batches import batches_of, run_batch
 from pycausal_port.study.design import BUILT_IN, load_design
+from pycausal_port.study.experiments import simulate_experiments
 from pycausal_port.study.folder import StudyFolder
+from pycausal_port.study.trial import Trial
 
 SMALL = cp.Design(variables=4, rows=[50, 200], mean=3, repeats=3, methods=["pc", "dr_ffl"])
 run = partial(cp.run_study, workers=1, figures=False)
@@ -139,8 +142,8 @@ def test_a_folder_that_holds_something_else_is_refused(tmp_path):
         run(SMALL, tmp_path, methods={"mine": edited})
     with pytest.raises(cp.InputError, match="other 'seed'"):
         run(SMALL, tmp_path, methods={"mine": first}, seed=2)
-    (tmp_path / "design.json").write_text(json.dumps({"format": 2, "design": {}}))
-    with pytest.raises(cp.InputError, match="has format 2"):
+    (tmp_path / "design.json").write_text(json.dumps({"format": 3, "design": {}}))
+    with pytest.raises(cp.InputError, match="has format 3"):
         run(SMALL, tmp_path)
     (tmp_path / "design.json").unlink()
     with pytest.raises(cp.InputError, match="is no study"):
@@ -236,6 +239,16 @@ def test_a_folder_of_the_first_release_resumes_to_that_releases_results(tmp_path
         assert (folder / table).read_text() == unrevised((released / table).read_text())
 
 
+def test_a_study_runs_the_icp_of_the_front_door():
+    data = simulate_experiments(cp.Graph.from_edges([(0, 1), (1, 2)]), 500, noise="t", seed=1)
+    ours, like_r = load_design(SMALL, methods=["icp", {"method": "icp", "like_r": True}]).methods
+    door = cp.discover(
+        data.rows, "icp", environments=data.environments, perturbed=data.perturbed, alpha=0.05
+    )
+    trial = Trial(data, 0.05)
+    assert ours.run(trial).graph == door.graph != like_r.run(trial).graph
+
+
 def test_our_own_batches_of_a_revised_method_resume(tmp_path):
     design, folder = load_design(SMALL, methods=["pooled_icp"]), StudyFolder(tmp_path)
     folder.claim(design.describe())
@@ -248,9 +261,10 @@ def test_a_finished_folder_of_the_first_release_opens_and_is_what_we_write(tmp_p
     folder = shutil.copytree(released / "finished", tmp_path / "old")
     study = run(released / "design.toml", folder)
     assert study.summary(["reciprocal", "method"]).shape[0] == 14 and study.truth(3).edges
-    run(released / "design.toml", tmp_path / "new")
-    for path in (released / "finished").iterdir():
-        assert (tmp_path / "new" / path.name).read_text() == path.read_text()
+    methods = map(format_1.as_begun, load_design(released / "design.toml").methods)
+    run(released / "design.toml", tmp_path / "new", methods=list(methods))
+    for table in ("results.csv", "edges.csv"):
+        assert (tmp_path / "new" / table).read_text() == (folder / table).read_text()
     with pytest.raises(cp.InputError, match="other 'noise'"):
         run(released / "design.toml", folder, noise="t")
 

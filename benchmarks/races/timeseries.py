@@ -2,6 +2,7 @@
 
 import tempfile
 from functools import partial
+from time import perf_counter
 
 import numpy as np
 import pandas as pd
@@ -76,6 +77,64 @@ def pcmci_plus():
     work = "PCMCI+, 200 series x 2,000, lags to 5, in a new process"
     yield Figure(work, took, "s", at_most=10)
     yield Figure(f"{work}: peak memory", megabytes, "MB", at_most=1000)
+
+
+@races
+def untidy_series():
+    """Time series with gaps or subjects"""
+    for series, length, lags in [(8, 1000, 3), (20, 1000, 3), (8, 7000, 3), (20, 7000, 3)]:
+        whole = _system_with_lag_zero(series, length, lags)
+        gaps = np.random.default_rng(0).random(whole.shape) < 0.05
+        variants = {"5% of cells missing": (np.where(gaps, np.nan, whole), {"missing": "testwise"})}
+        if length == 7000:
+            variants["100 subjects of 70 steps"] = whole, {"subject": np.arange(length) // 70}
+        for name, method in [("PCMCI", cp.pcmci), ("PCMCI+", cp.pcmci_plus)]:
+            tidy = seconds(partial(method, whole, lags))
+            for variant, (data, options) in variants.items():
+                work = f"{name}, {series} series x {length:,}, {variant}, over one complete series"
+                took = seconds(partial(method, data, lags, **options))
+                yield Figure(work, took / tidy, "times", at_most=5)
+
+
+def _curved_system(seed, length=300):
+    """Four series with memory, each of which acts on the next through a weak curve."""
+    data = np.random.default_rng(seed).standard_normal((length, 4))
+    for time in range(1, length):
+        a, b, c, _ = before = data[time - 1]
+        data[time] += 0.4 * before + [0, 0.2 * a**2, 0.5 * np.sin(2 * b), 0.25 * c]
+    return data
+
+
+@races
+def nonlinear_series():
+    """PCMCI with the nonlinear test"""
+    from tigramite.data_processing import DataFrame
+    from tigramite.independence_tests.gpdc import GPDC
+    from tigramite.pcmci import PCMCI
+
+    # One test for all runs, so that tigramite simulates its null distribution only once.
+    gpdc = GPDC(seed=0)
+    methods = {
+        "ours": lambda data: cp.pcmci(data, tau_min=1, test="nonlinear").p_values,
+        "GPDC": lambda data: PCMCI(DataFrame(data), gpdc).run_pcmci(tau_min=1)["p_matrix"],
+    }
+    systems = [_curved_system(seed) for seed in range(20)]
+    found = {
+        name: np.mean([run(data)[:, :, 1] <= 0.05 for data in systems], axis=0)
+        for name, run in methods.items()
+    }
+    fresh, work = _curved_system(20), "PCMCI, nonlinear test, 4 series x 300"
+    started = perf_counter()  # A second call would find tigramite's answers in its cache.
+    methods["GPDC"](fresh)
+    theirs = perf_counter() - started
+    yield race(work, partial(methods["ours"], fresh), "tigramite GPDC", theirs, 50)
+    true = np.eye(4, k=1, dtype=bool)
+    power = {name: shares[true].mean() for name, shares in found.items()}
+    yield Figure(f"{work}: share of links found by GPDC", power["GPDC"])
+    yield Figure(f"{work}: share of links found", power["ours"], at_least=power["GPDC"])
+    for name, shares in found.items():
+        false = shares[~true & ~np.eye(4, dtype=bool)].mean()
+        yield Figure(f"{work}: share of false links, {name}", false)
 
 
 @races

@@ -255,8 +255,9 @@ def mci(
     `parents` maps a series to (series, lag) pairs with lags from 1 to `tau_max`. Only the first
     `max_conds_py` of the effect's parents count, and the first `max_conds_px` of the cause's.
     ``fdr_method="fdr_bh"`` adjusts the p-values of lags from 1 up, by Benjamini and Hochberg's
-    method, and "fdr_all" those of lag 0 too. Links with a p-value of at most `alpha_level` are
-    significant. `options` are those of `pcmci` from `time` on.
+    method. "fdr_all" adjusts those of lag 0 too, and each series' links to itself apart from the
+    rest. Links with a p-value of at most `alpha_level` are significant.
+    `options` are those of `pcmci` from `time` on.
     """
     _check_decision(alpha_level, fdr_method)
     most = _limit("max_conds_px", max_conds_px), _limit("max_conds_py", max_conds_py)
@@ -426,7 +427,10 @@ def _adjust(p_values: np.ndarray, possible: np.ndarray, lag_zero_too: bool) -> N
 
     tested = possible & ~np.isnan(p_values)
     tested[:, :, 0] = now = np.triu(tested[:, :, 0]) & lag_zero_too
-    p_values[tested] = false_discovery_control(p_values[tested])
+    # Nearly every series has a memory. Counted as discoveries, those would let false links in.
+    own = np.eye(len(tested), dtype=bool)[:, :, None] & lag_zero_too
+    for family in tested & own, tested & ~own:
+        p_values[family] = false_discovery_control(p_values[family])
     p_values[:, :, 0].T[now] = p_values[:, :, 0][now]
 
 

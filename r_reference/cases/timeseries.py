@@ -1,4 +1,4 @@
-"""Cases for PCMCI and PCMCI+: stable vector autoregressions, some with gaps."""
+"""Cases for PCMCI and PCMCI+: stable vector autoregressions, some with gaps, masks or several runs."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -55,6 +55,32 @@ def _system(draw: Draw, at_lag_zero: bool = False) -> dict[str, Any]:
     return {"data": data, "tau_max": tau_max, **draw.options({"tau_min": [0, 1, tau_max]})}
 
 
+def _as_recorded(draw: Draw, arguments: dict[str, Any]) -> dict[str, Any]:
+    """Perhaps in several data sets, with a mask, or with assumptions on the links."""
+    (length, series), tau_max = arguments["data"].shape, arguments["tau_max"]
+    if draw.chance(0.25):
+        cuts = np.sort(draw.rng.choice(np.arange(1, length), draw.integer(1, 3), replace=False))
+        arguments["lengths"] = np.diff([0, *cuts, length])
+    if draw.chance(0.25):
+        by_row = draw.chance(0.5)
+        flags = draw.rng.random((length, 1 if by_row else series)) < 0.02 * (1 + by_row)
+        arguments["mask"] = np.broadcast_to(flags, (length, series)).copy()
+        arguments["mask_type"] = draw.choice(["y", "y", "x", "z", "xy", "xz", "yz", "xyz"])
+    if draw.chance(0.25) and "parents" not in arguments:
+        arguments["assumptions"] = _assumptions(draw, series, arguments.get("tau_min", 0), tau_max)
+    return arguments
+
+
+def _assumptions(draw: Draw, series: int, tau_min: int, tau_max: int) -> np.ndarray:
+    """Most links stay possible, a few are required, and some at lag 0 follow a random order."""
+    rank, rows = draw.rng.permutation(series), []
+    for effect, cause, lag in np.ndindex(series, series, tau_max + 1):
+        if lag >= tau_min and (lag or rank[cause] < rank[effect]) and draw.chance(0.85):
+            is_directed = lag > 0 or draw.chance(0.3)
+            rows.append((effect, cause, lag, 2 * is_directed + draw.chance(0.05)))
+    return np.array(rows, int).reshape(-1, 4)
+
+
 def _selection(draw: Draw) -> dict[str, Any]:
     levels = [0.01, 0.05, 0.4, None, [0.01, 0.1, 0.3]]
     return draw.options({"pc_alpha": levels}, 0.6) | draw.options({"max_conds_dim": [0, 1, 2]})
@@ -65,7 +91,7 @@ def pcmci(draw: Draw) -> dict[str, Any]:
     arguments = _system(draw) | _selection(draw) | draw.options(_DECISION)
     # The limits cut the ranking, which is defined for one level only.
     one_level = isinstance(arguments.get("pc_alpha", 0.2), float)
-    return arguments | (draw.options(_LIMITS) if one_level else {})
+    return _as_recorded(draw, arguments | (draw.options(_LIMITS) if one_level else {}))
 
 
 @random_cases("run_pcmciplus", shipped=4)
@@ -84,12 +110,13 @@ def pcmci_plus(draw: Draw) -> dict[str, Any]:
         "max_conds_dim": [0, 1, 2],
         "max_conds_px_lagged": [0, 1],
     }
-    return arguments | draw.options(usual, 0.6) | draw.options(rare | _LIMITS, 0.15)
+    arguments |= draw.options(usual, 0.6) | draw.options(rare | _LIMITS, 0.15)
+    return _as_recorded(draw, arguments | draw.options({"pc_alpha": [None, [0.01, 0.2]]}, 0.12))
 
 
 @random_cases("run_pc_stable", shipped=4)
 def pc_stable(draw: Draw) -> dict[str, Any]:
-    return _system(draw) | _selection(draw)
+    return _as_recorded(draw, _system(draw) | _selection(draw))
 
 
 @random_cases("run_mci", shipped=4)
@@ -100,12 +127,12 @@ def mci(draw: Draw) -> dict[str, Any]:
     links = np.argwhere(np.ones((series, series, lags)))
     links[:, 2] = arguments["tau_max"] - links[:, 2]
     parents = draw.rng.permutation(links)[: 2 * series]
-    return arguments | {"parents": parents} | draw.options(_DECISION | _LIMITS)
+    return _as_recorded(draw, arguments | {"parents": parents} | draw.options(_DECISION | _LIMITS))
 
 
 @random_cases("get_lagged_dependencies", shipped=3)
 def lagged_dependencies(draw: Draw) -> dict[str, Any]:
-    return _system(draw) | draw.options(_DECISION)
+    return _as_recorded(draw, _system(draw) | draw.options(_DECISION))
 
 
 @pinned_cases
@@ -124,6 +151,14 @@ def pinned() -> Iterator[Case]:
         "lag-zero-keeps-its-weaker-direction": {"tau_max": 2, "max_conds_px": 0},
         "gaps": {"data": with_gaps, "tau_max": 2},
         "gaps-and-levels": {"data": with_gaps, "tau_max": 2, "pc_alpha": None},
+        "several-data-sets": {"tau_max": 2, "lengths": np.array([40, 3, 57])},
+        "masked-causes": {"mask": data > 1, "mask_type": "xz"},
+        "masked-effects-and-levels": {"mask": data > 1, "mask_type": "y", "pc_alpha": None},
+        "assumptions": {
+            "assumptions": _assumptions(Draw("known"), 3, 0, 2),
+            "tau_max": 2,
+            "fdr_method": "fdr_bh",
+        },
         "shorter-than-its-lags": {"data": data[:6], "tau_max": 3},
         "lags-in-the-wrong-order": {"tau_min": 2, "tau_max": 1},
         "too-few-rows-for-the-conditions": {"data": data[:12], "tau_max": 2, "pc_alpha": 1.0},
@@ -160,6 +195,13 @@ def pinned_plus() -> Iterator[Case]:
         "first-claim-stands": {"contemp_collider_rule": "none", "conflict_resolution": False},
         "second-rule": {"data": _tangle(3, memory=False)},
         "third-rule": {"data": diamond, "tau_max": 0, "contemp_collider_rule": "none"},
+        "usual-levels": {"pc_alpha": None},
+        "assumptions": {"assumptions": _assumptions(Draw("known"), 6, 0, 1)},
+        "several-masked-data-sets": {
+            "lengths": np.array([70, 80]),
+            "mask": _tangle(4) > 3,
+            "mask_type": "xyz",
+        },
         "too-few-rows": {"data": _tangle(2)[:12, :3], "tau_max": 2, "pc_alpha": 1.0},
         "lags-in-the-wrong-order": {"tau_min": 2, "tau_max": 1},
     }

@@ -1,7 +1,9 @@
 """PCMCI and PCMCI+ with partial correlation, whose reference is tigramite.
 
 Every case has `data`, a matrix with NaN for its gaps; its other arguments are the method's. Parents
-travel as rows (effect, cause, lag), counted from 0 and with positive lags.
+travel as rows (effect, cause, lag), counted from 0 and with positive lags. `lengths` cuts the rows
+into several data sets, `mask` and `mask_type` are tigramite's, and `assumptions` has a row
+(effect, cause, lag, index into MARKS) for each possible link.
 """
 
 from collections.abc import Callable, Mapping
@@ -16,23 +18,42 @@ from . import TIGRAMITE, Spec, register
 _STRENGTH = close(absolute=1e-11)
 _LINK_FIELDS = {"values": _STRENGTH, "p_values": P_VALUE, "significant": EXACT}
 _GAP = 1e300
+MARKS = ("o?o", "o-o", "-?>", "-->")
 _Run = Callable[..., dict[str, Any]]
 
 
-def _method(data: np.ndarray) -> Any:
+def link_assumptions(rows: np.ndarray, series: int) -> dict[int, dict[tuple[int, int], str]]:
+    links: dict[int, dict[tuple[int, int], str]] = {effect: {} for effect in range(series)}
+    for effect, cause, lag, mark in rows.tolist():
+        links.setdefault(effect, {})[cause, -lag] = MARKS[mark]
+    return links
+
+
+def _method(data: np.ndarray, options: dict[str, Any]) -> Any:
+    """It takes what describes the data out of `options`, and leaves the method's own."""
     from tigramite.data_processing import DataFrame
     from tigramite.independence_tests.parcorr import ParCorr
     from tigramite.pcmci import PCMCI
 
-    gaps = np.isnan(data)
-    frame = DataFrame(np.where(gaps, _GAP, data), missing_flag=_GAP if gaps.any() else None)
-    return PCMCI(frame, ParCorr())
+    *ends, length = np.cumsum(options.pop("lengths", [len(data)]))
+    if length != len(data):
+        raise ValueError("the lengths do not add up to the rows of the data")
+    mask, gaps = options.pop("mask", None), np.isnan(data)
+    frame = DataFrame(
+        dict(enumerate(np.split(np.where(gaps, _GAP, data), ends))),
+        mask=None if mask is None else dict(enumerate(np.split(mask, ends))),
+        missing_flag=_GAP if gaps.any() else None,
+        analysis_mode="multiple" if len(ends) else "single",
+    )
+    if "assumptions" in options:
+        options["link_assumptions"] = link_assumptions(options.pop("assumptions"), data.shape[1])
+    return PCMCI(frame, ParCorr(mask_type=options.pop("mask_type", None)))
 
 
-def _links(results: Mapping[str, Any]) -> dict[str, Any]:
+def _links(results: Mapping[str, Any], options: Mapping[str, Any]) -> dict[str, Any]:
     # At lag 0 the graph's "-->" marks a pair whose directions disagree; the p-values decide.
     significant = results["graph"] != ""
-    significant[:, :, 0] = results["graph"][:, :, 0] == "o-o"
+    significant[:, :, 0] = results["p_matrix"][:, :, 0] <= options.get("alpha_level", 0.05)
     return {
         "values": results["val_matrix"],
         "p_values": results["p_matrix"],
@@ -48,17 +69,20 @@ def _parents(found: Mapping[int, Any], options: Mapping[str, Any]) -> dict[str, 
 
 
 def run_pcmci(data: np.ndarray, **options: Any) -> dict[str, Any]:
-    method = _method(data)
-    return _links(method.run_pcmci(**options)) | _parents(method.all_parents, options)
+    method = _method(data, options)
+    return _links(method.run_pcmci(**options), options) | _parents(method.all_parents, options)
 
 
 def run_pcmciplus(data: np.ndarray, **options: Any) -> dict[str, Any]:
-    return _oriented_links(_method(data), options)
+    return _oriented_links(_method(data, options), options)
 
 
 def _oriented_links(method: Any, options: Mapping[str, Any]) -> dict[str, Any]:
     """Rows: `sepsets` (effect, cause, lag, member), `ambiguous` (cause, lag, middle, end)."""
     results = method.run_pcmciplus(**options)
+    if "optimal_alpha" in results:  # It keeps the parents of the last level that it tried.
+        options = {**options, "pc_alpha": results["optimal_alpha"]}
+        method.run_pcmciplus(**options)
     sepsets = [
         (effect, cause, -lag, member)
         for ((cause, lag), effect), members in results["sepsets"].items()
@@ -71,22 +95,25 @@ def _oriented_links(method: Any, options: Mapping[str, Any]) -> dict[str, Any]:
         "p_values": results["p_matrix"],
         "sepsets": np.array(sorted(sepsets)),
         "ambiguous": np.array(sorted(ambiguous)),
-    } | _parents(method.all_lagged_parents, options)
+    } | _parents(method.all_lagged_parents, {})
 
 
 def run_pc_stable(data: np.ndarray, **options: Any) -> dict[str, Any]:
-    return _parents(_method(data).run_pc_stable(**options), options)
+    method = _method(data, options)
+    return _parents(method.run_pc_stable(**options), options)
 
 
 def run_mci(data: np.ndarray, parents: np.ndarray, **options: Any) -> dict[str, Any]:
     given: dict[int, list[tuple[int, int]]] = {}
     for effect, cause, lag in parents.tolist():
         given.setdefault(effect, []).append((cause, -lag))
-    return _links(_method(data).run_mci(parents=given, **options))
+    method = _method(data, options)
+    return _links(method.run_mci(parents=given, **options), options)
 
 
 def get_lagged_dependencies(data: np.ndarray, **options: Any) -> dict[str, Any]:
-    return _links(_method(data).get_lagged_dependencies(**options))
+    method = _method(data, options)
+    return _links(method.get_lagged_dependencies(**options), options)
 
 
 def _with_possible_tests_only(run: _Run, data: np.ndarray, **options: Any) -> dict[str, Any]:
@@ -106,7 +133,7 @@ def _with_untested_links_kept(run: _Run, data: np.ndarray, **options: Any) -> di
 
 def _with_impossible_tests_ignored(run: _Run, data: np.ndarray, **options: Any) -> dict[str, Any]:
     """PCMCI+ with a test that, lacking degrees of freedom, finds dependence and leaves no trace."""
-    method = _method(data)
+    method = _method(data, options)
     run_test = method.cond_ind_test.run_test
 
     def mended(*question: Any, **keywords: Any) -> Any:

@@ -9,6 +9,7 @@ from ...expression import Expression
 from ...fixture import Answer, Case, Fixture
 from ...port import Arguments
 from ...specs import spec_for
+from ...specs.timeseries import link_assumptions
 from . import cp, port
 from .rules import refusal, repaired
 
@@ -83,15 +84,22 @@ _SEPARATED = repaired(
 
 
 def _options(arguments: Arguments, *names: str) -> dict[str, Any]:
-    gaps = {"missing": "testwise"} if np.isnan(arguments["data"]).any() else {}
-    return arguments.keywords(*_LAGS, *names) | gaps
+    data, options = arguments["data"], arguments.keywords(*_LAGS, *names, "mask", "mask_type")
+    if np.isnan(data).any():
+        options["missing"] = "testwise"
+    if "lengths" in arguments:
+        subjects = np.repeat(np.arange(len(arguments["lengths"])), arguments["lengths"])
+        options |= {"subject": subjects, "remove_levels": False}
+    if "assumptions" in arguments:
+        options["link_assumptions"] = link_assumptions(arguments["assumptions"], data.shape[1])
+    return options
 
 
 def _links(result: Any, arguments: Arguments) -> dict[str, Any]:
     return {name: getattr(result, name) for name in ("values", "p_values", "significant")}
 
 
-def _parents(parents: Mapping[int, Any], arguments: Arguments) -> dict[str, Any]:
+def _parents(parents: Mapping[int, Any], arguments: Arguments | dict[str, Any]) -> dict[str, Any]:
     rows = [(effect, *parent) for effect, found in parents.items() for parent in found]
     one_level = isinstance(arguments.get("pc_alpha", 0.2), float)
     return {"parents": np.array(sorted(rows)), "ranking": np.array(rows) if one_level else None}
@@ -116,7 +124,7 @@ def _oriented_links(result: Any, arguments: Arguments) -> dict[str, Any]:
         **{name: getattr(result, name) for name in ("marks", "values", "p_values")},
         "sepsets": np.array(sorted(sepsets)),
         "ambiguous": np.array(sorted((*cause, *rest) for cause, *rest in result.ambiguous)),
-        **_parents(result.parents, arguments),
+        **_parents(result.parents, {}),
     }
 
 

@@ -52,13 +52,16 @@ def test_the_picture_has_an_arrow_only_where_there_is_a_direction(monkeypatch):
     ]
 
 
-def test_a_hidden_common_cause_shows_as_a_conflict():
+def test_a_hidden_common_cause_shows_as_a_conflict(monkeypatch):
     a, b, x, y, hidden = np.random.default_rng(2).standard_normal((5, 600))
     data = np.column_stack([a, b, x + hidden + np.roll(a, 1), y + hidden + np.roll(b, 1)])
     result = cp.pcmci_plus(data, pc_alpha=1e-4)
     assert result.marks[2, 3, 0] == result.marks[3, 2, 0] == "x-x"
     assert "2 -- 3 at lag 0 (conflicting directions)" in repr(result)
     assert len(result.graph.edges) == 2
+    assert (2, "<->", 3) in [link[:3] for link in result.graph.lagged]
+    monkeypatch.setattr(pictures, "draw", lambda labels, panels, legend: panels[0].strokes)
+    assert ((ARROW, ARROW), "0?") in [(one.marks, one.text) for one in result.plot()]
 
 
 @pytest.mark.parametrize("seed", range(8))

@@ -96,6 +96,28 @@ def untidy_series():
                 yield Figure(work, took / tidy, "times", at_most=5)
 
 
+def _short_series(seed):
+    """100 subjects of 10 steps, who differ in level. The first series acts on the second."""
+    rng = np.random.default_rng(seed)
+    data = rng.standard_normal((100, 50, 4))
+    for time in range(1, 50):
+        data[:, time] += 0.7 * data[:, time - 1]
+        data[:, time, 1] += 0.3 * data[:, time - 1, 0]
+    return data[:, 40:] + 3 * rng.standard_normal((100, 1, 1)) + rng.standard_normal((100, 1, 4))
+
+
+@races
+def short_series():
+    """Short series of many subjects"""
+    for lags in 1, 2:
+        found = np.mean([cp.pcmci(_short_series(s), lags).significant for s in range(200)], axis=0)
+        absent = np.ones(found.shape, bool)
+        absent[range(4), range(4), :2] = absent[0, 1, 1] = False
+        work = f"PCMCI at 0.05, 100 subjects of 10 steps, lags to {lags}"
+        yield Figure(f"{work}: share of absent links found", found[absent].mean(), at_most=0.075)
+        yield Figure(f"{work}: a link of 0.3 found", found[0, 1, 1], at_least=0.9)
+
+
 def _curved_system(seed, length=300):
     """Four series with memory, each of which acts on the next through a weak curve."""
     data = np.random.default_rng(seed).standard_normal((length, 4))

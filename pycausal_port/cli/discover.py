@@ -61,6 +61,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("time series").add_argument
     add("--time", metavar="COLUMN", help="each row's date, time or step number")
     add("--subject", metavar="COLUMN", help="each row's person or run")
+    add("--no-subject", dest="subject", action="store_const", const=False, help="look for none")
     add("--day", metavar="COLUMN", help="the day of a diary; no lag spans a night")
     add("--step", type=_value, help="such as 1D, 3h, month or row, if the spacing is uneven")
     add("--time-format", metavar="FORMAT", help="such as %%d/%%m/%%Y, if dates leave it open")

@@ -24,7 +24,7 @@ def load(options: argparse.Namespace, in_time: bool) -> Dataset:
     timing = Timing(**given(options, TIME_OPTIONS))
     in_time |= timing.is_given
     named = options.env, options.target, *perturbed, *timing[:4]
-    roles = [name for name in named if name is not None]
+    roles = [name for name in named if name not in (None, False)]
     keys = [] if conditions is None or options.env else list(conditions.columns)
     reading = ReadOptions(**given(options, READ_OPTIONS))
     sheets = [read_sheet(path, reading, roles + keys) for path in options.files]

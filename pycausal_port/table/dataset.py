@@ -44,7 +44,7 @@ class Timing(NamedTuple):
 
     @property
     def is_given(self) -> bool:
-        return any(field is not None for field in self)
+        return any(field is not None and field is not False for field in self)
 
 
 class Role(NamedTuple):

@@ -20,7 +20,7 @@ from .roles import (
     read_role,
     shared_column,
 )
-from .series import notes_on_time, stacked, without_traits
+from .series import notes_on_time, only_series, stacked
 from .timeline import read_timeline
 
 # Most columns show within these first rows that they neither name the rows nor are constant.
@@ -96,7 +96,7 @@ def interpret(
     cells = whole.cells.only([label for label in used if label not in aside])
     found = Dataset(cells, roles, target, tuple(notes))
     if timeline is not None:
-        found = without_traits(timeline.ordered(found), doubtful)
+        found = only_series(timeline.ordered(found), doubtful)
     elif not roles:
         found = replace(found, notes=(*notes, *notes_on_time(frame, found, aside)))
     return _within_variables(found)

@@ -16,6 +16,7 @@ from .timeline import holds_dates, read_timeline
 # Rows are serially dependent if a series correlates this much with a last value, beyond chance.
 _LEAST_MEMORY, _STANDARD_ERRORS = 0.15, 4.5
 _MOST_SERIES = 30
+_CYCLES, _ROWS_TO_SHOW_A_CYCLE = (24, 12, 7, 5), 20
 
 
 def as_series(data: Any, timing: Timing) -> Dataset:
@@ -58,18 +59,26 @@ def _tables(data: Any) -> dict[Any, pd.DataFrame] | None:
     return None
 
 
-def without_traits(data: Dataset, doubtful: Collection[Label]) -> Dataset:
-    """A column that never changes within a subject, such as age, is no series."""
-    if "subject" not in data.roles:
+def only_series(data: Dataset, doubtful: Collection[Label]) -> Dataset:
+    """Without the columns that the subject or the calendar fixes, such as age and weekday."""
+    values, reasons = data.cells.values, dict[np.intp, str]()
+    if "time" in data.roles:
+        steps = data.roles["time"].numbers()
+        for period in _CYCLES:
+            rows = np.flatnonzero(steps[period:] - steps[:-period] == period)
+            if len(rows) > _ROWS_TO_SHOW_A_CYCLE + period:
+                repeats = (values[rows] == values[rows + period]).all(axis=0)
+                repeats &= (values[rows] != values[rows + 1]).sum(axis=0) >= len(rows) / period
+                reasons |= dict.fromkeys(np.flatnonzero(repeats), f"repeats every {period} steps")
+    if "subject" in data.roles and len(data):
+        starts = np.flatnonzero(np.diff(data.roles["subject"].codes, prepend=-1))
+        varies = np.fmax.reduceat(values, starts) > np.fmin.reduceat(values, starts)
+        reasons |= dict.fromkeys(np.flatnonzero(~varies.any(axis=0)), "is fixed for each subject")
+    aside = {data.labels[i]: why for i, why in reasons.items() if data.labels[i] in doubtful}
+    if not aside:
         return data
-    values, codes = data.cells.values, data.roles["subject"].codes
-    starts = np.flatnonzero(np.diff(codes, prepend=-1))
-    varies = (np.fmax.reduceat(values, starts) > np.fmin.reduceat(values, starts)).any(axis=0)
-    pairs = zip(data.labels, np.ravel(varies), strict=True)
-    if not (traits := [label for label, moves in pairs if label in doubtful and not moves]):
-        return data
-    notes = [f"left out {label!r}, which has one value for each subject" for label in traits]
-    cells = data.cells.only([label for label in data.labels if label not in traits])
+    notes = [f"left out {label!r}, which {why}" for label, why in aside.items()]
+    cells = data.cells.only([label for label in data.labels if label not in aside])
     return replace(data, cells=cells, notes=(*data.notes, *notes))
 
 

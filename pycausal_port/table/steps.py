@@ -1,5 +1,6 @@
 """From each row's time to its step. Months, working days and clock changes are even steps."""
 
+from bisect import bisect
 from collections.abc import Iterator
 from numbers import Real
 from typing import Any, NamedTuple
@@ -54,7 +55,7 @@ def steps_of(
     if not ways:
         raise InputError(
             f"`time`: column {name!r} does not hold dates, times or step numbers in one spelling "
-            f"(it begins with {column.iloc[0]!r}); `time_format` can give it, such as %d.%m.%Y"
+            f"(it has {_stranger(column)!r}); `time_format` can give it, such as %d.%m.%Y"
         )
     runs = subjects if days is None else subjects * (days.max() + 1) + days
     found = [_best(times, subjects, runs, step) for times in ways]
@@ -76,6 +77,14 @@ def steps_of(
             "step='row' to count each row as one step"
         )
     return steps
+
+
+def _stranger(column: pd.Series) -> Any:
+    """A cell that spoils the reading of the others."""
+    if not readings(column.iloc[:1]):
+        return column.iloc[0]
+    spoilt = bisect(range(1, len(column)), False, key=lambda end: not readings(column.iloc[:end]))
+    return column.iloc[spoilt]
 
 
 def _refuse_repeats(column: pd.Series, runs: np.ndarray) -> None:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from itertools import permutations
+from itertools import permutations, takewhile
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -31,9 +31,12 @@ _SUBJECT_NAME = re.compile(
     re.IGNORECASE,
 )
 _MAY_HOLD_TIMES = re.compile(r"time|dat[eu]|sched|stamp|fecha", re.IGNORECASE)
-_FIRST_ROWS = 20
+_FILE = "<file>"
+_DATE_PARTS = ("year", "month", "day", "hour", "minute")
 # A subject has at least this many rows on average, and an unnamed one stands out by this many.
 _ROWS_PER_SUBJECT, _ROWS_PER_BLOCK = 3, 5
+# Fewer blocks than this may well be the phases of one series.
+_MANY_BLOCKS = 5
 
 
 class Timeline(NamedTuple):
@@ -72,16 +75,18 @@ def read_timeline(
     given = {
         name: _column(table, value, name, frame)
         for name in ("subject", "day", "time")
-        if (value := getattr(timing, name)) is not None
+        if (value := getattr(timing, name)) is not None and value is not False
     }
     named = [column.name for column in given.values()]
     if isinstance(timing.mask, str):
         named.append(timing.mask)
     free = table.drop(columns=[name for name in table if name in series or name in named])
+    calendar, parts = ([], []) if "time" in given else _calendar(free)
+    free = free.drop(columns=parts)
     dated = [name for name in free if holds_dates(free[name])]
     counters = [name for name in free if name not in dated and _may_count_steps(free[name])]
-    clocks = [free[name] for name in dated + counters]
-    others = free.drop(columns=dated + counters)
+    clocks = [*calendar, *(free[name] for name in dated + counters)]
+    others = free[[]] if timing.subject is False else free.drop(columns=dated + counters)
 
     chosen, steps = _settled(given, clocks, others, timing, files)
     if steps is None and (timing.step is not None or timing.time_format is not None):
@@ -89,12 +94,12 @@ def read_timeline(
     notes = [
         f"took column {column.name!r} as the {name}; `{name}` can name another"
         for name, column in chosen.items()
-        if name not in given and column.name in frame.columns
+        if name not in given and column.name not in (*from_index, _FILE)
     ]
     rows, roles = _roles(chosen, steps, len(table))
     if len(rows) < len(table):
         notes.append(f"left out {len(table) - len(rows):,} rows without a time or a subject")
-    used = [*named, *(column.name for column in chosen.values())]
+    used = [*named, *parts, *(column.name for column in chosen.values())]
     spare = [
         name
         for name in dated + counters
@@ -114,8 +119,22 @@ def read_timeline(
 def holds_dates(column: pd.Series) -> bool:
     if column.dtype.kind in "fiub":
         return False
-    first = column.dropna().head(_FIRST_ROWS)
-    return len(first) > 0 and any(times.is_dated for times in readings(first))
+    cells = column.dropna()
+    samples = (cells.iloc[[i]] for i in ((0, len(cells) // 2, -1) if len(cells) else ()))
+    return sum(any(times.is_dated for times in readings(one)) for one in samples) > 1
+
+
+def _calendar(table: pd.DataFrame) -> tuple[list[pd.Series], list[Label]]:
+    """The dates that columns of years, months and so on make together, if any, and their names."""
+    numeric = {str(name).lower(): name for name in table if table[name].dtype.kind in "fiu"}
+    names = [numeric[part] for part in takewhile(numeric.__contains__, _DATE_PARTS)]
+    if len(names) < 2:
+        return [], []
+    parts = table[names].set_axis(_DATE_PARTS[: len(names)], axis="columns")
+    dates = pd.to_datetime(parts if "day" in parts else parts.assign(day=1), errors="coerce")
+    if dates.count() < len(parts.dropna()):
+        return [], []
+    return [dates.rename(", ".join(map(str, names)))], names
 
 
 def _is_time_name(name: Label) -> bool:
@@ -185,7 +204,7 @@ def _settled(
     files: Any,
 ) -> tuple[dict[str, pd.Series], Steps | None]:
     """The columns of subjects, days and times, and the steps."""
-    in_files = [] if files is None else [pd.Series(files, name="<file>")]
+    in_files = [] if files is None else [pd.Series(files, name=_FILE)]
     chosen = dict(given)
     if "subject" not in chosen and (found := _named_subjects(others)):
         chosen["subject"] = found[0]
@@ -200,10 +219,10 @@ def _settled(
         if not fits:
             raise
         return min(fits, key=lambda fit: fit[1].breaks if fit[1] else 0)
-    if steps is None and "subject" not in chosen:
-        if in_files:
+    if "subject" not in chosen:
+        if steps is None and in_files:
             return chosen | {"subject": in_files[0]}, None
-        _ask_about_blocks(others)
+        _ask_about_blocks(others, steps is not None)
     return chosen, steps
 
 
@@ -220,15 +239,16 @@ def _named_subjects(table: pd.DataFrame) -> list[pd.Series]:
     return sorted(named, key=lambda column: -column.nunique())
 
 
-def _ask_about_blocks(table: pd.DataFrame) -> None:
-    """Text that comes in one block for each value may name subjects, or be a series."""
-    text = table.select_dtypes(exclude=["number", "bool"])
-    for column in _groupings(text):
+def _ask_about_blocks(table: pd.DataFrame, has_time: bool) -> None:
+    """A column that comes in one block for each value may name subjects, or be a series."""
+    for column in _groupings(table):
         codes = pd.factorize(column.dropna())[0]
-        if (np.diff(codes) >= 0).all() and len(codes) >= _ROWS_PER_BLOCK * (codes.max() + 1):
+        blocks, is_text = codes.max() + 1, column.dtype.kind not in "fiub"
+        is_likely = blocks >= _MANY_BLOCKS or (is_text and not has_time)
+        if is_likely and (np.diff(codes) >= 0).all() and len(codes) >= _ROWS_PER_BLOCK * blocks:
             raise InputError(
                 f"column {column.name!r} has one block of rows for each value; if those are people "
-                "or runs, name it with `subject`, and otherwise list the series with `columns`"
+                "or runs, name it with `subject`, and otherwise give subject=False"
             )
 
 

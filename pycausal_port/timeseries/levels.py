@@ -61,6 +61,8 @@ def levels_of(
     shifts, errors = _fitted(sums)
     # One fixed draw, so that the same data always gives the same answer.
     draws = np.random.default_rng(0).standard_normal(shifts.shape)
+    if len(draws) > count:  # Its own chance correlations would recur in every data set.
+        draws = np.linalg.qr(draws)[0] * np.sqrt(len(draws))
     return means + scale * (shifts + np.einsum("sij,sj->si", np.linalg.cholesky(errors), draws))
 
 

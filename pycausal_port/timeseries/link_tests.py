@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from scipy.special import chdtrc, ndtri
 
-from ..compiled import kernel
+from ..compiled import available_cores, kernel, run_shared
 from ..errors import InputError, check_choice, listing
 from ..independence.base import CITest
 from ..independence.choose import as_test
@@ -26,8 +26,8 @@ from .window import LEAST_ROWS, NO_COLUMN, Lagged, Window
 ArrayTest: TypeAlias = Callable[[np.ndarray, np.ndarray, np.ndarray], tuple[float, float]]
 LinkTestChoice: TypeAlias = str | type[CITest] | ArrayTest | None
 
-# Compiled work returns to Python, where Ctrl-C is noticed, after about this many operations.
-_OPERATIONS_PER_SLICE = 10**8
+# Threads share the work in slices of about this many operations, and notice Ctrl-C between them.
+_OPERATIONS_PER_SLICE = 3 * 10**7
 
 
 class LinkTest(ABC):
@@ -94,12 +94,18 @@ class PartialCorrelation(LinkTest):
         values, dof = answers = np.empty((2, len(x)))
         cost = width**2 * (width + window.has_gaps * len(window.rows))
         step = max(_OPERATIONS_PER_SLICE // cost, 1)
-        for start in range(0, len(x), step):
-            batch = (array[start : start + step] for array in (questions, values, dof))
-            if window.has_gaps:
-                fill_from_own_rows(self._gapped, *batch)
-            else:
-                _fill_from_matrix(self._corr, len(window.rows), *batch)
+
+        def fill(part: int, parts: int, stop: np.ndarray) -> None:
+            for start in range(part * step, len(x), parts * step):
+                batch = (array[start : start + step] for array in (questions, values, dof))
+                if stop[0]:
+                    return
+                if window.has_gaps:
+                    fill_from_own_rows(self._gapped, *batch)
+                else:
+                    _fill_from_matrix(self._corr, len(window.rows), *batch)
+
+        run_shared(fill, available_cores() if len(x) > 2 * step else 0)
         if (singular := np.abs(values) > PROPORTIONAL).any():
             raise self._dependent(present(questions[singular.argmax()]))
         answers[1] = two_sided_t(values * np.sqrt(np.abs(dof) / (1 - values**2)), dof)

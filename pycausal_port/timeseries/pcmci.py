@@ -77,7 +77,8 @@ def pcmci(
     time, subject, day
         Each a column's name or a value per row: dates, times or step numbers; people or runs; and
         the days of a diary. No lag reaches across two subjects or days. An index, or an obvious
-        column, is used without being named. Steps without a row are gaps.
+        column, is used without being named; ``subject=False`` says that there is none. Steps
+        without a row are gaps.
     step, time_format
         The length of a step, such as "3h", "month" or "row", and the dates' spelling for
         `strptime`, where the data leaves them open.
@@ -232,7 +233,10 @@ def lagged_parents(
     or "testwise" (leave out only the times at which a test's own variables are missing).
     `options` are those of `pcmci` from `time` on.
     """
-    problem = _problem(data, tau_min, tau_max, missing, test, **options)
+    # This stage never tests lag 0, but the assumptions may speak of it.
+    problem = _problem(
+        data, 0 if tau_min == 1 and tau_max else tau_min, tau_max, missing, test, **options
+    )
     return _labelled(_first_stage(problem, pc_alpha, max_conds_dim), problem.test.window)
 
 

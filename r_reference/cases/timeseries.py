@@ -1,4 +1,4 @@
-"""Cases for PCMCI and PCMCI+: stable vector autoregressions, some with gaps, masks or several runs."""
+"""Cases for PCMCI and PCMCI+: stable vector autoregressions, some with gaps, masks or runs."""
 
 from collections.abc import Iterator
 from typing import Any

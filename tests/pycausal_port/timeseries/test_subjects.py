@@ -69,6 +69,9 @@ def test_a_column_that_may_hold_subjects_is_used_or_asked_about(command):
     printed = command(table.assign(age=pd.factorize(table["plot"])[0] % 7), "--time day")
     assert "took column 'plot' as the subject" in printed and "left out 'age'" in printed
     assert "name it with --subject" in command(table.drop(columns="day"), "--method pcmci", 2)
+    in_turn = table.assign(plot=pd.factorize(table["plot"])[0] * 3, day=range(len(table)))
+    assert "give --no-subject" in command(in_turn, "--time day", 2)
+    assert "of 3 variables" in command(in_turn, "--time day --no-subject")
 
 
 def test_files_are_subjects_unless_their_times_follow_each_other(command):

@@ -65,6 +65,11 @@ def test_a_newest_first_export_is_read_without_an_option(form, front_door):
     assert front_door(table, "pcmci") == X_DRIVES_Y
 
 
+def test_the_parts_of_a_date_are_one_time_and_the_weekday_is_no_series(front_door):
+    table = DATA.assign(Year=DAYS.year, Month=DAYS.month, Day=DAYS.day, dow=DAYS.day_name())
+    assert front_door(table[::-1], "pcmci") == X_DRIVES_Y
+
+
 def test_an_index_is_the_time_unless_it_only_numbers_the_rows():
     for index in DAYS, DAYS.strftime("%d.%m.%Y"), pd.RangeIndex(120, name="step"):
         shuffled = DATA.set_axis(index).sample(frac=1, random_state=0)
@@ -76,7 +81,9 @@ def test_an_index_is_the_time_unless_it_only_numbers_the_rows():
 def test_days_without_a_row_are_gaps(method, front_door):
     table = driven(600, lag=2).assign(date=pd.date_range("2020", periods=600))
     table = table.sample(frac=0.8, random_state=0).sort_index()
-    assert front_door(table, method, time="date", tau_max=2) == {("x", "y", 2)}
+    options = {"tau_max": 2, "alpha": 0.01}
+    assert front_door(table, method, time="date", **options) == {("x", "y", 2)}
+    assert ("x", "y", 1) in front_door(table[["x", "y"]], "pcmci", **options)
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -114,6 +121,7 @@ def test_uneven_spacing_names_the_option(command):
         ({"time": DAYS, "step": "7D"}, "closer than '7D'"),
         ({"time": DAYS, "step": 1}, "`step` must be a duration"),
         ({"time": DAYS.astype(str), "time_format": "%d/%m"}, "is not written as"),
+        ({"time": DAYS.astype(str).where(DAYS[70] != DAYS, "2021-02-31")}, "has '2021-02-31'"),
         ({"step": "1D"}, "need `time`"),
     ],
 )

@@ -97,7 +97,11 @@ def analysis_of(
         if name not in Timing._fields or (name in own and value is not None)
     }
     if timing.is_given and record is not None and not record.in_time:
-        name = next(name for name, value in timing._asdict().items() if value is not None)
+        name = next(
+            name
+            for name, value in timing._asdict().items()
+            if value is not Timing._field_defaults[name]
+        )
         raise InputError(f"{record.name} makes no use of {name}; pcmci_plus is for time series")
     in_time = timing.is_given or (record is not None and record.in_time)
     dataset = interpret(

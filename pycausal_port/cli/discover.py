@@ -59,12 +59,18 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add("--target", metavar="COLUMN", help="find the causes of this variable alone, by ICP")
 
     add = parser.add_argument_group("time series").add_argument
-    add("--time", metavar="COLUMN", help="each row's date, time or step number")
-    add("--subject", metavar="COLUMN", help="each row's person or run")
+    add("--time", type=_one_or_more, metavar="COLUMN", help="each row's date, time or step number")
+    add("--subject", type=_one_or_more, metavar="COLUMN", help="each row's person or run")
     add("--no-subject", dest="subject", action="store_const", const=False, help="look for none")
-    add("--day", metavar="COLUMN", help="the day of a diary; no lag spans a night")
+    add(
+        "--day",
+        type=_one_or_more,
+        metavar="COLUMN",
+        help="the day of a diary; no lag spans a night",
+    )
     add("--step", type=_value, help="such as 1D, 3h, month or row, if the spacing is uneven")
     add("--time-format", metavar="FORMAT", help="such as %%d/%%m/%%Y, if dates leave it open")
+    add("--drop-repeats", action="store_const", const=True, help="make a repeated time a gap")
     add("--mask", metavar="COLUMN", help="true or 1 in the rows to leave out")
     add("--tau-max", type=int, metavar="N", help="the longest lag; 1 by default")
     add("--detrend", action=argparse.BooleanOptionalAction, help="by default, if a trend is shared")
@@ -125,6 +131,11 @@ def run(options: argparse.Namespace) -> None:
 
 def _items(text: str) -> list[str]:
     return [item.strip() for item in next(csv.reader([text], skipinitialspace=True), [])]
+
+
+def _one_or_more(text: str) -> str | list[str]:
+    items = _items(text)
+    return items[0] if len(items) == 1 else items
 
 
 def _numbers(text: str) -> list[int]:

@@ -12,9 +12,9 @@ import pandas as pd
 from ..errors import InputError, listing
 from ..io.tables import ReadOptions, Sheet, read_sheet
 from ..table.cells import Cells
+from ..table.clues import role_by_name
 from ..table.dataset import Dataset, Timing
 from ..table.interpret import Files, interpret
-from ..table.timeline import role_by_name
 from .flags import READ_OPTIONS, TIME_OPTIONS, given
 
 
@@ -23,7 +23,9 @@ def load(options: argparse.Namespace, in_time: bool) -> Dataset:
     perturbed = [] if conditions is not None else _perturbed_columns(options)
     timing = Timing(**given(options, TIME_OPTIONS))
     in_time |= timing.is_given
-    named = options.env, options.target, *perturbed, *timing[:4]
+    named = [options.env, options.target, *perturbed]
+    for one in timing.time, timing.subject, timing.day, timing.mask:
+        named += one if isinstance(one, list) else [one]
     roles = [name for name in named if name not in (None, False)]
     keys = [] if conditions is None or options.env else list(conditions.columns)
     reading = ReadOptions(**given(options, READ_OPTIONS))

@@ -14,7 +14,7 @@ METHOD_OPTIONS = (
     *("forbidden", "required", "tiers", "pairs", "beta", "fdr", "tau_max"),
     *("detrend", "season", "remove_levels"),
 )
-TIME_OPTIONS = ("time", "subject", "day", "mask", "step", "time_format")
+TIME_OPTIONS = ("time", "subject", "day", "mask", "step", "time_format", "drop_repeats")
 FLAGS = {
     name: "--" + name.replace("_", "-")
     for name in (*READ_OPTIONS, *METHOD_OPTIONS, *TIME_OPTIONS, "perturbed", "target", "wild_type")

@@ -40,7 +40,7 @@ def _lag_graph(links: LaggedLinks) -> Figure:
             strokes.append(Stroke(a, b, marks, text=text))
             weights.append(strengths[a, b, 0])
     key = [f"{_LOOP} own lags and strength"] * bool(memories)
-    key += ["? conflicting directions"] * bool(links.conflicts.any())
+    key += ["?\N{NO-BREAK SPACE}conflicting directions"] * bool(links.conflicts.any())
     title = "; ".join([f"{links.method}: links and their lags", *key])
     names = tuple(f"{label} {memories.get(i, '')}".strip() for i, label in enumerate(links.labels))
     return draw(names, [Panel(title, weighted(strokes, weights))], SIGNS)

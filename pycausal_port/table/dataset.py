@@ -41,6 +41,7 @@ class Timing(NamedTuple):
     mask: Any = None
     step: Any = None
     time_format: str | None = None
+    drop_repeats: bool = False
 
     @property
     def is_given(self) -> bool:

@@ -10,8 +10,9 @@ import pandas as pd
 
 from ..errors import InputError
 from ..labels import Label
+from .clues import holds_dates
 from .dataset import Dataset, Timing
-from .timeline import holds_dates, read_timeline
+from .timeline import read_timeline
 
 # Rows are serially dependent if a series correlates this much with a last value, beyond chance.
 _LEAST_MEMORY, _STANDARD_ERRORS = 0.15, 4.5

@@ -93,7 +93,7 @@ def _refuse_repeats(column: pd.Series, runs: np.ndarray) -> None:
         raise RepeatedTimeError(
             f"`time`: column {column.name!r} has {str(column[repeats].iloc[0])!r} more than once "
             f"({repeats.sum():,} rows repeat a time); name the column of people or runs with "
-            "`subject`, that of days with `day`, or remove the repeats"
+            "`subject`, that of days with `day`, or leave those times out with drop_repeats=True"
         )
 
 

@@ -1,10 +1,9 @@
 """Which columns say when each row was recorded, and of whom; and the rows in that order."""
 
-import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from itertools import permutations, takewhile
+from itertools import permutations
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,31 +11,25 @@ import pandas as pd
 
 from ..errors import InputError, listing
 from ..labels import Label
+from .clues import (
+    ask_about_blocks,
+    calendar_dates,
+    counts_on,
+    counts_within,
+    groupings,
+    holds_dates,
+    is_time_name,
+    may_count_steps,
+    named_subjects,
+)
 from .dataset import Dataset, Role, Timing
 from .dates import readings
-from .identifiers import is_identifier_name
 from .masks import read_mask
 from .roles import read_role
 from .steps import RepeatedTimeError, Steps, steps_of
 
-_COUNT = r"[ _.-]?(n|no|nr|num|number|id|index|var|count)?"
-_TIME_NAME = re.compile(
-    r"(study[ _.-]?)?(t|time([ _.-]?(stamp|point|step))?|date([ _.-]?time)?|day|week|month|quarter"
-    rf"|year|hour|minute|step|wave|beep|prompt|period|occasion|obs|visit|tag|jahr|zeit){_COUNT}",
-    re.IGNORECASE,
-)
-_SUBJECT_NAME = re.compile(
-    r"(subj(ect)?|sub|participant|person|patient|user|respondent|individual|animal|mouse|pp|ppn"
-    rf"|pid|sid|uid|vp|run|trial|replicate|series){_COUNT}",
-    re.IGNORECASE,
-)
-_MAY_HOLD_TIMES = re.compile(r"time|dat[eu]|sched|stamp|fecha", re.IGNORECASE)
 _FILE = "<file>"
-_DATE_PARTS = ("year", "month", "day", "hour", "minute")
-# A subject has at least this many rows on average, and an unnamed one stands out by this many.
-_ROWS_PER_SUBJECT, _ROWS_PER_BLOCK = 3, 5
-# Fewer blocks than this may well be the phases of one series.
-_MANY_BLOCKS = 5
+_MOST_REPEATS = 0.25
 
 
 class Timeline(NamedTuple):
@@ -55,13 +48,6 @@ class Timeline(NamedTuple):
         return replace(data, roles={**data.roles, **self.roles}, notes=notes, spacing=self.spacing)
 
 
-def role_by_name(name: Label) -> str:
-    """What a column of this name may well hold: "time", "subject" or nothing."""
-    if _is_subject_name(name):
-        return "subject"
-    return "time" if _is_time_name(name) or _MAY_HOLD_TIMES.search(str(name)) else ""
-
-
 def read_timeline(
     frame: pd.DataFrame, timing: Timing, series: Collection[Label] = (), files: Any = None
 ) -> Timeline:
@@ -78,13 +64,14 @@ def read_timeline(
         if (value := getattr(timing, name)) is not None and value is not False
     }
     named = [column.name for column in given.values()]
+    named += [name for value in timing[:3] for name in _several(table, value)]
     if isinstance(timing.mask, str):
         named.append(timing.mask)
     free = table.drop(columns=[name for name in table if name in series or name in named])
-    calendar, parts = ([], []) if "time" in given else _calendar(free)
+    calendar, parts = ([], []) if "time" in given else calendar_dates(free)
     free = free.drop(columns=parts)
     dated = [name for name in free if holds_dates(free[name])]
-    counters = [name for name in free if name not in dated and _may_count_steps(free[name])]
+    counters = [name for name in free if name not in dated and may_count_steps(free[name])]
     clocks = [*calendar, *(free[name] for name in dated + counters)]
     others = free[[]] if timing.subject is False else free.drop(columns=dated + counters)
 
@@ -96,14 +83,15 @@ def read_timeline(
         for name, column in chosen.items()
         if name not in given and column.name not in (*from_index, _FILE)
     ]
-    rows, roles = _roles(chosen, steps, len(table))
+    rows, roles = _roles(chosen, steps, len(table), timing)
     if len(rows) < len(table):
-        notes.append(f"left out {len(table) - len(rows):,} rows without a time or a subject")
+        why = ", or at a repeated time" * timing.drop_repeats
+        notes.append(f"left out {len(table) - len(rows):,} rows without a time or a subject{why}")
     used = [*named, *parts, *(column.name for column in chosen.values())]
     spare = [
         name
         for name in dated + counters
-        if name not in used and chosen and (name in dated or _follows(free[name].iloc[rows]))
+        if name not in used and chosen and (name in dated or counts_on(free[name].iloc[rows]))
     ]
     notes += [
         f"left out {name!r}, which also tells the time; `columns` can keep it"
@@ -114,48 +102,6 @@ def read_timeline(
     if timing.mask is not None:
         roles["mask"] = read_mask(frame, timing.mask, taken).take(rows)
     return Timeline(rows, roles, taken, _spacing(chosen, steps), notes)
-
-
-def holds_dates(column: pd.Series) -> bool:
-    if column.dtype.kind in "fiub":
-        return False
-    cells = column.dropna()
-    samples = (cells.iloc[[i]] for i in ((0, len(cells) // 2, -1) if len(cells) else ()))
-    return sum(any(times.is_dated for times in readings(one)) for one in samples) > 1
-
-
-def _calendar(table: pd.DataFrame) -> tuple[list[pd.Series], list[Label]]:
-    """The dates that columns of years, months and so on make together, if any, and their names."""
-    numeric = {str(name).lower(): name for name in table if table[name].dtype.kind in "fiu"}
-    names = [numeric[part] for part in takewhile(numeric.__contains__, _DATE_PARTS)]
-    if len(names) < 2:
-        return [], []
-    parts = table[names].set_axis(_DATE_PARTS[: len(names)], axis="columns")
-    dates = pd.to_datetime(parts if "day" in parts else parts.assign(day=1), errors="coerce")
-    if dates.count() < len(parts.dropna()):
-        return [], []
-    return [dates.rename(", ".join(map(str, names)))], names
-
-
-def _is_time_name(name: Label) -> bool:
-    return bool(_TIME_NAME.fullmatch(str(name)))
-
-
-def _is_subject_name(name: Label) -> bool:
-    is_named = is_identifier_name(name) or bool(_SUBJECT_NAME.fullmatch(str(name)))
-    return is_named and not _is_time_name(name)
-
-
-def _may_count_steps(column: pd.Series) -> bool:
-    if not _is_time_name(column.name) or column.dtype.kind == "b":
-        return False
-    return column.nunique() > 1 and bool(readings(column.dropna()))
-
-
-def _follows(column: pd.Series) -> bool:
-    """Whether a column named like a time mostly stays or counts on, as no measurement does."""
-    moves = np.diff(readings(column.dropna())[0].ticks)
-    return bool(np.mean(moves >= 0) > 0.9 or np.mean(moves == 1) > 0.6)
 
 
 def _with_index(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[Label]]:
@@ -178,11 +124,17 @@ def _with_index(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[Label]]:
 
 def _by_levels(table: pd.DataFrame, levels: list[Label], timing: Timing) -> Timing:
     """An index of two levels has the subject and the time, unless both are times."""
-    first, second = (_is_time_name(name) or holds_dates(table[name]) for name in levels)
+    first, second = (is_time_name(name) or holds_dates(table[name]) for name in levels)
     if first and second:
         return timing
     subject, time = levels[::-1] if first else levels
     return timing._replace(subject=subject, time=time)
+
+
+def _several(table: pd.DataFrame, given: Any) -> list[Label]:
+    """The names in a list of columns, as opposed to a list of values."""
+    is_short = isinstance(given, list | tuple) and len(given) < min(len(table), table.shape[1] + 1)
+    return list(given) if is_short and all(name in table.columns for name in given) else []
 
 
 def _column(table: pd.DataFrame, given: Any, name: str, frame: pd.DataFrame) -> pd.Series:
@@ -190,6 +142,9 @@ def _column(table: pd.DataFrame, given: Any, name: str, frame: pd.DataFrame) -> 
         if given not in table.columns:
             raise InputError(f"`{name}`: there is no column {given!r}, only {listing(table, 30)}")
         return table[given]
+    if names := _several(table, given):
+        first, *rest = (table[one].convert_dtypes().astype("string") for one in names)
+        return (first.str.cat(rest, " ") if rest else first).rename(", ".join(map(str, names)))
     read_role(frame, given, name)  # It says what is wrong.
     column = pd.Series(given).reset_index(drop=True).infer_objects()
     is_own = column.name in table.columns and column.equals(table[column.name])
@@ -206,13 +161,13 @@ def _settled(
     """The columns of subjects, days and times, and the steps."""
     in_files = [] if files is None else [pd.Series(files, name=_FILE)]
     chosen = dict(given)
-    if "subject" not in chosen and (found := _named_subjects(others)):
+    if "subject" not in chosen and (found := named_subjects(others)):
         chosen["subject"] = found[0]
     try:
         chosen, steps = _with_time(chosen, clocks, timing)
     except RepeatedTimeError:
         fits = []
-        for column in [] if "subject" in given else [*_groupings(others), *in_files]:
+        for column in [] if "subject" in given else [*groupings(others), *in_files]:
             with suppress(InputError):
                 fits.append(_with_time(given | {"subject": column}, clocks, timing))
         fits = [fit for fit in fits if fit[1] and 2 * fit[1].breaks < len(others)]
@@ -222,34 +177,8 @@ def _settled(
     if "subject" not in chosen:
         if steps is None and in_files:
             return chosen | {"subject": in_files[0]}, None
-        _ask_about_blocks(others, steps is not None)
+        ask_about_blocks(others, steps is not None)
     return chosen, steps
-
-
-def _groupings(table: pd.DataFrame) -> Iterator[pd.Series]:
-    for _, column in table.items():
-        is_whole = column.dtype.kind != "f" or not (column.to_numpy(float) % 1 > 0).any()
-        if is_whole and 1 < column.nunique() <= len(column) / _ROWS_PER_SUBJECT:
-            yield column
-
-
-def _named_subjects(table: pd.DataFrame) -> list[pd.Series]:
-    """Of those that are named so, the finest first."""
-    named = _groupings(table[[name for name in table if _is_subject_name(name)]])
-    return sorted(named, key=lambda column: -column.nunique())
-
-
-def _ask_about_blocks(table: pd.DataFrame, has_time: bool) -> None:
-    """A column that comes in one block for each value may name subjects, or be a series."""
-    for column in _groupings(table):
-        codes = pd.factorize(column.dropna())[0]
-        blocks, is_text = codes.max() + 1, column.dtype.kind not in "fiub"
-        is_likely = blocks >= _MANY_BLOCKS or (is_text and not has_time)
-        if is_likely and (np.diff(codes) >= 0).all() and len(codes) >= _ROWS_PER_BLOCK * blocks:
-            raise InputError(
-                f"column {column.name!r} has one block of rows for each value; if those are people "
-                "or runs, name it with `subject`, and otherwise give subject=False"
-            )
 
 
 def _with_time(
@@ -263,22 +192,18 @@ def _with_time(
         nested = [
             chosen | {"day": day, "time": time}
             for day, time in pairs or permutations(clocks, 2)
-            if _counts_within(day, time)
+            if counts_within(day, time)
         ]
         repeats = any(isinstance(error, RepeatedTimeError) for _, error in errors)
-        fits = _fits(nested, timing)[0] if repeats else []
+        fits, closer = _fits(nested if repeats else [], timing)
+        errors = closer + errors
     if fits:
         return min(fits, key=lambda fit: fit[1].breaks)
     for time, error in errors:
         # A column that is only named like a time may be a measurement, such as a reaction time.
-        if "time" in chosen or holds_dates(time) or _follows(time) or _follows(time[::-1]):
+        if "time" in chosen or holds_dates(time) or counts_on(time) or counts_on(time[::-1]):
             raise error
     return chosen, None
-
-
-def _counts_within(day: pd.Series, time: pd.Series) -> bool:
-    """Whether the day stays the same from row to row more often than the time does."""
-    return bool(day.eq(day.shift()).sum() > time.eq(time.shift()).sum())
 
 
 def _fits(
@@ -286,7 +211,7 @@ def _fits(
 ) -> tuple[list[tuple[dict[str, pd.Series], Steps]], list[tuple[pd.Series, InputError]]]:
     fits, errors = [], []
     for chosen in tries:
-        rows, codes = _known_rows(chosen, len(chosen["time"]))
+        rows, codes = _known_rows(chosen, len(chosen["time"]), timing)
         try:
             if 2 * len(rows) <= len(chosen["time"]):
                 raise InputError(f"most rows have no value in {listing(_names(chosen))}")
@@ -302,12 +227,16 @@ def _names(chosen: Mapping[str, pd.Series]) -> list[Label]:
 
 
 def _known_rows(
-    chosen: Mapping[str, pd.Series], length: int
+    chosen: Mapping[str, pd.Series], length: int, timing: Timing
 ) -> tuple[np.ndarray, dict[str, np.ndarray]]:
     """The rows that have every role, and their codes, which do not depend on the rows' order."""
     known = np.ones(length, bool)
     for column in chosen.values():
         known &= column.notna().to_numpy()
+    if timing.drop_repeats and "time" in chosen:
+        repeats = pd.DataFrame(chosen).duplicated(keep=False).to_numpy() & known
+        # More than a few repeats are a sign of subjects or days.
+        known &= ~repeats | (repeats.mean() > _MOST_REPEATS)
     rows = np.flatnonzero(known)
     codes = {"subject": np.zeros(len(rows), np.intp)}
     if "subject" in chosen:
@@ -320,9 +249,9 @@ def _known_rows(
 
 
 def _roles(
-    chosen: Mapping[str, pd.Series], steps: Steps | None, length: int
+    chosen: Mapping[str, pd.Series], steps: Steps | None, length: int, timing: Timing
 ) -> tuple[np.ndarray, dict[str, Role]]:
-    rows, codes = _known_rows(chosen, length)
+    rows, codes = _known_rows(chosen, length, timing)
     order = np.lexsort((rows if steps is None else steps.numbers, codes["subject"]))
     items = {name: codes[name] for name in chosen if name == "day"}
     if "subject" in chosen:

@@ -223,4 +223,5 @@ def equally_many(draw: Draw, given: Arguments) -> Arguments:
 @twist("link-without-enough-rows", "run_pcmci", "run_pc_stable", chance=0.1)
 def short_series(draw: Draw, given: Arguments) -> Arguments:
     rows = 2 * given["tau_max"] + draw.integer(6, 10)
-    return {"data": draw.rng.standard_normal((rows, 3)), "pc_alpha": 1.0}
+    of_old_data = dict.fromkeys(["lengths", "mask", "mask_type", "assumptions"])
+    return {"data": draw.rng.standard_normal((rows, 3)), "pc_alpha": 1.0} | of_old_data

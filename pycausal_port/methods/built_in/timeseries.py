@@ -84,7 +84,7 @@ def _record(
     return Method(
         name,
         run,
-        lambda: keywords(load()) - {*_ROLES, "step", "time_format"} | {"like_r"},
+        lambda: keywords(load()) - {*_ROLES, "step", "time_format", "drop_repeats"} | {"like_r"},
         level=level,
         read=_read,
         defaults=defaults,

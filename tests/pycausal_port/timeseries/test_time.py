@@ -70,6 +70,19 @@ def test_the_parts_of_a_date_are_one_time_and_the_weekday_is_no_series(front_doo
     assert front_door(table[::-1], "pcmci") == X_DRIVES_Y
 
 
+def test_several_columns_make_one_time(command):
+    table = DATA.assign(on=SPRING.strftime("%d.%m.%Y"), at=SPRING.strftime("%H:%M"))[::-1]
+    np.testing.assert_allclose(cp.pcmci(table, time=["on", "at"]).values, EXPECTED)
+    assert "in steps of 1 hour" in command(table, "--time on,at")
+
+
+def test_a_repeated_time_is_refused_or_becomes_a_gap(command):
+    table = pd.concat([DATA.assign(date=DAYS), DATA.assign(date=DAYS, x=0.5)[50:51]])
+    assert "--drop-repeats" in command(table, "--time date", 2)
+    printed = command(table, "--time date --drop-repeats")
+    assert "left out 2 rows" in printed and "which are gaps: 1" in printed
+
+
 def test_an_index_is_the_time_unless_it_only_numbers_the_rows():
     for index in DAYS, DAYS.strftime("%d.%m.%Y"), pd.RangeIndex(120, name="step"):
         shuffled = DATA.set_axis(index).sample(frac=1, random_state=0)

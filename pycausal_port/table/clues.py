@@ -93,6 +93,13 @@ def named_subjects(table: pd.DataFrame) -> list[pd.Series]:
     return sorted(named, key=lambda column: -column.nunique())
 
 
+def may_be_counts(column: pd.Series) -> bool:
+    """Whether numbers come neither in blocks nor equally often, as subjects' would."""
+    sizes = column.value_counts()
+    changes = int(np.count_nonzero(np.diff(pd.factorize(column)[0])))
+    return column.dtype.kind in "fiu" and changes > 2 * len(sizes) and sizes.nunique() > 1
+
+
 def ask_about_blocks(table: pd.DataFrame, has_time: bool) -> None:
     """A column that comes in one block for each value may name subjects, or be a series."""
     for column in groupings(table):

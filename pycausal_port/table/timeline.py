@@ -19,6 +19,7 @@ from .clues import (
     groupings,
     holds_dates,
     is_time_name,
+    may_be_counts,
     may_count_steps,
     named_subjects,
 )
@@ -161,13 +162,14 @@ def _settled(
     """The columns of subjects, days and times, and the steps."""
     in_files = [] if files is None else [pd.Series(files, name=_FILE)]
     chosen = dict(given)
-    if "subject" not in chosen and (found := named_subjects(others)):
-        chosen["subject"] = found[0]
+    named = [] if "subject" in given else named_subjects(others)
+    if sure := [column for column in named if not may_be_counts(column)]:
+        chosen["subject"] = sure[0]
     try:
         chosen, steps = _with_time(chosen, clocks, timing)
-    except RepeatedTimeError:
-        fits = []
-        for column in [] if "subject" in given else [*groupings(others), *in_files]:
+    except InputError as error:
+        fits, is_open = [], isinstance(error, RepeatedTimeError) and "subject" not in given
+        for column in [*groupings(others), *in_files] if is_open else named:
             with suppress(InputError):
                 fits.append(_with_time(given | {"subject": column}, clocks, timing))
         fits = [fit for fit in fits if fit[1] and 2 * fit[1].breaks < len(others)]

@@ -85,7 +85,9 @@ def test_a_mask_follows_its_rows_and_picks_the_regime(front_door):
     table = table.sample(frac=1, random_state=0)
     assert front_door(table, time="t", mask="winter") == X_DRIVES_Y
     by_cell = pd.DataFrame({"y": table.winter, "x": table.winter})
-    assert cp.pcmci(table[["t", "x", "y"]], time="t", mask=by_cell).n_rows == 300
+    found, tidy = cp.pcmci(table[["t", "x", "y"]], time="t", mask=by_cell), table.sort_index()
+    assert found.n_rows == 300
+    np.testing.assert_allclose(found.values, cp.pcmci(tidy[["x", "y"]], mask=tidy.winter).values)
 
 
 @pytest.mark.parametrize("method", [cp.pcmci, cp.pcmci_plus])

@@ -74,6 +74,14 @@ def test_a_column_that_may_hold_subjects_is_used_or_asked_about(command):
     assert "of 3 variables" in command(in_turn, "--time day --no-subject")
 
 
+def test_numbers_with_a_subjects_name_are_subjects_only_if_the_times_need_them():
+    table = diary(10, 30).sample(frac=0.9, random_state=0)
+    table["case"] = pd.factorize(table.pop("participant"))[0]
+    with pytest.warns(UserWarning, match="took column 'case' as the subject"):
+        assert cp.pcmci(table, time="day").labels == ("x", "y")
+    assert "case" in cp.pcmci(table.assign(day=range(len(table))), time="day").labels
+
+
 def test_files_are_subjects_unless_their_times_follow_each_other(command):
     first, second = (rows[["day", "x", "y"]] for _, rows in diary(2, 60).groupby("participant"))
     second.to_csv("more.csv", index=False)

@@ -131,6 +131,8 @@ variables_named <- function(names, place) {
 
 build_structure <- function(tree) {
   kept <- from_tree(tree$attributes)
+  rows <- length(kept$row.names)
+  if (identical(kept$row.names, seq_len(rows))) kept$row.names <- .set_row_names(rows)
   value <- if (is.null(tree$value)) methods::getClass("S4")@prototype else from_tree(tree$value)
   attributes(value) <- c(attributes(value)[setdiff(names(attributes(value)), names(kept))], kept)
   package <- attr(kept$class, "package")

@@ -11,6 +11,7 @@ from typing import Any
 
 from pycausal_port import read_r
 
+from ..bindings.lookup import find_port
 from ..errors import HarnessError
 from ..fixture import Case, Fixture
 from ..references.embedded_r import R_SOURCES
@@ -103,7 +104,9 @@ def run_traced(
 
 
 def _captured_specs() -> dict[str, Spec]:
-    return {spec.export: spec for spec in all_specs().values() if spec.reference.migrated}
+    """Those that we port. A project's own specs may name other functions."""
+    ported = (spec for name, spec in all_specs().items() if name in find_port().bindings)
+    return {spec.export: spec for spec in ported if spec.reference.migrated}
 
 
 def is_document(script: Path) -> bool:

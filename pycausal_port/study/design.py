@@ -1,6 +1,7 @@
 """What a study simulates and compares: a grid of settings, repeats of each, and the methods."""
 
 import hashlib
+import io
 import math
 import os
 import tomllib
@@ -15,6 +16,7 @@ import numpy as np
 
 from ..errors import InputError, check_choice, check_count, check_level, check_number, listing
 from ..graphs.graph import Graph
+from ..io.text import read_text
 from ..rng.stream import as_seed
 from .entries import Entry, as_entries
 from .equations import NOISES, causal_order
@@ -259,12 +261,14 @@ def load_design(source: Design | str | os.PathLike[str], **changes: Any) -> Desi
             f"design must be {listing(sorted(BUILT_IN), 10)} or a TOML file, not '{path}'"
         )
     try:
-        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        table = tomllib.loads(io.StringIO(read_text(path)[0], newline=None).read())
+        if not table:
+            raise InputError("the file is empty")
         _check_fields(table)
         if "graph" in table:
             table["graph"] = _read_graph(table["graph"])
         return Design(**table | changes)
-    except (InputError, tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+    except (InputError, tomllib.TOMLDecodeError) as error:
         raise InputError(f"{source}: {error}") from None
 
 

@@ -1,5 +1,6 @@
 """A finished study: its table of scores, its summaries, and each run's graph."""
 
+import math
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,8 +17,10 @@ from ..graphs.metrics import claimed_arcs
 from ..labels import Labels
 from ..result import Result
 from .batches import TRUTH
+from .design import Setting
 from .edge_text import graph_from_text
 from .folder import StudyFolder
+from .tables import read_edges, read_results
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -101,8 +104,8 @@ class Study(Result):
 
     @cached_property
     def _edges(self) -> Any:
-        path, text = StudyFolder(self.folder).table("edges"), {"method": str, "edges": str}
-        return pd.read_csv(path, index_col=["data_set", "method"], dtype=text, na_filter=False)
+        graphs = len(self._sizes) + self.results["error"].isna().sum()
+        return read_edges(StudyFolder(self.folder).table("edges"), graphs)
 
     @cached_property
     def _sizes(self) -> pd.Series:
@@ -117,13 +120,13 @@ class Study(Result):
 def read_study(folder: str | os.PathLike[str]) -> Study:
     """The finished study in a folder."""
     store = StudyFolder(Path(folder).absolute())
-    graph = store.design()["graph"]
+    design = store.design()
     if not store.is_finished():
         raise InputError(f"the study in {folder} is not finished; run it again to resume it")
-    results = pd.read_csv(
-        store.table("results"),
-        dtype={"method": str, "error": str},
-        keep_default_na=False,
-        na_values=[""],
-    )
-    return Study(results, store.path, graph and tuple(graph["labels"]))
+    try:
+        axes = [values for name in Setting._fields if type(values := design.get(name)) is list]
+        runs = design["repeats"] * len(design["methods"]) * math.prod(map(len, axes))
+        labels = design["graph"] and tuple(design["graph"]["labels"])
+    except (KeyError, TypeError, AttributeError):
+        raise InputError(f"{store.path / 'design.json'} does not describe a study") from None
+    return Study(read_results(store.table("results"), runs), store.path, labels)

@@ -2,14 +2,21 @@
 
 import csv
 import io
-from collections.abc import Mapping
-from typing import Any
+import unicodedata
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, TypeAlias
 
-from ..errors import InputError, check_choice
-from ..graphs.edges import Edge, Link
+from ..errors import InputError, listing
+from ..graphs.edges import SYMBOLS, Edge, Link
 from ..graphs.graph import Graph
+from ..graphs.marks import KINDS
+from .cells import MISSING, cleaned, decimal_mark, readings
 from .links import graph_from_links, is_unobserved, links_of
 from .spreadsheet import csv_lines, unguarded
+from .text import split_rows
+
+Row: TypeAlias = dict[str, str]
 
 # A spreadsheet would take "->" for a formula.
 NAMES = {
@@ -20,14 +27,21 @@ NAMES = {
     "o-o": "circle-circle",
     "--o": "tail-circle",
 }
-_SYMBOLS = {name: symbol for symbol, name in NAMES.items()}
+# Also as Tetrad, causal-learn and tigramite spell them. "<-" and "<-o" point at the source.
+_SYMBOLS = {name: symbol for symbol, name in NAMES.items()} | {"-->": "->", "---": "--"}
+_SYMBOLS |= {symbol: symbol for symbol in (*SYMBOLS, "<-", "<-o")} | {"<--": "<-", "→": "->"}
+_REVERSED = {"<-": "->", "<-o": "o->"}
+_OWN_HEADER = ["source", "target", "edge", "kind"]
+_ENDS = [("source", "target"), ("from", "to"), ("cause", "effect"), ("parent", "child")]
 
 
 def to_csv(graph: Graph, details: Mapping[str, Mapping[Edge, Any]]) -> str:
     """A row per edge, with a column for each of `details`, and a row per variable without edges."""
+    if len({cleaned(str(label)) for label in graph.labels}) < len(graph.labels):
+        raise InputError("two labels differ only in type or in spaces; .json keeps them apart")
     links = links_of(graph)
     weighted = graph.weights is not None or any(link.weight is not None for link in links)
-    columns = ["source", "target", "edge", "kind", *["weight"] * weighted]
+    columns = [*_OWN_HEADER, *["weight"] * weighted]
     columns += [*["lag"] * bool(graph.lagged), *["observed"] * bool(graph.unobserved), *details]
     rows = [
         {name: values.get(link.edge) for name, values in details.items()}
@@ -45,21 +59,138 @@ def to_csv(graph: Graph, details: Mapping[str, Mapping[Edge, Any]]) -> str:
 
 
 def from_csv(text: str) -> Graph:
-    """Only `source` and `target` are needed; edges are then directed."""
-    rows = csv.DictReader(io.StringIO(text, newline=""), restval="")
-    if not {"source", "target"} <= set(rows.fieldnames or ()):
-        raise InputError("an edge list needs the columns 'source' and 'target'")
-    labels: dict[str, None] = {}
-    links, unobserved, kind = [], [], None
+    """Only the columns of the two ends are needed; edges are then directed."""
+    is_ours = text.startswith(",".join(_OWN_HEADER))
+    rows = _rows(
+        list(csv.reader(io.StringIO(text, newline="")))
+        if is_ours
+        else split_rows(text.replace("\0", ""))
+    )
+    rows = _whole(rows)
+    edges = [row for row in rows if row["source"] and row["target"]]
+    links = list(
+        map(_link, edges, _symbols(edges), _numbers(edges, "weight"), _numbers(edges, "lag"))
+    )
+    labels = dict.fromkeys(row[end] for row in rows for end in ("source", "target") if row[end])
+    if not is_ours:
+        _warn_of_slips(labels)
+    hidden = [row["source"] for row in rows if not row["target"] and is_unobserved(row)]
+    kind = next((kind for row in rows if (kind := row.get("kind", "").lower()) in KINDS), None)
+    if "frequency" in next(iter(edges), {}) and kind is None:
+        _refuse_rivals(links)
+    return graph_from_links(links, labels, kind, hidden)
+
+
+def _rows(cells: Sequence[Sequence[str]]) -> list[Row]:
+    """The rows below the header, by lower-case column, with the ends as `source` and `target`."""
+    plain = [[cell.strip().lower() for cell in row] for row in cells]
+    headers = ((i, ends) for i, row in enumerate(plain) for ends in _ENDS if {*ends} <= {*row})
+    if (found := next(headers, None)) is None:
+        others = ", ".join("/".join(ends) for ends in _ENDS[1:])
+        raise InputError(f"an edge list needs the columns 'source' and 'target' (or {others})")
+    start, ends = found
+    renamed = dict(zip(_ENDS[0], ("source_", "target_"), strict=True))
+    renamed |= dict(zip(ends, _ENDS[0], strict=True))
+    header = [renamed.get(name, name) for name in plain[start]]
+    body = _without_notes([cells[i] for i in range(start, len(cells)) if plain[i] != plain[start]])
+    # R leaves out the heading of the row names.
+    if body and all(len(row) == len(header) + 1 and row[-1].strip() for row in body):
+        header.insert(0, "")
+    for row in body:
+        if any(cell.strip() for cell in row[len(header) :]):
+            raise InputError(f"the row {listing(row)} has more cells than the header")
+    rows = [dict.fromkeys(header, "") | dict(zip(header, row, strict=False)) for row in body]
+    trim = str if _is_untouched(cells[start], rows) else cleaned
+    return [{name: unguarded(trim(cell)) for name, cell in row.items()} for row in rows]
+
+
+def _warn_of_slips(labels: Iterable[str]) -> None:
+    alike: dict[str, str] = {}
+    for name in labels:
+        key = unicodedata.normalize("NFKC", name).casefold().rstrip(".")
+        if alike.setdefault(key, name) != name:
+            warnings.warn(f"{alike[key]!r} and {name!r} are read as two variables", stacklevel=4)
+
+
+def _whole(rows: list[Row]) -> list[Row]:
+    """Each row is an edge or a variable. A last row with a weight and no target is a sum."""
+    rows = [row for row in rows if row["source"] or row["target"]]
+    if rows and rows[-1].get("weight") and not rows[-1]["target"]:
+        warnings.warn(f"the last row, {rows[-1]['source']!r}, is no edge; left out", stacklevel=4)
+        rows = rows[:-1]
     for row in rows:
-        ends = [unguarded(row[end]) for end in ("source", "target") if row[end]]
-        labels |= dict.fromkeys(ends)
-        kind = row.get("kind") or kind
-        if len(ends) == 2:
-            check_choice("edge", name := row.get("edge") or "directed", _SYMBOLS)
-            weight = float(row["weight"]) if row.get("weight") else None
-            lag = int(row["lag"]) if row.get("lag") else None
-            links.append(Link(ends[0], _SYMBOLS[name], ends[1], weight, lag))
-        elif is_unobserved(row):
-            unobserved += ends
-    return graph_from_links(links, labels, kind, unobserved)
+        if (row["target"] or row.get("weight")) and not (row["source"] and row["target"]):
+            raise InputError(f"the row {listing(row.values())} lacks one end of its edge")
+    return rows
+
+
+def _without_notes(rows: Sequence[Sequence[str]]) -> list[Sequence[str]]:
+    """Without empty rows, comments, and the single cells that follow an empty row at the end."""
+    filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
+    last_edge = max((i for i, count in enumerate(filled) if count > 1), default=len(rows))
+    end = next((i for i in range(last_edge, len(rows)) if not filled[i]), len(rows))
+    return [
+        row
+        for row, count in zip(rows[:end], filled, strict=False)
+        if count > 1 or (count and not row[0].startswith(("#", "```")))
+    ]
+
+
+def _is_untouched(header: Sequence[str], rows: Sequence[Row]) -> bool:
+    """In a file just as we wrote it, a space at the end of a label belongs to the label."""
+    names = {row[end] for row in rows for end in ("source", "target")}
+    return (
+        list(header[:4]) == _OWN_HEADER
+        and all(row["kind"] in KINDS and row["edge"] in ("", *NAMES.values()) for row in rows)
+        and len(names) == len({*map(cleaned, names)})
+    )
+
+
+def _symbols(edges: Sequence[Row]) -> list[str]:
+    """From the column that has a name for it or, failing that, holds such words."""
+    names = [name for name in next(iter(edges), {}) if name not in _ENDS[0]]
+    spelt = {name: [_spelling(row, name) for row in edges] for name in names}
+    telling = [name for name in names if any(word in _SYMBOLS for word in spelt[name])]
+    chosen = [name for name in names if name in ("edge", "symbol")][:1] or telling
+    if len(chosen) > 1:
+        raise InputError(f"the columns {listing(chosen)} each hold edges; name one of them 'edge'")
+    words = [word or "->" for word in spelt[chosen[0]]] if chosen else ["->"] * len(edges)
+    if unknown := [word for word in words if word not in _SYMBOLS]:
+        raise InputError(f"{chosen[0]} must be one of {listing(_SYMBOLS, 12)}, not {unknown[0]!r}")
+    return [_SYMBOLS[word] for word in words]
+
+
+def _spelling(row: Row, column: str) -> str:
+    """The cell or, if it spells out the edge as in "a -- b at lag 0", the symbol in it."""
+    cell, source = row[column], f"{row['source']} "
+    symbol, _, rest = cell.removeprefix(source).partition(" ")
+    return symbol if cell.startswith(source) and rest.startswith(row["target"]) else cell.lower()
+
+
+def _numbers(edges: Sequence[Row], column: str) -> list[float | None]:
+    cells = [row.get(column, "") for row in edges]
+    mark, numbers = decimal_mark(cells), []
+    for cell in cells:
+        found = readings(cell)
+        if cell not in MISSING and (mark or ".") not in found:
+            raise InputError(f"the {column} {cell!r} is not a number like the others")
+        if mark is None and "," in cell:
+            raise InputError(f"the {column} {cell!r} can be read in two ways; use a decimal point")
+        numbers.append(found.get(mark or "."))
+    return numbers
+
+
+def _link(row: Row, symbol: str, weight: float | None, lag: Any) -> Link:
+    if symbol in _REVERSED:
+        return Link(row["target"], _REVERSED[symbol], row["source"], weight, lag)
+    return Link(row["source"], symbol, row["target"], weight, lag)
+
+
+def _refuse_rivals(links: Sequence[Link]) -> None:
+    """A bootstrap lists every edge that any sample had, and no one graph has them all."""
+    seen: dict[frozenset[Any], Edge] = {}
+    for link in links:
+        if (first := seen.setdefault(frozenset(link[:3:2]), link.edge)) != link.edge:
+            raise InputError(
+                f"it gives frequencies for both {first} and {link.edge}; keep one row for each pair"
+            )

@@ -17,6 +17,7 @@ from .graph_json import from_json, to_json
 from .graphml import from_graphml, to_graphml
 from .links import links_of
 from .replaceable import check_replaceable
+from .text import read_text
 
 PICTURES = (".png", ".svg", ".pdf")
 WRITTEN = (".json", ".csv", ".dot", ".gv", ".graphml", ".dagitty")
@@ -99,7 +100,7 @@ def read_graph(path: str | os.PathLike[str]) -> Graph:
     try:
         if form == ".graphml":
             return from_graphml(path.read_bytes())
-        text = path.read_bytes().decode("utf-8-sig")
+        text, _ = read_text(path)
         return _reader_of(form, text)(text)
     except KeyError as error:
         raise InputError(f"{path}: the field {error} is missing") from None

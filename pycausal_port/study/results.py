@@ -129,4 +129,5 @@ def read_study(folder: str | os.PathLike[str]) -> Study:
         labels = design["graph"] and tuple(design["graph"]["labels"])
     except (KeyError, TypeError, AttributeError):
         raise InputError(f"{store.path / 'design.json'} does not describe a study") from None
-    return Study(read_results(store.table("results"), runs), store.path, labels)
+    results = read_results(store.table("results"), runs, design["methods"])
+    return Study(results, store.path, labels)

@@ -33,6 +33,15 @@ def test_tables_that_a_spreadsheet_saved_again_are_read(folder, how):
     assert study.graph(3, "dr_ffl") == original.graph(3, "dr_ffl")
 
 
+def test_columns_may_move_but_a_method_may_not_change(folder):
+    table = pd.read_csv(path := folder / "results.csv")
+    table.iloc[:, ::-1].assign(remark="ok").rename(columns=str.title).to_csv(path, index=False)
+    assert cp.read_study(folder).summary().equals(cp.read_study(FINISHED).summary())
+    table.replace({"method": {"pc": "PC"}}).to_csv(path, index=False)
+    with pytest.raises(cp.InputError, match="no method 'PC'"):
+        cp.read_study(folder)
+
+
 @pytest.mark.parametrize("name", ["results.csv", "edges.csv"])
 def test_a_table_cut_anywhere_is_refused_by_name(folder, name):
     whole = (folder / name).read_bytes().rstrip()

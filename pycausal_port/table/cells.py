@@ -132,20 +132,6 @@ class ChosenRows(Cells):
         return self._whole.row_by_row.take(self._rows, axis=0)
 
 
-class SpacedRows(ChosenRows):
-    """The same, where the row -1 stands for a row of gaps."""
-
-    @cached_property
-    def given(self) -> Any:
-        return self._whole.frame.reset_index(drop=True).reindex(self._rows)
-
-    @cached_property
-    def values(self) -> np.ndarray:
-        values = self._whole.row_by_row.take(self._rows, axis=0)
-        values[self._rows < 0] = np.nan
-        return values
-
-
 class FilledCells(Cells):
     """Columns like those of other cells, with new `values`. Categories are there as their codes."""
 

@@ -9,22 +9,25 @@ import pandas as pd
 
 from ..errors import InputError
 from ..labels import Label
-from .dates import readings
+from .dates import month_named, readings
 from .identifiers import is_identifier_name
 
 _COUNT = r"[ _.-]?(n|no|nr|num|number|id|index|var|count)?"
 _TIME_NAME = re.compile(
     r"(study[ _.-]?)?(t|time([ _.-]?(stamp|point|step))?|date([ _.-]?time)?|day|week|month|quarter"
-    rf"|year|hour|minute|step|wave|beep|prompt|period|occasion|obs|visit|tag|jahr|zeit){_COUNT}",
+    r"|year|hour|minute|step|wave|beep|prompt|period|occasion|obs|visit|tag|jahr|zeit|datum|ts)"
+    rf"{_COUNT}|time[\W_]+(m?s|sec|min|h|utc)\W?",
     re.IGNORECASE,
 )
 _SUBJECT_NAME = re.compile(
     r"(subj(ect)?|sub|participant|person|patient|user|respondent|individual|animal|mouse|pp|ppn"
-    rf"|pid|sid|uid|vp|run|trial|replicate|series){_COUNT}",
+    rf"|pid|sid|uid|vp|name|run|trial|replicate|series){_COUNT}",
     re.IGNORECASE,
 )
 _MAY_HOLD_TIMES = re.compile(r"time|dat[eu]|sched|stamp|fecha", re.IGNORECASE)
+_LEAST_YEAR_MONTH_DAY = 15_000_101
 _DATE_PARTS = ("year", "month", "day", "hour", "minute")
+_SHORT_PARTS = {"yr": "year", "mo": "month", "dy": "day", "qtr": "quarter"}
 # A subject has at least this many rows on average, and an unnamed one stands out by this many.
 _ROWS_PER_SUBJECT, _ROWS_PER_BLOCK = 3, 5
 # Fewer blocks than this may well be the phases of one series.
@@ -39,24 +42,40 @@ def role_by_name(name: Label) -> str:
 
 
 def holds_dates(column: pd.Series) -> bool:
+    cells, is_named = column.dropna(), role_by_name(column.name) == "time"
     if column.dtype.kind in "fiub":
-        return False
-    cells = column.dropna()
+        may_be = len(cells) > 0 and (is_named or cells.min() >= _LEAST_YEAR_MONTH_DAY)
+        return may_be and any(times.is_dated for times in readings(cells))
     samples = (cells.iloc[[i]] for i in ((0, len(cells) // 2, -1) if len(cells) else ()))
-    return sum(any(times.is_dated for times in readings(one)) for one in samples) > 1
+    first_ways = (times for one in samples for times in readings(one)[:1])
+    return sum(times.is_dated and (is_named or not times.is_rare) for times in first_ways) > 1
 
 
 def calendar_dates(table: pd.DataFrame) -> tuple[list[pd.Series], list[Label]]:
     """The dates that columns of years, months and so on make together, if any, and their names."""
-    numeric = {str(name).lower(): name for name in table if table[name].dtype.kind in "fiu"}
-    names = [numeric[part] for part in takewhile(numeric.__contains__, _DATE_PARTS)]
+    columns = {_part_named(name): name for name in table}
+    names = [columns[part] for part in takewhile(columns.__contains__, _DATE_PARTS)]
+    if len(names) == 1 and "quarter" in columns:
+        names.append(columns["quarter"])
     if len(names) < 2:
         return [], []
     parts = table[names].set_axis(_DATE_PARTS[: len(names)], axis="columns")
+    if "month" not in columns:
+        number = parts["month"].astype("string").str.extract(r"^\D*([1-4])\b", expand=False)
+        parts = parts.assign(month=3 * number.astype(float) - 2)
+    elif parts["month"].dtype.kind not in "fiu":
+        parts = parts.assign(month=parts["month"].astype(str).map(month_named).astype(float))
+    parts = parts[list(takewhile(lambda part: parts[part].dtype.kind in "fiu", parts))]
+    if len(names := names[: parts.shape[1]]) < 2:
+        return [], []
     dates = pd.to_datetime(parts if "day" in parts else parts.assign(day=1), errors="coerce")
-    if dates.count() < len(parts.dropna()):
+    if dates.count() < len(table[names].dropna()):
         return [], []
     return [dates.rename(", ".join(map(str, names)))], names
+
+
+def _part_named(name: Label) -> str:
+    return _SHORT_PARTS.get(str(name).lower(), str(name).lower())
 
 
 def is_time_name(name: Label) -> bool:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from datetime import date
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -20,29 +21,40 @@ _MONTHS = [
     )
 ]
 _CLOCK = re.compile(
-    r"(?<!\d)(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))?\s*(?:([ap])\.?m\b\.?)?"
+    r"(?<!\d)(\d{1,3}):(\d\d)(?::(\d\d(?:[.,]\d+)?))?\s*(?:([ap])\.?\s?m\b\.?)?"
     r"\s*(?:gmt|utc)?(?:([+-])(\d\d):?(\d\d)?\b)?"
 )
+# After a date in numbers: 14, 2 pm, 14h30, 14.30 and 14-30-00.
+_CLOCK_WITHOUT_COLON = re.compile(
+    r"(\d+[-./]\d+[-./]\d+)[ t_]+(\d\d?)(?:[-.h](\d\d))?(?:[-.](\d\d))?h?(\s*[ap]\.?\s?m\.?)?"
+)
+_MINUTES_AND_SECONDS = re.compile(r"\d\d?:\d\d[.,]\d+")
 _YEAR = r"(?:1[5-9]|2[01])\d\d"
 _PART_OF_YEAR = re.compile(
     rf"(?P<year>{_YEAR})\W*(?P<unit>[qwm])(?P<count>\d\d?)"
     rf"|(?P<unit_>[qw])(?P<count_>\d\d?)\W+(?P<year_>{_YEAR})"
 )
 _COMPACT = re.compile(rf"({_YEAR})(0[1-9]|1[0-2])([0-3]\d)?(?:t?([0-2]\d)(\d\d)?(\d\d)?z?)?")
+_COMPACT_YEAR_LAST = re.compile(rf"([0-3]?\d)([0-3]\d)({_YEAR})")
+_DAY_AND_MONTH = re.compile(r"\d\d?\.\s?\d\d?\.|\D*[a-z]{3}\D*\d\d?\D*|\d\d?\D*[a-z]{3}\D*")
 _NUMBERED = re.compile(r"(\D*?)(\d+(?:\.\d+)?)(\D*)")
 _LAST_YEAR_OF_TWO_DIGITS = 68
 
 
 class Times(NamedTuple):
-    """Step numbers, or if `is_dated` the microseconds on the wall clock, `offsets` ahead of UTC."""
+    """Step numbers, or if `is_dated` the microseconds on the wall clock, `offsets` ahead of UTC.
+
+    A reading `is_rare` if it needs evidence: two digits as a year in front, or no year at all.
+    """
 
     ticks: np.ndarray
     is_dated: bool = False
     offsets: np.ndarray | None = None
+    is_rare: bool = False
 
 
 def readings(column: pd.Series, time_format: str | None = None) -> list[Times]:
-    """Each way to read a column without gaps as times. Day and month may allow two."""
+    """Each way to read a column without gaps as times. Day, month and year may be swapped."""
     if isinstance(column.dtype, pd.PeriodDtype):
         column = column.dt.to_timestamp()
     if column.dtype.kind == "M":
@@ -58,8 +70,8 @@ def readings(column: pd.Series, time_format: str | None = None) -> list[Times]:
     if not found and getattr(column.dtype, "ordered", False):
         return [Times(column.cat.codes.to_numpy(float))]
     return [
-        Times(ticks[codes], is_dated, None if offsets is None else offsets[codes])
-        for ticks, is_dated, offsets in found
+        Times(ticks[codes], is_dated, None if offsets is None else offsets[codes], is_rare)
+        for ticks, is_dated, offsets, is_rare in found
     ]
 
 
@@ -83,13 +95,14 @@ def _in_format(column: pd.Series, time_format: str) -> Times:
 
 
 def _of_numbers(numbers: np.ndarray) -> list[Times]:
-    """Numbers such as 202103 and 20210305 are dates."""
+    """Numbers such as 202103, 20210305 and 5032021 are dates."""
     if not np.isfinite(numbers).all():
         return []
-    if len(numbers) and _COMPACT.fullmatch(f"{numbers[0]:.0f}") and not (numbers % 1).any():
-        digits = pd.Series(numbers.astype(np.int64)).astype(str)
-        if digits.str.fullmatch(_COMPACT.pattern).all() and (found := readings(digits)):
-            return found
+    for form in _COMPACT, _COMPACT_YEAR_LAST:
+        if len(numbers) and form.fullmatch(f"{numbers[0]:.0f}") and not (numbers % 1).any():
+            digits = pd.Series(numbers.astype(np.int64)).astype(str)
+            if digits.str.fullmatch(form.pattern).all() and (found := readings(digits)):
+                return found
     return [Times(numbers)]
 
 
@@ -102,12 +115,16 @@ def _plain(cell: str) -> str:
 
 
 def _of_text(cells: list[str]) -> list[Times]:
-    days, clocks, offsets = zip(*map(_split, cells), strict=True)
+    spelt = cells
+    if all(map(_COMPACT_YEAR_LAST.fullmatch, cells)) and not all(map(_COMPACT.fullmatch, cells)):
+        spelt = [_COMPACT_YEAR_LAST.sub(r"\1/\2/\3", cell) for cell in cells]
+    days, clocks, offsets = zip(*map(_split, spelt), strict=True)
     codes, distinct = pd.factorize(np.array(days, object))
     if distinct.tolist() == [""]:
         return [Times(np.array(clocks) / SECOND)]
     zone = None if None in offsets else np.array(offsets)
-    dated = [Times(one[codes] + clocks, True, zone) for one in _calendar_days(distinct.tolist())]
+    ways = _calendar_days(distinct.tolist())
+    dated = [Times(one[codes] + clocks, True, zone, is_rare) for one, is_rare in ways]
     return dated or _numbered(cells)
 
 
@@ -117,6 +134,10 @@ def _split(cell: str) -> tuple[str, int, int | None]:
         year, month, day, *clock = compact.groups()
         seconds = sum(int(n or 0) * size for n, size in zip(clock, (3600, 60, 1), strict=True))
         return f"{year}-{month}-{day or 1}", seconds * SECOND, None
+    if bare := _CLOCK_WITHOUT_COLON.fullmatch(cell):
+        cell = f"{bare[1]} {bare[2]}:{bare[3] or '00'}:{bare[4] or '00'}{bare[5] or ''}"
+    elif _MINUTES_AND_SECONDS.fullmatch(cell):
+        cell = f"0:{cell}" if cell[2] == ":" else f"0:0{cell}"
     if not (found := _CLOCK.search(cell)):
         return cell or "?", 0, None
     hour, minute, second, half, sign, zone_hours, zone_minutes = found.groups()
@@ -129,7 +150,8 @@ def _split(cell: str) -> tuple[str, int, int | None]:
     return rest, ticks, None if offset is None else offset * 60 * SECOND
 
 
-def _calendar_days(cells: list[str]) -> list[np.ndarray]:
+def _calendar_days(cells: list[str]) -> list[tuple[np.ndarray, bool]]:
+    """Each reading, and whether it is rare."""
     orders = ["dmy", "mdy"]
     if re.search(r"\d\.\s?\d+\.", cells[0]):
         orders = ["dmy"]
@@ -139,7 +161,19 @@ def _calendar_days(cells: list[str]) -> list[np.ndarray]:
     for order in "mdy", "ymd":
         if not found and (days := _in_order(cells, order)) is not None:
             found = [days]
-    return list({days.tobytes(): days for days in found}.values())
+    rare = [_in_order(cells, "ymd"), _without_year(cells)]
+    ways = {days.tobytes(): (days, True) for days in rare if days is not None}
+    ways |= {days.tobytes(): (days, False) for days in found}
+    return sorted(ways.values(), key=lambda way: way[1])
+
+
+def _without_year(cells: list[str]) -> np.ndarray | None:
+    """Such as 5 Mar and 05.03., in a leap year only if they need one."""
+    if all(map(_DAY_AND_MONTH.fullmatch, cells)):
+        for year in 2001, 2000:
+            if (days := _in_order([f"{cell} {year}" for cell in cells], "dmy")) is not None:
+                return days
+    return None
 
 
 def _in_order(cells: list[str], order: str) -> np.ndarray | None:
@@ -147,6 +181,11 @@ def _in_order(cells: list[str], order: str) -> np.ndarray | None:
         return np.array([_day(cell, order) for cell in cells], "M8[us]").view(np.int64)
     except ValueError:
         return None
+
+
+@lru_cache(maxsize=256)
+def month_named(word: str) -> int | None:
+    return next((n for n, month in enumerate(_MONTHS, 1) if month.match(_plain(word))), None)
 
 
 def _day(cell: str, order: str) -> date:
@@ -157,7 +196,7 @@ def _day(cell: str, order: str) -> date:
             return date.fromisocalendar(year, count, 1)
         return date(year, 3 * count - 2 if unit == "q" else count, 1)
     numbers, words = re.findall(r"\d+", cell), re.findall(r"[a-z]{3,}", cell)
-    named = [n for word in words for n, month in enumerate(_MONTHS, 1) if month.match(word)]
+    named = [month for word in words if (month := month_named(word))]
     has_full_year = any(len(number) == 4 for number in numbers)
     if any(len(number) not in (1, 2, 4) for number in numbers):
         raise ValueError(cell)

@@ -16,6 +16,8 @@ _SLACK, _STRAYS = 0.25, 0.1
 # At least this share of the intervals must be one step long.
 _SINGLE_STEPS = 0.2
 _WEEKS_TO_SHOW_DAYS_OFF = 3
+# The rows follow one reading of their dates if this much larger a share of them is in its order.
+_CLEARLY = 0.5
 # One zone for each common rule of summer time.
 _ZONES = (
     *("Europe/Berlin", "Europe/London", "Europe/Helsinki"),
@@ -59,12 +61,12 @@ def steps_of(
         )
     runs = subjects if days is None else subjects * (days.max() + 1) + days
     found = [_best(times, subjects, runs, step) for times in ways]
-    if len(ways) > 1:
+    if len(found := _likely(column, ways, found)) > 1:
         even = [steps for steps in found if steps and not steps.breaks]
         if len({(steps.numbers.tobytes(), steps.unit) for steps in even}) != 1:
             _refuse_repeats(column, runs)
             raise InputError(
-                f"`time`: day and month could be swapped in column {name!r}, as in "
+                f"`time`: day and month could be swapped in column {name!r}, or the year, as in "
                 f"{column.iloc[len(column) // 2]!r}; give `time_format`, such as %d/%m/%Y or "
                 "%m/%d/%Y"
             )
@@ -77,6 +79,29 @@ def steps_of(
             "step='row' to count each row as one step"
         )
     return steps
+
+
+def _likely(column: pd.Series, ways: list[Times], found: list[Steps | None]) -> list[Steps | None]:
+    """A rare reading counts if the rows follow it, or if it alone is free of gaps."""
+    usual = [i for i, times in enumerate(ways) if not times.is_rare]
+    if len(usual) in (0, len(ways)):
+        return found
+    shares = [_share_in_order(times.ticks) for times in ways]
+    usual_share = max(shares[i] for i in usual)
+    if followed := [found[i] for i, share in enumerate(shares) if share > usual_share + _CLEARLY]:
+        text = column.astype(str)
+        # Sorting the text of any dates puts them in the order of a reading with the year first.
+        is_sorted = text.is_monotonic_increasing or text.is_monotonic_decreasing
+        return found if is_sorted else followed
+    is_even = [bool(steps and not steps.breaks) for steps in found]
+    is_open = usual_share < _CLEARLY and any(is_even) and not any(is_even[i] for i in usual)
+    return found if is_open else [found[i] for i in usual]
+
+
+def _share_in_order(ticks: np.ndarray) -> float:
+    """How often a change of time from row to row is to the next or the last."""
+    moves = np.abs(np.diff(np.unique(ticks, return_inverse=True)[1]))
+    return float((moves == 1).sum() / max((moves > 0).sum(), 1))
 
 
 def _stranger(column: pd.Series) -> Any:

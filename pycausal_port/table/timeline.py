@@ -1,6 +1,6 @@
 """Which columns say when each row was recorded, and of whom; and the rows in that order."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from itertools import permutations
@@ -144,6 +144,9 @@ def _column(table: pd.DataFrame, given: Any, name: str, frame: pd.DataFrame) -> 
             raise InputError(f"`{name}`: there is no column {given!r}, only {listing(table, 30)}")
         return table[given]
     if names := _several(table, given):
+        calendar, parts = calendar_dates(table[names])
+        if name == "time" and len(parts) == len(names):
+            return calendar[0]
         first, *rest = (table[one].convert_dtypes().astype("string") for one in names)
         return (first.str.cat(rest, " ") if rest else first).rename(", ".join(map(str, names)))
     read_role(frame, given, name)  # It says what is wrong.
@@ -160,6 +163,16 @@ def _settled(
     files: Any,
 ) -> tuple[dict[str, pd.Series], Steps | None]:
     """The columns of subjects, days and times, and the steps."""
+
+    def explained_by(subjects: Iterable[pd.Series]) -> tuple[dict[str, pd.Series], Steps] | None:
+        fits = []
+        for column in subjects:
+            with suppress(InputError):
+                roles, steps = _with_time(given | {"subject": column}, clocks, timing)
+                if steps and 2 * steps.breaks < len(others):
+                    fits.append((roles, steps))
+        return min(fits, key=lambda fit: fit[1].breaks, default=None)
+
     in_files = [] if files is None else [pd.Series(files, name=_FILE)]
     chosen = dict(given)
     named = [] if "subject" in given else named_subjects(others)
@@ -168,15 +181,14 @@ def _settled(
     try:
         chosen, steps = _with_time(chosen, clocks, timing)
     except InputError as error:
-        fits, is_open = [], isinstance(error, RepeatedTimeError) and "subject" not in given
-        for column in [*groupings(others), *in_files] if is_open else named:
-            with suppress(InputError):
-                fits.append(_with_time(given | {"subject": column}, clocks, timing))
-        fits = [fit for fit in fits if fit[1] and 2 * fit[1].breaks < len(others)]
-        if not fits:
-            raise
-        return min(fits, key=lambda fit: fit[1].breaks if fit[1] else 0)
+        is_open = isinstance(error, RepeatedTimeError) and "subject" not in given
+        if fit := explained_by([*groupings(others), *in_files] if is_open else named):
+            return fit
+        raise
     if "subject" not in chosen:
+        # In a shuffled panel, only its subjects show that a column counts the time.
+        if steps is None and clocks and (fit := explained_by(groupings(others))):
+            return fit
         if steps is None and in_files:
             return chosen | {"subject": in_files[0]}, None
         ask_about_blocks(others, steps is not None)

@@ -6,7 +6,7 @@ import pytest
 
 import pycausal_port as cp
 
-from .systems import X_DRIVES_Y, driven
+from .systems import X_DRIVES_Y, diary, driven
 
 DATA = driven(120)
 EXPECTED = cp.pcmci(DATA.to_numpy()).values
@@ -27,6 +27,15 @@ SPELLINGS = {
         )
     },
     **{form: MONTHS.strftime(form) for form in ("%b %Y", "%b-%y", "%Y-%m", "%m/%Y", "%YM%m")},
+    **{form: DAYS.strftime(form) for form in ("%y/%m/%d", "%y.%m.%d", "%d%m%Y")},
+    **{form: DAYS.strftime(form) for form in ("%d-%b", "%b %d", "%d.%m.")},
+    **{
+        form: SPRING.strftime(form)
+        for form in ("%Y-%m-%d %H", "%d.%m.%Y %H.%M", "%Y-%m-%d_%H-%M-%S", "%Y-%m-%d %I %p")
+    },
+    "year last, as numbers": DAYS.strftime("%d%m%Y").astype(int),
+    "minutes and seconds": [f"{n // 60:02}:{n % 60:02}.0" for n in range(120)],
+    "hours beyond a day": [f"{n}:00:00" for n in range(120)],
     "German months": MONTHS.strftime("1. %B %Y").str.replace("March", "März"),
     "first of the month": MONTHS.strftime("%d/%m/%Y"),
     "ends of months": MONTHS + pd.offsets.MonthEnd(),
@@ -68,6 +77,46 @@ def test_a_newest_first_export_is_read_without_an_option(form, front_door):
 def test_the_parts_of_a_date_are_one_time_and_the_weekday_is_no_series(front_door):
     table = DATA.assign(Year=DAYS.year, Month=DAYS.month, Day=DAYS.day, dow=DAYS.day_name())
     assert front_door(table[::-1], "pcmci") == X_DRIVES_Y
+
+
+@pytest.mark.parametrize(
+    "times",
+    [
+        {"Datum": DAYS.strftime("%Y%m%d").astype(int)},
+        {"recorded": DAYS.strftime("%Y%m%d").astype(int)},
+        {"Date": DAYS.strftime("%d-%b")},
+        {"Time (s)": np.arange(120) / 10},
+        {"Year": MONTHS.year, "Month": MONTHS.strftime("%b")},
+        {"year": 1990 + np.arange(120) // 4, "quarter": ["Q1", "Q2", "Q3", "Q4"] * 30},
+        {"YEAR": DAYS.year, "MO": DAYS.month, "DY": DAYS.day},
+    ],
+    ids=" ".join,
+)
+def test_an_obvious_time_is_found(times, command):
+    table = DATA.assign(**times)[::-1]
+    assert "x -> y" in command(table, "--method pcmci")
+    with pytest.warns(UserWarning, match="as the time"):
+        np.testing.assert_allclose(cp.discover(table, method="pcmci").values, EXPECTED)
+
+
+@pytest.mark.parametrize("form", ["%d.%m.%y", "%d-%b"])
+def test_the_order_of_the_rows_tells_a_day_from_a_year_despite_gaps(form):
+    kept = np.random.default_rng(0).random(120) < 0.8
+    found = cp.pcmci(DATA[kept], time=DAYS[kept].strftime(form))
+    np.testing.assert_allclose(found.values, cp.pcmci(DATA[kept], time=DAYS[kept]).values)
+
+
+def test_a_year_that_may_be_in_front_is_asked_about():
+    with pytest.raises(cp.InputError, match="or the year"):
+        cp.pcmci(DATA.drop(index=9), time=DAYS.delete(9).strftime("%y/%m/%d"))
+
+
+def test_a_shuffled_panel_has_its_subjects_and_times_found():
+    table = diary(8).rename(columns={"participant": "country", "day": "year"})
+    expected = cp.pcmci(table, time="year", subject="country").values
+    with pytest.warns(UserWarning, match="took column"):
+        found = cp.discover(table.sample(frac=1, random_state=0), method="pcmci")
+    np.testing.assert_allclose(found.values, expected)
 
 
 def test_several_columns_make_one_time(command):

@@ -50,7 +50,7 @@ def pcmci(
     mask: Any = None,
     mask_type: str = "y",
     remove_levels: bool = True,
-    detrend: bool = False,
+    detrend: bool | int = False,
     season: float | Sequence[float] | None = None,
     tiers: Any = None,
     forbidden: Any = None,
@@ -80,8 +80,8 @@ def pcmci(
         True for the rows or cells to leave out, or the name of such a column; and where that
         holds: for a test's effect ("y"), cause ("x"), conditions ("z"), or several, as in "xyz".
     remove_levels, detrend, season
-        What is taken out of every series: each subject's own level, a cubic trend, and a season of
-        this many steps, or several.
+        What is taken out of every series: each subject's own level, a trend (a cubic, or of this
+        degree), and a season of this many steps, or several.
     tiers, forbidden, required
         Groups of series, of which none acts on an earlier one; and lists of (cause, effect, lag).
         Without a lag, a link is forbidden at every lag, and required at its strongest.
@@ -141,7 +141,7 @@ def pcmci_plus(
     mask: Any = None,
     mask_type: str = "y",
     remove_levels: bool = True,
-    detrend: bool = False,
+    detrend: bool | int = False,
     season: float | Sequence[float] | None = None,
     tiers: Any = None,
     forbidden: Any = None,

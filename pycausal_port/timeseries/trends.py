@@ -9,33 +9,44 @@ from scipy.special import fdtrc
 from .layout import Layout
 from .levels import subject_means
 
-_DEGREE, _MOST_HARMONICS = 3, 12
+CUBIC, _MOST_HARMONICS, _GROWING_HARMONICS = 3, 12, 2
+# Slow cycles and changes of level need more bends than a cubic has.
+_HIGHER_DEGREES, _STEPS_PER_DEGREE = (6, 12, 24), 15
 # Quarters, working days, days, months, hours, half-hours, weeks and so on.
 _USUAL_PERIODS = (4, 5, 7, 12, 24, 48, 52.1775, 96, 168, 260.89, 365.25)
+_YEARS = (4, 12, 365.25)
 _LEAST_CYCLES, _MOST_SEASONS, _OWN_LAGS = 2, 3, 3
 _LEVEL_FOR_TREND, _LEVEL_FOR_SEASON = 1e-3, 1e-5
 # A pattern that explains less of a series than this misleads no test of ordinary size.
 _LEAST_SHARE = 0.01
+# Slow terms fit a random walk about five times as well as F allows, as in Dickey and Fuller's test.
+_WANDERING, _FEW_CYCLES = 4, 15
 _FINE, _MOST_STEPS_PER_ROW = 8, 20
 
 
 class Patterns(NamedTuple):
-    """Whether there is a trend, and each season's length in steps."""
+    """The trend's degree, or 0 for none, and each season's length in steps."""
 
-    trend: bool = False
+    trend: int = 0
     seasons: Sequence[float] = ()
+    harmonics: int = _MOST_HARMONICS
 
     def terms(self, layout: Layout) -> np.ndarray:
-        """A cubic in each subject's time since its start, and the harmonics of each season."""
+        """A polynomial in each subject's time since its start, and the harmonics of each season.
+
+        Beside a trend, a season's swing may grow or shrink, as that of sales does.
+        """
         columns = [np.empty((len(layout.steps), 0))]
         if self.trend:
             age = layout.steps - layout.steps[layout.starts][layout.subjects]
-            powers = np.polynomial.legendre.legvander(2 * age / max(age.max(), 1) - 1, _DEGREE)
+            powers = np.polynomial.legendre.legvander(2 * age / max(age.max(), 1) - 1, self.trend)
             columns.append(powers[:, 1:])
         for period in self.seasons:
-            harmonics = np.arange(1, min(int(period / 2), _MOST_HARMONICS) + 1)
+            harmonics = np.arange(1, min(int(period / 2), self.harmonics) + 1)
             angles = np.outer(layout.steps % period, harmonics * 2 * np.pi / period)
             columns += [np.cos(angles), np.sin(angles)]
+            if self.trend:
+                columns += [one[:, :_GROWING_HARMONICS] * powers[:, 1:2] for one in columns[-2:]]
         return np.hstack(columns)
 
     def fitted(self, values: np.ndarray, layout: Layout) -> np.ndarray:
@@ -57,18 +68,31 @@ def shared_patterns(values: np.ndarray, layout: Layout, known: Patterns) -> Patt
     """`known`, and whatever else at least two series show beyond their own memory."""
     if values.shape[1] < 2:
         return known
-    search, found = _Search(values, layout), known
+    # Gaps and a subject's start stand at the mean, where a trend would make outliers of them.
+    search, found = _Search(values - Patterns(CUBIC).fitted(values, layout), layout), known
     for _ in range(_MOST_SEASONS):
-        base = found._replace(trend=True)
+        base = found._replace(trend=known.trend or CUBIC)
         options = [base._replace(seasons=(*base.seasons, one)) for one in search.periods(base)]
         p_value, best = min(
-            ((search.p_value(base, one), one) for one in options), default=(1, base)
+            ((search.p_value_of_season(base, one), one) for one in options), default=(1, base)
         )
         if p_value >= _LEVEL_FOR_SEASON:
             break
         found = found._replace(seasons=best.seasons)
-    with_trend = found._replace(trend=True)
-    return with_trend if search.p_value(found, with_trend) < _LEVEL_FOR_TREND else found
+    if known.trend:
+        return found
+    # Missing a trend makes false links, and taking one from a random walk makes none.
+    if _Search(values, layout).p_value(found, found._replace(trend=CUBIC)) < _LEVEL_FOR_TREND:
+        found = found._replace(trend=CUBIC)
+    length = np.bincount(layout.subjects).max()
+    for degree in _HIGHER_DEGREES:
+        without, within = found._replace(trend=found.trend or CUBIC), found._replace(trend=degree)
+        if (
+            degree * _STEPS_PER_DEGREE <= length
+            and search.p_value(without, within, True) < _LEVEL_FOR_TREND
+        ):
+            found = within
+    return found
 
 
 def _within(values: np.ndarray, layout: Layout) -> np.ndarray:
@@ -81,7 +105,7 @@ class _Search:
     def __init__(self, values: np.ndarray, layout: Layout) -> None:
         self._layout, self._values = layout, np.nan_to_num(_within(values, layout))
         self._rows = np.flatnonzero(2 * np.isnan(values).sum(axis=1) <= values.shape[1])
-        self._left: dict[Patterns, tuple[np.ndarray, np.ndarray, int]] = {}
+        self._left: dict[Patterns, tuple[np.ndarray, np.ndarray, np.ndarray, int]] = {}
         # The last rows stand in for the last steps. Before a subject's start there is its mean.
         self._block = np.zeros((len(self._rows), values.shape[1], _OWN_LAGS + 1))
         subjects = layout.subjects[self._rows]
@@ -109,21 +133,31 @@ class _Search:
                 found.append(next(usual, float(f"{peak:.5g}")))
         return [period for period in dict.fromkeys(found) if period not in known.seasons]
 
-    def p_value(self, without: Patterns, within: Patterns) -> float:
+    def p_value_of_season(self, without: Patterns, within: Patterns) -> float:
+        """By all its harmonics, or by the first, which is all that a short series can show."""
+        period, length = within.seasons[-1], np.bincount(self._layout.subjects).max()
+        is_slow = period > length / _FEW_CYCLES and period not in _YEARS
+        smooth = without._replace(harmonics=1), within._replace(harmonics=1)
+        by_first = 1.0 if without.seasons else self.p_value(*smooth, is_slow)
+        return min(self.p_value(without, within, is_slow), by_first)
+
+    def p_value(self, without: Patterns, within: Patterns, is_slow: bool = False) -> float:
         """For the terms that `within` adds, in the series that shows them second most clearly."""
-        (before, plain_before, fewer), (after, plain_after, more) = map(
+        (before, plain_before, _, fewer), (after, plain_after, memory, more) = map(
             self._fit, (without, within)
         )
         dof = len(self._rows) - more - _OWN_LAGS - len(self._layout.starts)
         if more <= fewer or dof < more:
             return 1.0
         ratios = np.maximum(before - after, 0) / (more - fewer) / np.maximum(after / dof, 1e-300)
+        if is_slow:
+            ratios /= 1 + _WANDERING * np.clip(memory, 0, 1) ** 2
         matters = plain_before - plain_after > _LEAST_SHARE * plain_before
         p_values = np.where(matters, fdtrc(more - fewer, dof, ratios), 1)
         return float(np.sort(p_values)[1] * max(len(p_values) / 4, 1)) + 1e-300 * more
 
-    def _fit(self, patterns: Patterns) -> tuple[np.ndarray, np.ndarray, int]:
-        """Each series' squared residuals with its own past and without, and the terms' rank."""
+    def _fit(self, patterns: Patterns) -> tuple[np.ndarray, np.ndarray, np.ndarray, int]:
+        """Each series' squared residuals with its past and without, its memory, and the rank."""
         if patterns not in self._left:
             terms = _within(patterns.terms(self._layout), self._layout)[self._rows]
             sizes, axes = np.linalg.eigh(terms.T @ terms)
@@ -134,5 +168,5 @@ class _Search:
             scatter = series.mT @ series - along.mT @ along
             slopes = np.linalg.pinv(scatter[:, 1:, 1:]) @ scatter[:, 1:, :1]
             left = scatter[:, 0, 0] - (scatter[:, :1, 1:] @ slopes)[:, 0, 0]
-            self._left[patterns] = left, scatter[:, 0, 0], int(real.sum())
+            self._left[patterns] = left, scatter[:, 0, 0], slopes.sum(axis=(1, 2)), int(real.sum())
         return self._left[patterns]

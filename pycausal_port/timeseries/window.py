@@ -20,13 +20,13 @@ from ..labels import Label
 from ..table.dataset import Dataset, Timing
 from .adjusted import Features, adjusted, categories_of, masked_cells
 from .layout import Layout
-from .trends import Patterns
+from .trends import CUBIC, Patterns
 
 NO_COLUMN = -1
 # The correlation matrix of this many columns takes 3.2 GB.
 MOST_COLUMNS = 20_000
 LEAST_ROWS = 3
-_ROWS_PER_LOOK = 64
+_ROWS_PER_LOOK, _MOST_DEGREE = 64, 50
 _MASK_TYPES = ("y", "x", "z", "xy", "xz", "yz", "xyz")
 
 
@@ -56,7 +56,7 @@ class Window:
         *,
         mask_type: str = "y",
         remove_levels: bool = True,
-        detrend: bool = False,
+        detrend: bool | int = False,
         season: float | Sequence[float] | None = None,
         **timing: Any,
     ) -> None:
@@ -190,9 +190,11 @@ class Window:
 
 def patterns_of(detrend: Any, season: Any) -> Patterns:
     seasons = [] if season is None or season is False else np.ravel(season).tolist()
-    return Patterns(
-        _switch("detrend", detrend), tuple(check_number("season", s, 2) for s in seasons)
-    )
+    is_switch = isinstance(detrend, bool | np.bool_)
+    degree = CUBIC * bool(detrend) if is_switch else check_count("detrend", detrend)
+    if degree > _MOST_DEGREE:
+        raise InputError(f"detrend must be True, False or a degree up to {_MOST_DEGREE}")
+    return Patterns(degree, tuple(check_number("season", s, 2) for s in seasons))
 
 
 def _switch(name: str, value: Any) -> bool:
@@ -236,6 +238,7 @@ def _spread(values: np.ndarray, places: np.ndarray, filler: Any) -> np.ndarray:
 
 def _notes(subjects: int, patterns: Patterns) -> list[str]:
     parts = [f"the own level of each of {subjects:,} subjects"] if subjects else []
-    parts += ["a trend"] * patterns.trend
+    if patterns.trend:
+        parts.append("a trend" + f" of degree {patterns.trend}" * (patterns.trend != CUBIC))
     parts += [f"a season of {period:g} steps" for period in patterns.seasons]
     return [f"Taken out of every series: {', '.join(parts)}"] if parts else []

@@ -73,6 +73,28 @@ def test_a_shared_trend_or_season_is_taken_out(pattern, words, front_door, comma
     assert "x -> x" in command(table, "--method pcmci --no-detrend --no-season")
 
 
+def _cross_links(result):
+    return int((result.links.cause != result.links.effect).sum())
+
+
+def test_the_seasons_of_under_two_years_link_nothing():
+    year = 3 * np.sin(2 * np.pi * np.arange(700) / 365)[:, None]
+    results = [cp.discover(one + year, "pcmci") for one in autoregressions(4, 700, 5, 0.3, 0)]
+    assert sum(map(_cross_links, results)) <= 2
+
+
+def test_drifting_walks_have_no_season():
+    for walks in autoregressions(4, 400, 5, 1.0, 0):
+        result = cp.discover(walks + np.arange(400)[:, None] / 2, "pcmci")
+        assert "season" not in str(result.adjustments)
+
+
+def test_five_years_of_months_show_their_season():
+    year = 2 * np.sin(np.arange(60) * np.pi / 6)[:, None]
+    for noise in autoregressions(4, 60, 5, 0.3, 0):
+        assert "season of 12" in str(cp.discover(noise + year, "pcmci").adjustments)
+
+
 def test_memory_and_swings_are_no_trend_or_season():
     for seed in range(6):
         assert not cp.discover(driven(300, memory=0.8, seed=seed), "pcmci").adjustments
@@ -126,6 +148,7 @@ def test_the_command_takes_knowledge(command):
         ({"mask_type": "w"}, "mask_type"),
         ({"season": 1}, "season"),
         ({"detrend": "no"}, "detrend"),
+        ({"detrend": 51}, "degree up to 50"),
     ],
 )
 def test_bad_options_name_their_cause(options, message):

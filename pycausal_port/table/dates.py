@@ -28,6 +28,7 @@ _CLOCK = re.compile(
 _CLOCK_WITHOUT_COLON = re.compile(
     r"(\d+[-./]\d+[-./]\d+)[ t_]+(\d\d?)(?:[-.h](\d\d))?(?:[-.](\d\d))?h?(\s*[ap]\.?\s?m\.?)?"
 )
+_DOTTED_CLOCK = re.compile(r"[0-2]?\d\.[0-5]\d\.[0-5]\d")
 _MINUTES_AND_SECONDS = re.compile(r"\d\d?:\d\d[.,]\d+")
 _YEAR = r"(?:1[5-9]|2[01])\d\d"
 _PART_OF_YEAR = re.compile(
@@ -125,6 +126,8 @@ def _of_text(cells: list[str]) -> list[Times]:
     zone = None if None in offsets else np.array(offsets)
     ways = _calendar_days(distinct.tolist())
     dated = [Times(one[codes] + clocks, True, zone, is_rare) for one, is_rare in ways]
+    if not dated and all(map(_DOTTED_CLOCK.fullmatch, cells)):
+        return _of_text([cell.replace(".", ":") for cell in cells])
     return dated or _numbered(cells)
 
 

@@ -77,6 +77,10 @@ def read_timeline(
     others = free[[]] if timing.subject is False else free.drop(columns=dated + counters)
 
     chosen, steps = _settled(given, clocks, others, timing, files)
+    if steps and "day" in chosen and not given.keys() & {"day", "time"}:
+        halves = [chosen["day"].name, chosen["time"].name]
+        if whole := _through_the_night(chosen, steps, timing):
+            (chosen, steps), parts = whole, [*parts, *halves]
     if steps is None and (timing.step is not None or timing.time_format is not None):
         raise InputError("`step` and `time_format` need `time`")
     notes = [
@@ -147,8 +151,7 @@ def _column(table: pd.DataFrame, given: Any, name: str, frame: pd.DataFrame) -> 
         calendar, parts = calendar_dates(table[names])
         if name == "time" and len(parts) == len(names):
             return calendar[0]
-        first, *rest = (table[one].convert_dtypes().astype("string") for one in names)
-        return (first.str.cat(rest, " ") if rest else first).rename(", ".join(map(str, names)))
+        return _joined(table[names])
     read_role(frame, given, name)  # It says what is wrong.
     column = pd.Series(given).reset_index(drop=True).infer_objects()
     is_own = column.name in table.columns and column.equals(table[column.name])
@@ -193,6 +196,24 @@ def _settled(
             return chosen | {"subject": in_files[0]}, None
         ask_about_blocks(others, steps is not None)
     return chosen, steps
+
+
+def _through_the_night(
+    chosen: dict[str, pd.Series], steps: Steps, timing: Timing
+) -> tuple[dict[str, pd.Series], Steps] | None:
+    """A date and a time of day as one, if most days run on into the next, as a logger's do."""
+    rest = {name: column for name, column in chosen.items() if name != "day"}
+    halves = pd.concat([chosen["day"], chosen["time"]], axis="columns")
+    if not holds_dates(chosen["day"]):
+        return None
+    fits, _ = _fits([rest | {"time": _joined(halves)}], timing)
+    days = len(pd.DataFrame(chosen).drop(columns="time").drop_duplicates())
+    return fits[0] if fits and fits[0][1].breaks < steps.breaks + (days - 1) / 2 else None
+
+
+def _joined(columns: pd.DataFrame) -> pd.Series:
+    first, *rest = (one.convert_dtypes().astype("string") for _, one in columns.items())
+    return (first.str.cat(rest, " ") if rest else first).rename(", ".join(map(str, columns)))
 
 
 def _with_time(

@@ -88,6 +88,8 @@ def test_the_parts_of_a_date_are_one_time_and_the_weekday_is_no_series(front_doo
         {"Time (s)": np.arange(120) / 10},
         {"Year": MONTHS.year, "Month": MONTHS.strftime("%b")},
         {"year": 1990 + np.arange(120) // 4, "quarter": ["Q1", "Q2", "Q3", "Q4"] * 30},
+        {"Date": SPRING.strftime("%d/%m/%Y"), "Time": SPRING.strftime("%H.%M.%S")},
+        {"date": SPRING.date, "hour": SPRING.hour},
         {"YEAR": DAYS.year, "MO": DAYS.month, "DY": DAYS.day},
     ],
     ids=" ".join,

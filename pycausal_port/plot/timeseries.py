@@ -43,7 +43,7 @@ def _lag_graph(links: LaggedLinks) -> Figure:
     key += ["?\N{NO-BREAK SPACE}conflicting directions"] * bool(links.conflicts.any())
     title = "; ".join([f"{links.method}: links and their lags", *key])
     names = tuple(f"{label} {memories.get(i, '')}".strip() for i, label in enumerate(links.labels))
-    return draw(names, [Panel(title, weighted(strokes, weights))], SIGNS)
+    return draw(names, [Panel(title, weighted(strokes, weights))], SIGNS if links.has_signs else {})
 
 
 def _lag_functions(links: LaggedLinks) -> Figure:

@@ -71,6 +71,11 @@ class LaggedLinks(Result):
         """Those of the undirected links that the tests want to direct both ways."""
         return np.zeros_like(self.undirected)
 
+    @property
+    def has_signs(self) -> bool:
+        """Whether a value's sign says if the cause raises or lowers its effect."""
+        return self.test_name == "partial correlation" or bool((self.values < 0).any())
+
     @cached_property
     def links(self) -> pd.DataFrame:
         """A row for each significant link, strongest first, with the link in words."""
@@ -102,6 +107,8 @@ class LaggedLinks(Result):
 
     def notes(self) -> Iterator[str]:
         yield from self.adjustments
+        if not self.has_signs:
+            yield "This test's strengths have no sign: a cause may raise or lower its effect"
         if self.impossible:
             yield f"{len(self.impossible):,} tests had too few rows; their links stay"
 

@@ -35,6 +35,16 @@ def test_a_port_takes_categories_with_gaps_and_codes_as_numbers():
     assert found.links["link"].tolist() == ["x -> y at lag 1"]
 
 
+def test_a_strength_without_a_sign_is_not_called_positive(command):
+    table = driven().assign(y=lambda table: -table.y, sky=weather(300).x.map("abcd".__getitem__))
+    assert "no sign" in command(table, "--method pcmci")
+    for columns, has_signs in (["x", "y"], True), (["x", "y", "sky"], False):
+        figure = cp.pcmci(table[columns]).plot()
+        words = {text.get_text() for text in figure.findobj(pyplot.Text)}
+        pyplot.close(figure)
+        assert bool(words & {"positive", "negative"}) == has_signs
+
+
 def test_ordered_answers_stay_numbers():
     items = driven(500).round().clip(-2, 2)
     assert cp.discover(items, "pcmci").test_name == "partial correlation"

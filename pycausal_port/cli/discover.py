@@ -6,12 +6,16 @@ import json
 from pathlib import Path
 from typing import Any
 
+# Python's and R's, as JSON's.
+_WORDS = {"True": "true", "TRUE": "true", "False": "false", "FALSE": "false"}
+_WORDS |= {"None": "null", "NULL": "null", "Inf": "Infinity", "inf": "Infinity"}
+
 
 def add_to(commands: Any) -> argparse.ArgumentParser:
     return commands.add_parser(
         "discover",
         help="estimate a causal graph from a data file",
-        description="Estimate a causal graph from CSV, Excel, SPSS, Stata, Parquet or R files.",
+        description="Estimate a causal graph from text, workbooks, SPSS, Stata, SAS, Parquet or R.",
         epilog="Lists have commas between their items; an item with a comma goes in double quotes.",
     )
 
@@ -43,6 +47,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("columns").add_argument
     add("--columns", **names, help="use only these")
     add("--exclude", **names, help="leave these out")
+    add("--keep", **names, help="use these, although they look like identifiers")
     add("--categories", **names, help="read these as categories, even if they hold numbers")
     add("--log", **names, nargs="?", const=[], help="take logarithms of these, or of all numbers")
 
@@ -115,10 +120,12 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("unusual files").add_argument
     add("--na", action="append", metavar="VALUE", help="a code for missing values, such as -999")
     add("--decimal", choices=[".", ","], metavar="MARK", help="a point or a comma")
+    add("--separator", metavar="CHARACTER", help="between the cells of a text file")
     add("--header", action=argparse.BooleanOptionalAction, help="whether columns have names")
     add("--skip-rows", type=_numbers, action="extend", metavar="ROWS", help="counted from 1")
+    add("--all-rows", action="store_const", const=True, help="take none for a total or a note")
     add("--sheet", help="the worksheet, or the table in an .RData file")
-    add("--encoding", help="of a text file; UTF-8 by default")
+    add("--encoding", help="of a text file, if not UTF-8, UTF-16 or cp1252")
     add("--value-labels", action=argparse.BooleanOptionalAction, help="use SPSS's and Stata's")
     add("--max-gb", type=float, metavar="GB", help="the largest file to read; 4 by default")
 
@@ -148,7 +155,7 @@ def _methods(text: str) -> list[str]:
 
 def _value(text: str) -> Any:
     try:
-        return json.loads({"True": "true", "False": "false", "None": "null"}.get(text, text))
+        return json.loads(_WORDS.get(text, text))
     except ValueError:
         return text
 

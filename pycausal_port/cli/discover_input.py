@@ -53,7 +53,7 @@ def load(options: argparse.Namespace, in_time: bool) -> Dataset:
         wild_type=options.wild_type,
         columns=[name for name in reading.columns if name in frame],
         timing=timing if in_time else None,
-        files=Files(names, identifiers, by_row if len(sheets) > 1 else None),
+        files=Files(names, identifiers, by_row if len(sheets) > 1 else None, reading.keep),
     )
     notes = (*(note for sheet in sheets for note in sheet.notes), *data.notes)
     data = replace(data, notes=notes)

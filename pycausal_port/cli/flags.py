@@ -7,7 +7,7 @@ from typing import Any
 # Left unset, these take the default of `read_table` or of the method.
 READ_OPTIONS = (
     *("columns", "exclude", "categories", "na", "decimal", "header", "skip_rows"),
-    *("sheet", "encoding", "value_labels", "max_gb"),
+    *("keep", "separator", "all_rows", "sheet", "encoding", "value_labels", "max_gb"),
 )
 METHOD_OPTIONS = (
     *("alpha", "test", "score", "lambda_", "missing", "m_max", "maj_rule", "solve_confl"),

@@ -32,6 +32,7 @@ from ..graphs.reach import (
 from ..independence.base import CITest
 from ..independence.scan import SINGULAR, Scan
 from ..labels import Labels, positions
+from ..options import checked
 from .fci_search import circle_marks
 from .jci import Context
 from .pag_rules import ALL_RULES, PagRules, rule_numbers
@@ -56,6 +57,7 @@ class DagPag(Separated):
         return labelled_matrix(self.p_max_array, self.graph.labels)
 
 
+@checked
 def dag2pag(
     dag: Graph,
     latent: Any = None,

@@ -9,6 +9,7 @@ from ..errors import InputError, check_choice, check_limit
 from ..independence.choose import TestChoice, as_test
 from ..independence.missing import Missing
 from ..labels import Label
+from ..options import checked
 from .fci_search import FCIResult, FCISearch, rules_to_apply
 from .jci import Context, Jci
 from .knowledge import Knowledge
@@ -20,6 +21,7 @@ from .triples import check_one_vote, unshielded_triples
 Variant: TypeAlias = Literal["normal", "anytime", "adaptive"]
 
 
+@checked
 def fci(
     data: Any,
     alpha: float,

@@ -24,6 +24,7 @@ from ..independence.missing import Missing
 from ..independence.scan import SINGULAR, Scan
 from ..independence.subsets import find_separator
 from ..labels import Label
+from ..options import checked
 from .fci_search import FCIResult, FCISearch, circle_marks, rules_to_apply
 from .jci import Context, Jci
 from .knowledge import Knowledge, is_too_late, usable
@@ -38,6 +39,7 @@ _SECONDS_A_SET = 2e-5
 _NO_ARROW_AHEAD = step_set((CIRCLE, ARROW, TAIL), (CIRCLE, TAIL))
 
 
+@checked
 def fci_plus(
     data: Any,
     alpha: float,

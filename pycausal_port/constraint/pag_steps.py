@@ -17,6 +17,7 @@ from ..graphs.order import as_graph
 from ..independence.choose import TestChoice
 from ..independence.missing import Missing
 from ..labels import Label, Labels
+from ..options import checked
 from .fci_search import FCISearch, circle_marks
 from .jci import Context, Jci
 from .knowledge import Knowledge
@@ -50,6 +51,7 @@ class RFCIOrientation(Separated):
     """A PAG from RFCI's rules, and the separating sets, also of the edges that they removed."""
 
 
+@checked
 def pdsep(
     skeleton: Any,
     data: Any,
@@ -90,6 +92,7 @@ def pdsep(
     )
 
 
+@checked
 def udag2pag(
     skeleton: Any,
     sepsets: Sets = None,
@@ -120,6 +123,7 @@ def udag2pag(
     return Graph(pag.ends.to_marks(), labels, "pag")
 
 
+@checked
 def udag2apag(
     graph: Any,
     data: Any,

@@ -16,6 +16,7 @@ from ..independence.base import CITest
 from ..independence.choose import TestChoice, as_test
 from ..independence.missing import Missing
 from ..labels import Label
+from ..options import checked
 from .closest import FULL_WEIGHT, closest_class
 from .disputes import denied_arrowheads
 from .knowledge import Knowledge
@@ -41,6 +42,7 @@ U2pd: TypeAlias = Literal["relaxed", "rand", "retry", "acyclic", "closest"]
 _RETRIES = 100
 
 
+@checked
 def skeleton(
     data: Any,
     alpha: float,
@@ -70,6 +72,7 @@ def skeleton(
     return SkeletonResult(graph=graph, **search_record(search, ci_test))
 
 
+@checked
 def pc(
     data: Any,
     alpha: float,

@@ -20,6 +20,7 @@ from ..independence.base import CITest
 from ..independence.choose import TestChoice, as_test
 from ..independence.missing import Missing
 from ..labels import Label, Labels, positions
+from ..options import checked
 from .orientation import (
     NO_TRIPLES,
     complete_or_randomise,
@@ -39,6 +40,7 @@ Sets = Mapping[Any, Iterable[Label]] | None
 Triples = Iterable[Sequence[Label]] | None
 
 
+@checked
 def pc_cons_intern(
     skeleton: Any,
     data: Any,
@@ -73,6 +75,7 @@ def pc_cons_intern(
     )
 
 
+@checked
 def udag2pdag_relaxed(
     skeleton: Any,
     sepsets: Sets = None,

@@ -18,6 +18,7 @@ from ..independence.choose import TestChoice, as_test
 from ..independence.missing import Missing
 from ..independence.subsets import find_separator
 from ..labels import Label
+from ..options import checked
 from .fci_search import FCIResult, FCISearch, circle_marks
 from .knowledge import Knowledge, usable
 from .pag_rules import ALL_RULES, PagRules, rule_numbers
@@ -25,6 +26,7 @@ from .skeleton_search import Method, search_skeleton
 from .triples import check_one_vote, unshielded_triples
 
 
+@checked
 def rfci(
     data: Any,
     alpha: float,

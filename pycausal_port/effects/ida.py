@@ -25,6 +25,7 @@ from ..graphs.reach import TO_POSSIBLE_CHILDREN
 from ..graphs.separation import relatives
 from ..graphs.validity import invalid_pdag, is_valid, warn_unless_valid
 from ..labels import Label, Labels, is_collection, positions
+from ..options import checked
 from .covariance import Covariance
 from .criterion import CausalPaths
 from .parent_sets import (
@@ -63,6 +64,7 @@ class Pdag(NamedTuple):
         return not siblings - {barred} or is_valid(*self, "pdag")
 
 
+@checked
 def ida(
     x: Any,
     y: Any,

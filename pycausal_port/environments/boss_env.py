@@ -14,6 +14,7 @@ from ..errors import check_count, check_number, listing
 from ..graphs.graph import Graph
 from ..graphs.marks import marks_from_arcs
 from ..labels import Label, Labels, labels_where
+from ..options import checked
 from ..result import Result
 from ..rng.stream import as_seed
 from ..score.constraints import Constraints
@@ -70,6 +71,7 @@ class EnvironmentsResult(Result):
         return "\n  ".join([f"EnvironmentsResult: {self.graph!r}", *self.findings(), *self.notes()])
 
 
+@checked
 def boss_env(
     data: Any,
     environments: Any = None,

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..compiled import kernel
+from ..options import checked
 from .adjacency import adjacency_of, is_directed
 from .graph import Graph
 from .marks import ARROW, TAIL
@@ -38,6 +39,7 @@ def dag2cpdag(dag: Graph) -> Graph:
     return Graph(marks, dag.labels, unobserved=dag.unobserved)
 
 
+@checked
 def pdag2dag(pdag: Graph, keep_vstruct: bool = True, *, rng: Seed = None) -> Extension:
     """Direct a PDAG's undirected edges without a cycle or, if `keep_vstruct`, a new v-structure.
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..errors import InputError, listing
 from ..labels import Labels, labels_where, positions
+from ..options import checked
 from .adjacency import adjacency_of
 from .graph import Graph
 from .hidden import with_hidden_variables
@@ -36,6 +37,7 @@ def dsep(a: Any, b: Any, given: Any, dag: Graph) -> bool:
     return not reached[targets].any()
 
 
+@checked
 def poss_de(graph: Graph, x: Any, y: Any = None, possible: bool = True, ds: bool = True) -> Labels:
     """The possible descendants of x, itself included, along paths that avoid y.
 
@@ -45,6 +47,7 @@ def poss_de(graph: Graph, x: Any, y: Any = None, possible: bool = True, ds: bool
     return _relatives(graph, x, y, TO_POSSIBLE_CHILDREN if possible else TO_CHILDREN, ds)
 
 
+@checked
 def poss_an(graph: Graph, x: Any, y: Any = None, possible: bool = True, ds: bool = True) -> Labels:
     """The possible ancestors of x, itself included, along paths that avoid y. See `poss_de`."""
     return _relatives(graph, x, y, TO_POSSIBLE_PARENTS if possible else TO_PARENTS, ds)

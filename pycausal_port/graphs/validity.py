@@ -7,6 +7,7 @@ import numpy as np
 
 from ..errors import InputError, check_choice
 from ..labels import positions
+from ..options import checked
 from .adjacency import adjacency_of, undirect_conflicts
 from .equivalence import extend, is_cpdag
 from .graph import Graph
@@ -32,6 +33,7 @@ def is_valid_graph(graph: Graph, type: GraphType = "pdag") -> bool:
     return is_valid(graph.marks, adjacency, type)
 
 
+@checked
 def add_bg_knowledge(
     pdag: Graph, x: Any = None, y: Any = None, check_input: bool = True
 ) -> Graph | None:

@@ -9,6 +9,7 @@ import numpy as np
 from ..compiled import kernel
 from ..data import labelled_matrix
 from ..labels import Label
+from ..options import checked
 from .graph import Graph
 from .order import as_graph, require_dag, sort_topologically
 
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
+@checked
 def wgt_matrix(graph: Graph, transpose: bool = True) -> pd.DataFrame:
     """The weight of a -> b at [b, a], or at [a, b] without `transpose`."""
     graph = as_graph(graph)

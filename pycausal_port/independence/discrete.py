@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from ..data import is_frame
 from ..errors import InputError, check_count, check_number
 from ..labels import Label, Labels, as_labels
+from ..options import checked
 from .base import CITest, check_width, question
 from .contingency import MISSING, MOST_BIT_LEVELS, Categories, aligned_words, g_squared_p_value
 from .missing import Deletion, rows_to_use
@@ -21,6 +22,7 @@ ROWS_PER_DF = 10.0
 _NOT_CATEGORIES = "leave it out, group its values, or use test='gaussian', 'rank' or 'mixed'"
 
 
+@checked
 class DisCITest(CITest):
     """The G² test for categorical columns, whose levels may be text, booleans or whole numbers.
 
@@ -90,6 +92,7 @@ class DisCITest(CITest):
         return declared
 
 
+@checked
 class BinCITest(DisCITest):
     """The G² test for columns with two levels each. The options are those of `DisCITest`."""
 
@@ -100,6 +103,7 @@ class BinCITest(DisCITest):
             raise InputError(f"data: column {label!r} has more than two levels; use DisCITest")
 
 
+@checked
 def g_square_dis(
     x: Label,
     y: Label,
@@ -119,6 +123,7 @@ def g_square_dis(
     return DisCITest(data, nlev, adapt_df, n_min=n_min, labels=labels, like_r=like_r)(x, y, given)
 
 
+@checked
 def g_square_bin(
     x: Label,
     y: Label,

@@ -15,6 +15,7 @@ from ..errors import InputError, check_choice, check_level, check_number, listin
 from ..graphs.graph import Graph
 from ..graphs.marks import marks_from_arcs
 from ..labels import Label, Labels, labels_where
+from ..options import checked
 from ..result import Result
 from .each_target import LEAST_TOTAL_ROWS, EachTarget
 from .environments import as_environments
@@ -103,6 +104,7 @@ class ICPGraphResult(Result):
         return "\n".join([f"{self.method} at level {self.alpha:g}: {self.graph!r}", *self.notes()])
 
 
+@checked
 def icp_graph(
     data: Any,
     environments: Any,

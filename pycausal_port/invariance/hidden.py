@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..errors import InputError, check_level
+from ..options import checked
 from .effects import CausalEffects
 from .hidden_estimators import estimate_by_moments, estimate_like_r
 from .problem import as_problem, split_off
@@ -43,13 +44,14 @@ class HiddenICPResult(CausalEffects):
         return self._summary("Invariant causal regression with hidden variables", *notes)
 
 
+@checked
 def hidden_icp(
     X: Any,
     y: Any,
     environments: Any,
     alpha: float = 0.1,
     *,
-    intercept: bool = False,
+    intercept: bool | None = None,
     like_r: bool = False,
 ) -> HiddenICPResult:
     """Estimate the causal effects of the columns of `X` on `y`, allowing for hidden confounders.
@@ -60,14 +62,14 @@ def hidden_icp(
     `intercept` is set.
     """
     alpha = check_level("alpha", alpha)
-    if intercept and not like_r:
+    if intercept is not None and not like_r:
         raise InputError("intercept is an option of like_r=True; the default always has one")
     X, y = split_off(X, y, "y")
     X, environments = split_off(X, environments, "environments")
     problem = as_problem(X, y, environments, classify=False)
     if like_r:
         refuse_dependent_columns(problem)
-        estimate = estimate_like_r(problem, alpha, intercept)
+        estimate = estimate_like_r(problem, alpha, bool(intercept))
     else:
         estimate = estimate_by_moments(problem, alpha)
     return HiddenICPResult(

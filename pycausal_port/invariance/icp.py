@@ -18,6 +18,7 @@ import numpy as np
 from ..data import is_frame
 from ..errors import InputError
 from ..labels import Labels, positions
+from ..options import checked
 from .effects import CausalEffects, with_maximin
 from .problem import as_problem, split_off
 from .regression import Fits, residuals_of
@@ -134,6 +135,7 @@ class ICPResult(CausalEffects):
         return self._summary(title, f"{count} ({best})", *notes, without_intervals=is_curved)
 
 
+@checked
 def icp(
     X: Any,
     y: Any,

@@ -4,10 +4,8 @@ The `rdata` library parses a file into nodes. They are converted here, and only 
 needed, so the call and the functions that a fit carries along are never looked at, let alone run.
 """
 
-import lzma
 import os
 import warnings
-import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -18,14 +16,17 @@ from rdata.conversion import convert_char
 from rdata.parser import RObject, RObjectType, parse_data
 
 from ..errors import InputError
+from .packed import DAMAGE, MOST_GB, unpacked
 from .r_fits import COUNTERPARTS
 
 _NUMBERS = (RObjectType.LGL, RObjectType.INT, RObjectType.REAL, RObjectType.CPLX)
 _DAMAGE = (ValueError, TypeError, LookupError, AttributeError, AssertionError, EOFError)
-_UNREADABLE = (*_DAMAGE, OSError, RuntimeError, MemoryError, lzma.LZMAError, zlib.error)
-_REFERENCE_CLASSES = (
-    "Reference classes, such as a score or the result of ges, gies, gds or simy, hold compiled R "
-    "code that the rdata library cannot read. In R, save the graph alone: "
+_UNREADABLE = (*_DAMAGE, *DAMAGE, OSError, RuntimeError, MemoryError)
+_NO_INTEGER64 = -(2**63)
+_COMPILED = (
+    "It holds compiled R code that the rdata library cannot read, as do a glm, a score, and the "
+    'result of ges, gies, gds or simy. In R, save the table alone, with saveRDS(d, "table.rds"), '
+    "or the graph: "
     'saveRDS(as(fit$essgraph, "graphNEL"), "graph.rds")'
 )
 
@@ -39,21 +40,28 @@ def read_r(path: str | os.PathLike[str]) -> Any:
     `hiddenICP` a `SavedICP`. Functions, formulas and environments become None.
     """
     try:
-        content = Path(path).read_bytes()
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
+        return content_of(Path(path), MOST_GB)
+    except DAMAGE as error:
+        raise InputError(f"cannot read {path}: it is damaged ({error})") from None
+    except (InputError, OSError) as error:
+        raise InputError(f"cannot read {path}: {getattr(error, 'strerror', 0) or error}") from None
+
+
+def content_of(path: Path, max_gb: float) -> Any:
+    with unpacked(path, max_gb, by_content=True) as plain:
+        content = plain.read_bytes()
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # rdata's remarks on the file's extension
             parsed = parse_data(content)
         return _Converter(parsed.extra.encoding or "utf-8").convert(parsed.object)
-    except InputError as error:
-        raise InputError(f"cannot read {path}: {error}") from None
+    except InputError:
+        raise
     except _UNREADABLE as error:
         cause = "It is damaged, or was not written by saveRDS or save"
         if "RObjectType" in str(error):
-            cause = _REFERENCE_CLASSES
-        raise InputError(f"cannot read {path} ({error}). {cause}") from None
+            cause = _COMPILED
+        raise InputError(f"{cause} ({error})") from None
 
 
 def _resolved(node: RObject) -> RObject:
@@ -73,7 +81,7 @@ class _Converter:
         if "data.frame" in classes:
             return self._frame(node, attributes)
         if node.info.type is RObjectType.S4 and ".xData" in attributes:
-            raise InputError(_REFERENCE_CLASSES)
+            raise InputError(_COMPILED)
         value = self._plain(node, attributes, classes)
         if counterpart := next((COUNTERPARTS[c] for c in classes if c in COUNTERPARTS), None):
             return counterpart(value, {n: self.convert(a) for n, a in attributes.items()})
@@ -87,6 +95,8 @@ class _Converter:
             return {name: self.convert(slot) for name, slot in attributes.items()}
         if node.info.type is RObjectType.VEC:
             items = [self.convert(item) for item in node.value]
+            if "POSIXlt" in classes:
+                return _moments(dict(zip(names or (), items, strict=True)))
             distinct = names and len(set(names)) == len(names)
             return dict(zip(names or (), items, strict=True)) if distinct else items
         if node.info.type not in (*_NUMBERS, RObjectType.STR):
@@ -106,6 +116,16 @@ class _Converter:
             missing = [text is None for text in texts]
             return np.ma.masked_array(values, missing) if any(missing) else values
         values = node.value.astype(int) if node.info.type is RObjectType.INT else node.value
+        if "integer64" in classes:  # Its bits are kept in a double.
+            return np.ma.masked_equal(
+                np.ma.getdata(values).astype(float).view(np.int64), _NO_INTEGER64
+            )
+        if "na_values" in attributes and node.info.type in _NUMBERS:
+            values = np.ma.masked_where(
+                np.isin(values, self.convert(attributes["na_values"])), values
+            )
+        if "na_range" in attributes:
+            values = np.ma.masked_inside(values, *self.convert(attributes["na_range"]))
         if "factor" in classes:
             levels = self._labels(attributes["levels"]) or []
             return pd.Categorical.from_codes(
@@ -127,8 +147,16 @@ class _Converter:
 
     def _frame(self, node: RObject, attributes: dict[str, RObject]) -> pd.DataFrame:
         columns: list[tuple[str, Any]] = []
+        value_labels = {}
         for name, item in zip(self._labels(attributes["names"]) or (), node.value, strict=True):
             value = self.convert(item)
+            labels = dict(self._pairs(_resolved(item).attributes)).get("labels")  # haven's
+            if labels is not None and isinstance(codes := self.convert(labels), pd.Series):
+                value_labels[name] = {code: word for word, code in codes.dropna().items()}
+            if isinstance(value, list | dict):
+                value = pd.Series(
+                    [*(value.values() if isinstance(value, dict) else value)], dtype=object
+                )
             if getattr(value, "ndim", 1) == 2:  # A matrix in a column, as `scale` leaves one.
                 inner = pd.DataFrame(value).items()
                 several = value.shape[1] > 1
@@ -139,6 +167,8 @@ class _Converter:
         frame.columns = pd.Index([name for name, _ in columns])
         if rows := self._labels(attributes["row.names"]):
             frame.index = pd.Index(rows)
+        if value_labels:
+            frame.attrs["value_labels"] = value_labels
         return frame
 
     def _pairs(self, node: RObject | None) -> Iterator[tuple[str, RObject]]:
@@ -154,6 +184,13 @@ class _Converter:
     def _text(self, node: RObject) -> Any:
         text = convert_char(node, default_encoding=self.encoding)
         return text.decode(errors="replace") if isinstance(text, bytes) else text
+
+
+def _moments(parts: dict[str, Any]) -> Any:
+    """The times of a POSIXlt, as its clock shows them."""
+    names = {"year": "year", "mon": "month", "mday": "day", "hour": "h", "min": "m", "sec": "s"}
+    table = pd.DataFrame({new: _with_gaps(np.atleast_1d(parts[old])) for old, new in names.items()})
+    return pd.DatetimeIndex(pd.to_datetime(table.astype(float).add([1900, 1, 0, 0, 0, 0])))
 
 
 def _with_gaps(values: Any) -> Any:

@@ -13,6 +13,7 @@ from ..graphs.marks import marks_from_arcs
 from ..graphs.order import require_acyclic
 from ..labels import Labels, labels_where, name_order
 from ..linalg import as_correlations, refuse_proportional
+from ..options import checked
 from .adaptive_lasso import adaptive_lasso
 from .exogenous_order import exogenous_order
 from .non_gaussian import OrderedFit, has_gaussian_noise, refuse_dependent, supported_graph
@@ -26,6 +27,7 @@ class DirectLingamResult(OrderedFit):
     """A causal `order`, its weighted `dag`, and a `graph` with the arrows that data supports."""
 
 
+@checked
 def direct_lingam(
     data: Any,
     *,

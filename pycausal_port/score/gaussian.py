@@ -24,6 +24,7 @@ from ..linalg import (
     dependent_columns,
     refuse_proportional,
 )
+from ..options import checked
 from .base import Score
 from .gains import ROUNDING, Gains
 from .regression import (
@@ -55,6 +56,7 @@ class GlobalFit(NamedTuple):
     weights: np.ndarray
 
 
+@checked
 class GaussL0penIntScore(Score):
     """The Gaussian BIC of data in which some variables were set by interventions.
 
@@ -173,6 +175,7 @@ class GaussL0penIntScore(Score):
         return total, fits
 
 
+@checked
 class GaussL0penObsScore(GaussL0penIntScore):
     """The Gaussian BIC of observational data. `lambda_` is the penalty per parameter."""
 

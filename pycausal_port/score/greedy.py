@@ -9,6 +9,7 @@ from ..errors import InputError, check_choice
 from ..graphs.graph import Graph
 from ..graphs.marks import marks_from_arcs
 from ..labels import Label
+from ..options import checked
 from .chain import Chain, chain_of, empty_chain, marks_of, representative
 from .constraints import Constraints
 from .gaussian import GaussL0penIntScore
@@ -18,6 +19,7 @@ from .search import Search
 from .ties import GaussianDagSearch
 
 
+@checked
 def ges(
     data: Any,
     *,
@@ -57,6 +59,7 @@ def ges(
     )
 
 
+@checked
 def gies(
     data: Any,
     targets: Any = None,
@@ -90,6 +93,7 @@ def gies(
     return ScoreResult(Graph(marks_of(chain), score.labels), dag, score)
 
 
+@checked
 def gds(
     data: Any,
     targets: Any = None,

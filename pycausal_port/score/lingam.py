@@ -21,6 +21,7 @@ from ..graphs.graph import Graph
 from ..graphs.marks import marks_from_arcs
 from ..labels import Labels, labels_where, name_order
 from ..linalg import as_correlations, refuse_proportional
+from ..options import checked
 from ..rng.stream import Seed, as_stream
 from .best_order import best_order
 from .ica import unmixing_matrix
@@ -45,6 +46,7 @@ class LingamResult(OrderedFit):
     converged: bool
 
 
+@checked
 def lingam(data: Any, *, rng: Seed = None, like_r: bool = False) -> LingamResult:
     """The DAG of a linear model whose noise is not Gaussian, by independent components.
 

@@ -14,6 +14,7 @@ from ..errors import InputError, check_count, check_number
 from ..graphs.graph import Graph
 from ..graphs.order import as_graph, topological_order
 from ..labels import Label, Labels, positions
+from ..options import checked
 from ..rng.binomial import binomial
 from ..rng.sampling import without_replacement
 from ..rng.stream import Seed, as_stream
@@ -110,6 +111,7 @@ def rmvnorm_ivent(
     return model.simulate(n, target, target_value, rng=rng)
 
 
+@checked
 def r_gauss_pardag(
     p: int,
     prob: float,

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..errors import InputError, check_choice, check_count, check_number
 from ..graphs.graph import Graph
+from ..options import checked
 from ..rng.stream import RRandom, Seed, as_stream
 from . import networks
 from .edges import Edges, check_bounds, check_nodes
@@ -36,6 +37,7 @@ _NETWORKS: dict[str, Callable[..., np.ndarray]] = {
 }
 
 
+@checked
 def rand_dag(
     n: int,
     d: float,

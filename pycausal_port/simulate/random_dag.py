@@ -13,6 +13,7 @@ from ..errors import InputError, check_choice, check_count, check_number
 from ..graphs.graph import Graph
 from ..graphs.order import as_graph, require_dag
 from ..labels import Label
+from ..options import checked
 from ..rng.binomial import binomial
 from ..rng.continuous import fill_student
 from ..rng.sampling import shuffled, without_replacement
@@ -29,6 +30,7 @@ _ERROR_DISTRIBUTIONS = get_args(ErrorDistribution)
 _SLICE = 2**20
 
 
+@checked
 def random_dag(
     n: int,
     prob: float,
@@ -69,6 +71,7 @@ def _draw_children(
     return children, weights
 
 
+@checked
 def rmv_dag(
     n: int,
     dag: Graph,

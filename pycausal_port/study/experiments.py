@@ -20,6 +20,7 @@ import numpy as np
 from ..errors import InputError, check_choice, check_count, check_number
 from ..graphs.graph import Graph
 from ..labels import Label, Labels
+from ..options import checked
 from ..rng.stream import Seed, as_generator
 from .equations import NOISES, confounding, draw_bends, draw_noise, solve
 from .models import model_weights
@@ -90,6 +91,7 @@ class Experiments:
         return f"Experiments({self.perturbation}: {blocks} blocks of {rows} x {variables})"
 
 
+@checked
 def simulate_experiments(
     graph: Graph,
     rows: int,

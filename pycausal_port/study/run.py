@@ -8,6 +8,7 @@ from typing import Any
 
 from ..errors import InputError, listing
 from ..graphs.graph import Graph
+from ..options import checked
 from ..parallel import check_workers, finished_tasks
 from . import format_1
 from .batches import batches_of, columns_of, run_batch
@@ -18,6 +19,7 @@ from .results import Study, read_study
 from .trial import Trial
 
 
+@checked
 def run_study(
     design: Design | str | os.PathLike[str],
     out: str | os.PathLike[str],

@@ -6,44 +6,99 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
-_NAME = re.compile(
-    r"(?i:(.*[ _.-])?id|id[ _.-].*|(subject|participant|patient|respondent|case)(id)?"
+from .dates import readings
+
+MAY_BE_MEASURED = "whole numbers that never repeat, as those of rows would"
+_SURE_NAME = re.compile(
+    r"(?i:(.*[ _.-])?id|id[ _.-].*|(subject|participant|patient|respondent|case)id"
     r"|row[ _.]?(names?|num(ber)?)?|unnamed: 0)|.*[a-z](ID|Id)"
 )
-_DATE = re.compile(r"[12]\d{3}-[01]\d(-[0-3]\d|$)")
-_LEAST_ROWS = 5
+# These may also be a school subject, or a count of cases.
+_LIKELY_NAME = re.compile(r"subject|participant|patient|respondent|case", re.IGNORECASE)
+_COUNTER = re.compile(r"n|no\.?|nr\.?|num(ber)?|index|idx|obs|#", re.IGNORECASE)
+# A number with any separators, and perhaps a currency, a bound or a unit: "< 1,5 kg".
+_NUMBER = r"(\d+([.,' ]\d{3})*([.,]\d+)?|[.,]\d+)([eE][+-]?\d+)?"
+_MEASUREMENT = re.compile(
+    rf"[\s(<>≤≥~$€£+-]*{_NUMBER}[\s)*]*(%|(?![A-Z]$)[^\W\d]{{1,3}}| \S{{1,6}})?\s*"
+)
+_LEAST_ROWS, _FIRST_ROWS = 5, 20
 # Whole numbers that would tie this often by chance, and never do, were handed out.
 _EXPECTED_TIES = 10
+# So many dates or people, each in several rows, may be waves or groups.
+_MOST_GROUPS = 10
+# Names and remarks are alike in at most this share of the rows.
+_ALIKE = 0.1
 
 
 def is_identifier_name(name: object) -> bool:
-    return bool(_NAME.fullmatch(str(name)))
+    return bool(_SURE_NAME.fullmatch(str(name)) or _LIKELY_NAME.fullmatch(str(name)))
+
+
+def looks_measured(cell: str) -> bool:
+    return bool(_MEASUREMENT.fullmatch(cell))
 
 
 def identifier_kind(column: pd.Series, names: Collection[object]) -> str | None:
-    """What the column holds if it is no variable. `names` are those of the table's columns."""
-    if column.dtype.kind == "M" or all(_DATE.match(str(cell)) for cell in column.dropna().head(20)):
-        return "dates"
-    if len(column) < _LEAST_ROWS or column.dtype.kind in "bm":
+    """What the column holds if it is no variable, or MAY_BE_MEASURED if that does not show.
+
+    `names` are those of the table's columns, in their order.
+    """
+    first = column.iloc[: _FIRST_ROWS**2].dropna().head(_FIRST_ROWS)
+    if column.dtype.kind in "bm" or (column.dtype.kind == "f" and (first % 1 > 0).any()):
         return None
-    is_named = is_identifier_name(column.name)
-    if column.dtype.kind not in "iuf":
-        if column.isin(names).mean() > 0.5:
-            return None
-        is_distinct = column.nunique() == column.count() >= _LEAST_ROWS
-        return "identifiers" if is_distinct or (is_named and column.nunique() > 2) else None
-    if (column.head(_LEAST_ROWS) % 1 > 0).any():
+    values = column.dropna()
+    if column.dtype.kind == "M" or (
+        column.dtype.kind == "O" and _are_dates(values.head(_FIRST_ROWS))
+    ):
+        return "dates" if _has_more(values, min(_MOST_GROUPS, len(values) / 3)) else None
+    if len(values) < _LEAST_ROWS:
         return None
-    values = column.dropna().to_numpy(float)
-    if len(values) < _LEAST_ROWS or not np.isfinite(values).all() or (values % 1).any():
+    if column.dtype.kind in "iuf":
+        return _kind_of_numbers(values, column.name == next(iter(names)))
+    if values.head(_FIRST_ROWS**2).isin(names).mean() > 0.5:
         return None
-    steps = np.diff(values)
+    head = values.head(_FIRST_ROWS**3)
+    is_distinct = head.nunique() >= (1 - _ALIKE) * len(head)
+    return "identifiers" if is_distinct or _names_groups(values) else None
+
+
+def _has_more(values: pd.Series, distinct: float) -> bool:
+    return values.head(_FIRST_ROWS**2).nunique() > distinct or values.nunique() > distinct
+
+
+def _are_dates(cells: pd.Series) -> bool:
+    return len(cells) > 0 and any(times.is_dated for times in readings(cells.astype(str)))
+
+
+def _names_groups(values: pd.Series) -> bool:
+    """Whether its name says so, and for a name with other meanings its values too."""
+    if not is_identifier_name(values.name):
+        return False
+    counts = values.value_counts()
+    if _SURE_NAME.fullmatch(str(values.name)):
+        return len(counts) > 2
+    in_blocks = (values != values.shift()).sum() == len(counts) <= len(values) / 2
+    is_even = counts.min() == counts.max() > 1
+    are_many = values.dtype.kind == "O" and len(counts) > _MOST_GROUPS
+    return are_many or (len(counts) >= _LEAST_ROWS and (in_blocks or is_even))
+
+
+def _kind_of_numbers(values: pd.Series, is_first: bool) -> str | None:
+    is_named = is_identifier_name(values.name)
+    if not is_named and values.head(_FIRST_ROWS**2).nunique() < 0.9 * min(
+        len(values), _FIRST_ROWS**2
+    ):
+        return None
+    numbers = values.to_numpy(float)
+    if not np.isfinite(numbers).all() or (values.dtype.kind == "f" and (numbers % 1).any()):
+        return None
+    steps, span, count = np.diff(numbers), np.ptp(numbers) + 1, len(numbers)
     if max(np.mean(steps == 1), np.mean(steps == -1)) > 0.9:
-        return "row numbers"
-    if is_named and column.nunique() > 2:
+        is_sure = is_first or is_named or numbers.min() == 1 or _COUNTER.fullmatch(str(values.name))
+        return "row numbers" if is_sure else MAY_BE_MEASURED
+    if _names_groups(values):
         return "identifiers"
-    span = np.ptp(values) + 1
-    is_crowded = (
-        span == len(values) > 2 * _LEAST_ROWS or len(values) ** 2 > 2 * _EXPECTED_TIES * span
-    )
-    return "identifiers" if is_crowded and pd.Index(values).is_unique else None
+    is_crowded = span == count > 2 * _LEAST_ROWS or count**2 > 2 * _EXPECTED_TIES * span
+    if not (is_crowded or (is_first and is_named)) or not values.is_unique:
+        return None
+    return "identifiers" if is_first or is_named else MAY_BE_MEASURED

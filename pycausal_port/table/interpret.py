@@ -11,7 +11,7 @@ from ..data import is_frame
 from ..errors import InputError
 from ..labels import Label, position, positions
 from .dataset import Dataset, Role, Timing
-from .identifiers import identifier_kind, is_identifier_name
+from .identifiers import identifier_kind, is_identifier_name, looks_measured
 from .roles import (
     as_perturbed,
     looked_up,
@@ -25,20 +25,18 @@ from .timeline import read_timeline
 
 # Most columns show within these first rows that they neither name the rows nor are constant.
 _FIRST_ROWS = 256
-# A number with any separators, and perhaps a currency, a bound or a unit: "< 1,5 kg".
-_NUMBER = r"(\d+([.,' ]\d{3})*([.,]\d+)?|[.,]\d+)([eE][+-]?\d+)?"
-_MEASUREMENT = rf"[\s(<>$€£+-]*{_NUMBER}[\s)]*(%|[^\W\d]{{1,3}})?\s*"
 
 
 class Files(NamedTuple):
     """What a reader found in a table's files: all their columns' names, and their identifiers.
 
-    If there are several, `by_row` has each row's file.
+    If there are several, `by_row` has each row's file. The `kept` columns are variables for sure.
     """
 
     names: Collection[Label]
     identifiers: Mapping[Label, str]
     by_row: np.ndarray | None = None
+    kept: Collection[Label] = ()
 
 
 def interpret(
@@ -80,19 +78,19 @@ def interpret(
     asked = [labels[i] for i in positions(labels, columns, "columns")]
     if asked and target is not None:
         asked.append(target)
-    timeline = None
+    timeline, kept = None, files.kept if files else ()
     if timing is not None:
-        timeline = read_timeline(frame, timing, [*asked, *taken], files.by_row if files else None)
+        sure = [*asked, *kept, *taken]
+        timeline = read_timeline(frame, timing, sure, files.by_row if files else None)
         taken += timeline.taken
     used = [label for label in dict.fromkeys(asked or labels) if label not in taken]
-    doubtful = set() if asked else set(used) - {target}
+    doubtful = set() if asked else set(used) - {target, *kept}
     by_environment = roles.get("environments") if files or numbers_only else None
     aside, notes = _not_variables(whole, doubtful, by_environment, files)
     if timeline is not None and "time" not in timeline.roles:
         _ask_for_time(frame, aside, "subject" in timeline.roles)
-    notes += [
-        f"left out {n!r}, which holds {kind}; `columns` can keep it" for n, kind in aside.items()
-    ]
+    advice = f"`{'keep' if files else 'columns'}` can keep it"
+    notes += [f"left out {name!r}, which holds {kind}; {advice}" for name, kind in aside.items()]
     cells = whole.cells.only([label for label in used if label not in aside])
     found = Dataset(cells, roles, target, tuple(notes))
     if timeline is not None:
@@ -190,7 +188,7 @@ def _is_unique(column: pd.Series) -> bool:
 def _refuse_measurements(column: pd.Series) -> None:
     """Measurements never repeat either, and one that is left out becomes a hidden cause."""
     cells = column.dropna().astype(str)
-    is_number = cells.str.fullmatch(_MEASUREMENT)
+    is_number = cells.map(looks_measured)
     if is_number.mean() > 0.5 and not is_identifier_name(column.name):
         example = next(iter(cells[~is_number]), cells.iloc[0])
         raise InputError(

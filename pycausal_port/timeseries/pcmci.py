@@ -9,6 +9,7 @@ import numpy as np
 from ..errors import InputError, check_choice, check_count, check_level
 from ..independence.missing import Missing
 from ..labels import Label, position
+from ..options import checked
 from .directions import ColliderRule
 from .link_tests import LinkTestChoice
 from .results import LaggedLinks, OrientedLinks, Parents
@@ -28,6 +29,7 @@ _USUAL_PLUS_ALPHAS = (0.001, 0.005, 0.01, 0.025, 0.05)
 _FDR_METHODS = ("none", "fdr_bh", "fdr_all")
 
 
+@checked
 def pcmci(
     data: Any,
     tau_max: int = 1,
@@ -116,6 +118,7 @@ def pcmci(
     return second_stage("PCMCI", problem, parents, alpha_level, fdr_method, *most)
 
 
+@checked
 def pcmci_plus(
     data: Any,
     tau_max: int = 1,

@@ -1,3 +1,4 @@
+import re
 import unicodedata
 
 import numpy as np
@@ -44,7 +45,9 @@ def grouped(mark, group):
     )
 
 
+IN_KG = TABLE.assign(visits=[f"{i} kg" for i in range(30, 90, 2)])
 ORDINARY = {
+    "UTF-16": CSV.encode("utf-16"),
     "clean": CSV,
     "byte order mark and Windows line ends": "\ufeff" + CSV.replace("\n", "\r\n"),
     "old Mac line ends": CSV.replace("\n", "\r"),
@@ -75,7 +78,6 @@ def test_an_ordinary_file_gives_the_clean_table(name, tmp_path):
 
 AMBIGUOUS = {
     "column 'visits', row 6: 'about 3' is not a number": with_cell("visits", "about 3"),
-    "row 2: 'years' is not a number.*skip_rows": "\n".join([HEADER, "years,g,n,", *ROWS]),
     "row 6: 'Café' looks like another spelling": with_cell("arm", "Café"),
     "row 6: '1,5' does not have '.'": with_cell("âge", "1,5"),
     "may be 1234 or 1.234": 'a,b\n"1,234",1\n"2,500",4\n',
@@ -83,12 +85,16 @@ AMBIGUOUS = {
     "row 1 looks like data": "\n".join(ROWS),
     "row 7 has more cells": "\n".join([HEADER, *ROWS[:5], ROWS[5] + ",x", *ROWS[6:]]),
     "'arm' is repeated": CSV.replace("visits", "arm"),
-    "row 32 is headed 'Total'": CSV + "1,2,3,Total\n",
+    "row 3: '.0.26.' is not a number": re.sub(r"-([\d.]+)", r"(\1)", CSV),
+    "may be 2487 or 2.487": "a;b\n935;1\n2,487;4\n",
+    "may be 2.487 or 2487": "a\tb\n935\t1\n2.487\t4\n",
+    "row 3 opens a quote": CSV.replace("café", '"tall', 2),
+    "row 6 opens a quote": with_cell("arm", "tall").replace("tall", '"tall'),
+    "'2 lb' is not a number, or not in the one unit": with_cell("visits", "2 lb", IN_KG),
     "same unit": with_cell("visits", "3%"),
     "no rows": HEADER,
     "is empty": "",
-    "cp1252": CSV.encode("cp1252"),
-    "utf-16": CSV.encode("utf-16"),
+    "utf-16-le": TABLE[["visits"]].to_csv().encode("utf-16-le"),
 }
 
 
@@ -142,14 +148,42 @@ def test_numbers_can_be_names_and_text_needs_no_numbers(tmp_path):
         ("nr", np.sort(RNG.choice(40, 30, replace=False))),
         ("patient_id", np.repeat([17, 230, 4100], 10)),
         ("who", [f"P{i}" for i in range(30)]),
+        ("day", pd.date_range("2020-01-01", periods=15).repeat(2).strftime("%d %b %Y")),
         ("day", pd.date_range("2020-01-01", periods=30)),
     ],
 )
 def test_identifiers_are_no_variables_unless_asked_for(name, values, tmp_path):
-    text = TABLE.assign(**{name: values}).to_csv(index=False)
+    text = TABLE.assign(**{name: values})[[name, *TABLE]].to_csv(index=False)
     with pytest.warns(UserWarning, match=f"'{name}' holds .* index"):
         assert_same(read(tmp_path, text))
     assert list(read(tmp_path, text, columns=[name, "arm"])) == [name, "arm"]
+    assert list(read(tmp_path, text, keep=name)) == [name, *TABLE]
+
+
+@pytest.mark.filterwarnings("ignore:.*never repeat")
+def test_a_column_that_may_be_a_measurement_stays(tmp_path):
+    table = TABLE.assign(
+        subject=["bio", "art", "art"] * 10,
+        case=RNG.integers(0, 900, 30),
+        wave=["2010-11", "2011-12"] * 15,
+        rank=RNG.permutation(30) + 1,
+        dose=range(30),
+    )
+    assert_same(read(tmp_path, table.to_csv(index=False)), table)
+
+
+def test_units_remarks_and_comments(tmp_path):
+    assert read(tmp_path, IN_KG.to_csv(index=False))["visits"].tolist() == [*range(30, 90, 2)]
+    remark = "\n".join([HEADER, ROWS[0] + ",check", *(row + "," for row in ROWS[1:])])
+    assert_same(read(tmp_path, remark).iloc[:, :4])
+    comment = "good, cheap, quick, small\nand nice"
+    assert read(tmp_path, with_cell("arm", comment)).shape == TABLE.shape
+
+
+def test_the_encoding_is_found_far_down_and_named(tmp_path):
+    with pytest.warns(UserWarning, match="read as cp1252"):
+        table = read(tmp_path, ("a,b\n" + "1,x\n2,y\n" * 50_000 + "3,é\n").encode("cp1252"))
+    assert table["b"].iloc[-1] == "é"
 
 
 def test_distinct_measurements_are_variables(tmp_path):
@@ -163,7 +197,8 @@ def test_workbooks(tmp_path):
         pd.DataFrame({"Notes": ["see the next sheet"]}).to_excel(book, sheet_name="notes")
         grouped(",", ".").to_excel(book, sheet_name="data", index=False, startrow=2, startcol=1)
         book.sheets["data"]["A1"] = "Trial of 2020"
-    assert_same(cp.read_table(path))
+    with pytest.warns(UserWarning, match="the sheet 'data' is read"):
+        assert_same(cp.read_table(path))
     with pd.ExcelWriter(path, engine="openpyxl") as book:
         TABLE.iloc[::-1].to_excel(book, sheet_name="first", index=False)
         TABLE.to_excel(book, sheet_name="second", index=False)
@@ -184,6 +219,14 @@ def test_value_labels_become_categories_only_if_every_value_has_one(form, tmp_pa
     assert found["arm"].tolist() == ["placebo", "drug", "drug", "placebo"]
     assert found["age"].tolist() == [30, 41, 99, 25]
     assert_same(cp.read_table(path, value_labels=False), table)
+
+
+@pytest.mark.parametrize("na", ["99", 99, "refused"])
+def test_a_labelled_code_can_be_missing(na, tmp_path):
+    labels = {"mood": {1: "low", 2: "high", 99: "refused"}}
+    table = pd.DataFrame({"mood": [1, 2, 99, 1], "age": [30, 41, 50, 25]})
+    pyreadstat.write_sav(table, path := tmp_path / "d.sav", variable_value_labels=labels)
+    assert cp.read_table(path, na=na)["mood"].cat.codes.tolist() == [0, 1, -1, 0]
 
 
 def test_parquet_and_r_files(tmp_path):

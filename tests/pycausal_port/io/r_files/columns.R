@@ -1,0 +1,11 @@
+# Writes columns.RData and with_glm.RData.
+d <- data.frame(x = c(0.5, 1.5, 0.25, 2, 3.5, 1))
+d$big <- bit64::as.integer64(2^40) + c(NA, 2, 2, 3, 3, 3)
+d$mood <- haven::labelled_spss(c(1, 2, 99, 1, 2, 2), c(low = 1, high = 2, refused = 99), na_values = 99)
+d$when <- as.POSIXlt(as.POSIXct("2020-03-01 01:30", tz = "UTC") + 3600 * 0:5)
+d$nested <- list(1, 1:2, 3, 4, 5, 6)
+study <- list(n = 6, table = d)
+save(study, file = "columns.RData")
+small <- data.frame(x = d$x, y = c(1, 3, 2, 5, 4, 4))
+fit <- glm(y ~ x, data = small)
+save(small, fit, file = "with_glm.RData")

@@ -4,10 +4,13 @@ import subprocess
 import sys
 import tempfile
 import time
+import warnings
 from collections import namedtuple
+from functools import partial
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pyarrow
 import pyarrow.csv
 
@@ -58,6 +61,24 @@ def bootstrap():
     theirs = script_seconds(setup, R_LOOP, data) * 1000 / R_REPEATS
     yield race("PC", lambda: cp.bootstrap(data, "pc", 1000, like_r=True), "R", theirs, 50)
     yield Figure("GES, 100 bootstraps", seconds(lambda: cp.bootstrap(data, "ges", 100)), "s")
+
+
+@races
+def reading():
+    """`read_table` on a million rows of 20 numbers, and of 8 beside names, dates and categories."""
+    rows, rng = 1_000_000, np.random.default_rng(0)
+    numbers = pd.DataFrame(rng.normal(size=(rows, 20)).round(4)).add_prefix("v")
+    mixed = numbers.iloc[:, :7].assign(
+        who=[f"p{row}" for row in range(rows)],
+        day=np.datetime64("2020-01-01") + rng.integers(0, 999, rows),
+        arm=rng.choice(["drug", "placebo"], rows),
+        visits=rng.poisson(3, rows),
+    )
+    with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
+        for title, table in ("Numbers", numbers), ("Mixed", mixed):
+            table.to_csv(path := Path(folder, "table.csv"), index=False)
+            ours, theirs = (seconds(partial(read, path)) for read in (cp.read_table, pd.read_csv))
+            yield Figure(f"{title}: time over pandas'", ours / theirs, at_most=1.5)
 
 
 @races

@@ -7,7 +7,6 @@ as its index, for messages.
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -38,10 +37,8 @@ def read_delimited(path: Path, options: ReadOptions) -> Sheet:
         start, names = find_header(rows, options.header, skipped)
         body = [r for n, r in enumerate(rows, 1) if n > start and n not in skipped and any(r)]
         names = _with_unnamed(names, body)
-        decimal = options.decimal or decimal_mark(chain(*(row[:HEAD_COLUMNS] for row in body)))
+        decimal = options.decimal or decimal_mark(set(chain(*(r[:HEAD_COLUMNS] for r in body))))
         width = max([len(names), *map(len, body)]) + 1
-        blocks = iter(partial(file.read, _CHUNK_CELLS), "")
-        most_rows = len(lines) + 1 + sum(block.count("\n") for block in blocks)
         file.seek(0)
         chunks = pd.read_csv(
             file,
@@ -58,13 +55,12 @@ def read_delimited(path: Path, options: ReadOptions) -> Sheet:
             chunksize=max(_CHUNK_CELLS // width, _LEAST_CHUNK_ROWS),
         )
         try:
-            frame = _gathered(chunks, most_rows)
+            frame = _gathered(chunks)
         except pd.errors.ParserError as error:
             raise _in_our_words(error, separator) from None
-    numbers = np.arange(start + 1, start + 1 + len(frame) + len(skipped))
-    frame.index = pd.Index(numbers[~np.isin(numbers, list(skipped))][: len(frame)])
-    if start + len(frame) + 2 <= most_rows:
-        _refuse_stray_quote(frame.iloc[:, : len(names)], separator)
+    numbers = pd.RangeIndex(start + 1, start + 1 + len(frame) + len(skipped))
+    frame.index = numbers.difference(list(skipped))[: len(frame)]
+    _refuse_stray_quote(frame.iloc[:, : len(names)], separator)
     for extra in range(len(names), width):
         if len(cells := frame.pop(extra).dropna()) and (filled := cells.map(cleaned) != "").any():
             raise _overlong(filled.idxmax(), separator)
@@ -86,7 +82,7 @@ def _with_unnamed(names: list[str], body: list[Row]) -> list[str]:
     return [*names, *[""] * (len(body[0]) - len(names))] if are_remarks else names
 
 
-def _gathered(chunks: Iterable[pd.DataFrame], most_rows: int) -> pd.DataFrame:
+def _gathered(chunks: Iterable[pd.DataFrame]) -> pd.DataFrame:
     """Copy each chunk's numbers into place. pandas would keep all, and so hold the table twice."""
     numbers: dict[Any, np.ndarray] = {}
     others: dict[Any, list[pd.Series]] = defaultdict(list)
@@ -99,9 +95,11 @@ def _gathered(chunks: Iterable[pd.DataFrame], most_rows: int) -> pd.DataFrame:
                 others[name].append(column)
                 continue
             if not done:
-                numbers[name] = np.empty(most_rows, column.to_numpy().dtype)
+                numbers[name] = np.empty(0, column.to_numpy().dtype)
             elif numbers[name].dtype != column.dtype:
                 numbers[name] = numbers[name].astype(float, copy=False)
+            if len(numbers[name]) < done + len(column):
+                numbers[name].resize(done + max(len(column), done // 8), refcheck=False)
             numbers[name][done : done + len(column)] = column.to_numpy()
         done += len(chunk)
     columns: dict[Any, Any] = {name: column[:done] for name, column in numbers.items()}
@@ -117,8 +115,8 @@ def _refuse_stray_quote(frame: pd.DataFrame, separator: str) -> None:
     width, texts = frame.shape[1], frame.select_dtypes(exclude=["number", "bool"])
     numbers = width - texts.shape[1]
     for _, column in texts.items():
-        cells = column.dropna().astype(str)
-        for row, cell in cells[cells.str.contains("\n", regex=False)].items():
+        cells = column.astype(str)
+        for row, cell in cells[cells.str.contains("\n", regex=False, na=False)].items():
             breaks, pieces = cell.strip().count("\n"), re.split(f"[\n{separator}]", cell)
             is_even = cell.count(separator) >= max(breaks * (width - 1), 2)
             if breaks and is_even and 2 * sum(map(bool, map(readings, pieces))) >= breaks * numbers:

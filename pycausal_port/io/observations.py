@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from ..errors import InputError
-from .cells import MISSING, NO_NUMBER_MARKS, cleaned, readings
+from .cells import NO_NUMBER_MARKS, cleaned, readings
 from .header import HEAD_COLUMNS
 from .sheet import Sheet
-from .summaries import CERTAIN, chance_of_summary, subtotal
+from .summaries import CERTAIN, chance_of_summary, may_stand_out, subtotal
 
 # The most rows of descriptions above the data, and of summaries and notes below it.
 _MOST_ABOVE, _MOST_BELOW = 3, 16
@@ -28,16 +28,22 @@ class _Column(NamedTuple):
     """Its `cells`, as `numbers` too if most are, and whether they come from a short list."""
 
     cells: pd.Series
-    numbers: np.ndarray | None
-    repeats: bool
+    missing: Collection[str]
+    numbers: np.ndarray | None = None
+    repeats: bool = False
+
+    def is_filled(self, cell: Any) -> bool:
+        return not pd.isna(cell) and cleaned(cell) not in self.missing
 
     def is_strange(self, place: int, body: slice) -> bool | None:
         """Whether this cell is text unlike those in `body`. None if it cannot tell."""
-        if _is_blank(cell := self.cells.iloc[place]):
+        if not self.is_filled(cell := self.cells.iloc[place]):
             return None
         if self.numbers is not None:
             return bool(np.isnan(self.numbers[place]))
-        return not (self.cells.iloc[body] == cell).any() if self.repeats else None
+        others = self.cells.iloc[body]
+        parts = others.iloc[:_SAMPLE_ROWS], others
+        return not any((part == cell).any() for part in parts) if self.repeats else None
 
 
 def keep_observations(sheet: Sheet, missing: Collection[str]) -> None:
@@ -89,21 +95,18 @@ def _without_repeated_header(sheet: Sheet) -> pd.DataFrame:
     return frame[~again]
 
 
-def _is_blank(cell: Any) -> bool:
-    return pd.isna(cell) or cleaned(cell) in MISSING
-
-
 def _column(cells: pd.Series, decimal: str | None, missing: Collection[str]) -> _Column:
+    column = _Column(cells, {*missing, *NO_NUMBER_MARKS})
     if cells.dtype.kind in "fiu":
-        return _Column(cells, cells.to_numpy(float, na_value=np.nan), False)
-    cells = cells.mask(cells.isin([*missing, *NO_NUMBER_MARKS]))
-    sample = [cell for cell in cells.iloc[:_SAMPLE_ROWS].tolist() if not _is_blank(cell)]
+        is_plain = isinstance(cells.dtype, np.dtype)
+        return column._replace(numbers=(cells if is_plain else cells.astype(float)).to_numpy())
+    sample = [*filter(column.is_filled, cells.iloc[:_SAMPLE_ROWS].tolist())]
     if 2 * sum(bool(readings(cleaned(cell))) for cell in sample) <= len(sample):
-        return _Column(cells, None, 0 < _REPEATS * len(set(sample)) <= len(sample))
+        return column._replace(repeats=0 < _REPEATS * len(set(sample)) <= len(sample))
     codes, distinct = pd.factorize(cells)
     found = (readings(cleaned(cell)) for cell in distinct.tolist())
     values = [one.get(decimal or ".", min(one.values(), default=np.nan)) for one in found]
-    return _Column(cells, np.array([*values, np.nan])[codes], False)
+    return column._replace(numbers=np.array([*values, np.nan])[codes])
 
 
 def _descriptions(columns: list[_Column]) -> int:
@@ -119,7 +122,7 @@ def _closing_notes(columns: list[_Column], start: int) -> int:
     """Where the last rows begin that have text in a cell or two, and no value."""
     end = count = len(columns[0].cells)
     while end > max(start + _FEWEST_ROWS, count - _MOST_BELOW):
-        filled = [one for one in columns if not _is_blank(one.cells.iloc[end - 1])]
+        filled = [one for one in columns if one.is_filled(one.cells.iloc[end - 1])]
         is_sparse = len(filled) <= 1 + (len(columns) > 3) and len(columns) > 1
         verdicts = [one.is_strange(end - 1, slice(start, end - 1)) for one in filled]
         if not is_sparse or False in verdicts:
@@ -135,12 +138,14 @@ def _first_summary(
     if not numbers:
         return len(rows)
     for first in range(max(_FEWEST_ROWS, len(rows) // 2, len(rows) - _MOST_BELOW), len(rows)):
-        if (chance := chance_of_summary(numbers, first, first)) is None:
-            continue
         body = slice(start, start + first)
         is_set_apart = rows[first] > rows[first - 1] + 1 or any(
             one.is_strange(start + first, body) for one in columns
         )
+        if not (is_set_apart or may_stand_out(numbers, first)):
+            continue
+        if (chance := chance_of_summary(numbers, first, first)) is None:
+            continue
         chance *= _BY_ACCIDENT if is_set_apart else 1
         if chance > _BY_ACCIDENT:
             continue

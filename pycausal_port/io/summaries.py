@@ -31,6 +31,18 @@ def chance_of_summary(columns: list[np.ndarray], rows: int, place: int) -> float
     return min(_chance(matched, rows, place) * _WAYS ** (misses + is_mixed * len(kinds)), 1)
 
 
+def may_stand_out(columns: list[np.ndarray], place: int) -> bool:
+    """In a long table, a row that is not far from the first ones is not worth a closer look."""
+    if place <= _MOST_ROWS:
+        return True
+    sizes = [(abs(one[place]), np.fmax.reduce(np.abs(one[:_MOST_ROWS]))) for one in columns]
+    return (
+        2 * sum(size > 2 * largest for size, largest in sizes)
+        >= sum(size > 0 for size, _ in sizes)
+        > 0
+    )
+
+
 def subtotal(columns: list[np.ndarray]) -> int | None:
     """The first row that holds the sums of all before it, or of all after it; or nearly so."""
     if len(columns) < 2 or len(columns[0]) <= _FEWEST_ROWS:
@@ -41,7 +53,8 @@ def subtotal(columns: list[np.ndarray]) -> int | None:
     for place in places[places >= _FEWEST_ROWS][:_FEWEST_ROWS].tolist():
         if _holds_sums([column[: place + 1] for column in columns]):
             return place
-    if _holds_sums([column[::-1] for column in columns]):
+    backwards = [column[::-1] for column in columns]
+    if may_stand_out(backwards, len(columns[0]) - 1) and _holds_sums(backwards):
         return 0
     return len(columns[0]) - 1 if _ends_in_stale_sums(columns) else None
 
@@ -50,8 +63,8 @@ def _ends_in_stale_sums(columns: list[np.ndarray]) -> bool:
     """A total that was typed or pasted stays as it is when rows change."""
     filled = [one for one in columns if np.isfinite(one[-1])]
     return len(filled) > 1 and all(
-        abs(np.nansum(one[:-1]) - one[-1]) < _STALE * one[-1]
-        and one[-1] > _FEWEST_ROWS * np.nanmax(one[:-1])
+        one[-1] > _FEWEST_ROWS * np.fmax.reduce(one[:-1][:_MOST_ROWS])
+        and abs(np.nansum(one[:-1]) - one[-1]) < _STALE * one[-1]
         for one in filled
     )
 
@@ -76,7 +89,7 @@ def _slack(value: float) -> float:
 
 def _statistics_like(value: float, column: np.ndarray) -> set[int]:
     """The places, in a fixed list of the column's statistics, of those that round to the value."""
-    body, slack = column[np.isfinite(column)], _slack(value)
+    body, slack = column[np.isfinite(column)].astype(float, copy=False), _slack(value)
     if (count := len(body)) < 2:
         return set()
     total, low, high = body.sum(), body.min(), body.max()

@@ -15,7 +15,8 @@ from ..errors import InputError, check_choice, listing
 from ..labels import as_labels
 from ..options import refuse_unknown
 from ..table.identifiers import MAY_BE_MEASURED, identifier_kind
-from .cells import MISSING, cleaned, decimal_mark, readings, tidy
+from .cells import MISSING, cleaned, decimal_mark, readings
+from .columns import tidy
 from .delimited import read_delimited
 from .header import HEAD_ROWS
 from .observations import keep_observations
@@ -92,7 +93,12 @@ def read_table(path: str | os.PathLike[str], **options: Any) -> pd.DataFrame:
         warnings.warn(f"{path}: {note}", stacklevel=2)
     if not sheet.identifiers:
         return sheet.frame.reset_index(drop=True)
-    frame = sheet.frame.set_index(list(sheet.identifiers))
+    frame, names = sheet.frame, list(sheet.identifiers)
+    if len(names) == 1:
+        frame = frame.set_index(names)
+    else:  # `set_index` would sort each level, which takes as long as the reading.
+        codes, levels = zip(*(pd.factorize(frame.pop(name)) for name in names), strict=True)
+        frame.index = pd.MultiIndex(levels, codes, names=names, verify_integrity=False)
     return frame.rename_axis(None) if frame.index.name == ROW_NAMES else frame
 
 
@@ -146,7 +152,9 @@ def _decimal_mark(frame: pd.DataFrame, options: ReadOptions) -> str | None:
     cells: list[str] = []
     for name, column in frame.items():
         is_text = column.dtype.kind == "O" and name not in options.exclude
-        if is_text and any(map(readings, map(cleaned, column.dropna().head(HEAD_ROWS)))):
+        if is_text and any(
+            map(readings, map(cleaned, column.head(HEAD_ROWS**2).dropna().head(HEAD_ROWS)))
+        ):
             texts = (cell for cell in column.unique().tolist() if isinstance(cell, str))
             cells += islice(texts, _CELLS_FOR_DECIMAL_MARK)
     return decimal_mark(map(cleaned, cells))
@@ -190,7 +198,8 @@ def _clean(sheet: Sheet, options: ReadOptions) -> None:
     for name, dtype in frame.dtypes.items():
         if pd.api.types.is_string_dtype(dtype):
             is_label = name in options.categories or name == ROW_NAMES
-            frame[name] = tidy(frame[name], sheet.decimal, words, is_label)
+            frame[name], notes = tidy(frame[name], sheet.decimal, words, is_label)
+            sheet.notes += [f"column {name!r} {note}" for note in notes]
         if options.na and frame[name].dtype.kind != "b":
             frame[name] = frame[name].mask(frame[name].isin([*options.missing_numbers, *words]))
         if (present := frame[name].notna().to_numpy()).any():

@@ -17,8 +17,8 @@ def encoding_of(path: Path) -> str:
     import chardet
 
     with path.open("rb") as file:
-        pieces = map(b"".join, iter(partial(file.readlines, _SAMPLE_BYTES), []))
-        sample = next((piece for piece in pieces if not piece.isascii()), b"")
+        pieces = iter(partial(file.read, _SAMPLE_BYTES), b"")
+        sample = next((piece for piece in pieces if not piece.isascii()), b"") + file.readline()
     found = chardet.detect(sample, max_bytes=len(sample) + 1, include_encodings=_LIKELY)
     name = codecs.lookup(found["encoding"] or "cp1252").name
     return UTF_8 if name == "utf-8" else name
@@ -35,7 +35,7 @@ def separator_of(text: str) -> str:
     from clevercsv import Sniffer
 
     sample = text[: text.find("\n", _SAMPLE_CHARACTERS) + 1 or None]
-    dialect = Sniffer().sniff(sample, delimiters=list("\t;,| "))
+    dialect = Sniffer().sniff(sample.replace("\0", ""), delimiters=list("\t;,| "))
     return (dialect and dialect.delimiter) or "\t"
 
 

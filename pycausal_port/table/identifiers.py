@@ -19,7 +19,7 @@ _COUNTER = re.compile(r"n|no\.?|nr\.?|num(ber)?|index|idx|obs|#", re.IGNORECASE)
 # A number with any separators, and perhaps a currency, a bound or a unit: "< 1,5 kg".
 _NUMBER = r"(\d+([.,' ]\d{3})*([.,]\d+)?|[.,]\d+)([eE][+-]?\d+)?"
 _MEASUREMENT = re.compile(
-    rf"[\s(<>≤≥~$€£+-]*{_NUMBER}[\s)*]*(%|(?![A-Z]$)[^\W\d]{{1,3}}| \S{{1,6}})?\s*"
+    rf"[\s(<>≤≥~$€£+-]*{_NUMBER}[\s)*]*(%|(?![A-Z]$|st|nd|rd|th)[^\W\d]{{1,3}}| \S{{1,6}})?\s*"
 )
 _LEAST_ROWS, _FIRST_ROWS = 5, 20
 # Whole numbers that would tie this often by chance, and never do, were handed out.
@@ -46,7 +46,7 @@ def identifier_kind(column: pd.Series, names: Collection[object]) -> str | None:
     first = column.iloc[: _FIRST_ROWS**2].dropna().head(_FIRST_ROWS)
     if column.dtype.kind in "bm" or (column.dtype.kind == "f" and (first % 1 > 0).any()):
         return None
-    values = column.dropna()
+    values = column.dropna() if column.hasnans else column
     if column.dtype.kind == "M" or (
         column.dtype.kind == "O" and _are_dates(values.head(_FIRST_ROWS))
     ):

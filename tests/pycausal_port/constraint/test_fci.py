@@ -228,7 +228,7 @@ def test_an_impossible_test_in_the_second_search_keeps_the_edge():
         ({"jci": "1", "context_vars": "a"}, "selection_bias=False"),
         ({"jci": "2"}, "jci must be"),
         ({"context_vars": ["z"]}, "no variable 'z'"),
-        ({"rules": [1, 2, 3]}, "ten booleans"),
+        ({"rules": [1, 2, 3]}, "True and False|ten booleans"),
         ({"pdsep_max": -1}, "pdsep_max"),
         (
             {"jci": "123", "context_vars": ["a", "b"], "selection_bias": False}

@@ -9,6 +9,7 @@ import rdata
 
 import pycausal_port as cp
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*data.csv")
 RNG = np.random.default_rng(0)
 TABLE = pd.DataFrame(
     {
@@ -47,6 +48,10 @@ def grouped(mark, group):
 
 IN_KG = TABLE.assign(visits=[f"{i} kg" for i in range(30, 90, 2)])
 ORDINARY = {
+    "another letter case": with_cell("arm", "CAFÉ."),
+    "negatives in brackets": re.sub(r"-([\d.]+)", r"(\1)", CSV),
+    "a minus after the number": re.sub(r"-([\d.]+)", r"\1-", CSV),
+    "a zero byte": with_cell("arm", "café\0"),
     "UTF-16": CSV.encode("utf-16"),
     "clean": CSV,
     "byte order mark and Windows line ends": "\ufeff" + CSV.replace("\n", "\r\n"),
@@ -78,14 +83,14 @@ def test_an_ordinary_file_gives_the_clean_table(name, tmp_path):
 
 AMBIGUOUS = {
     "column 'visits', row 6: 'about 3' is not a number": with_cell("visits", "about 3"),
-    "row 6: 'Café' looks like another spelling": with_cell("arm", "Café"),
+    "row 3: 'aa' looks like another spelling": "gene,n\nAa,1\naa,2\nAa,5\n",
     "row 6: '1,5' does not have '.'": with_cell("âge", "1,5"),
     "may be 1234 or 1.234": 'a,b\n"1,234",1\n"2,500",4\n',
     "may be 2.5 or 2500": "a;b\n2.500;1\n1.234;4\n",
     "row 1 looks like data": "\n".join(ROWS),
     "row 7 has more cells": "\n".join([HEADER, *ROWS[:5], ROWS[5] + ",x", *ROWS[6:]]),
     "'arm' is repeated": CSV.replace("visits", "arm"),
-    "row 3: '.0.26.' is not a number": re.sub(r"-([\d.]+)", r"(\1)", CSV),
+    "row 3: '.0.26.' is not a number": CSV.replace("-0.26", "(0.26)"),
     "may be 2487 or 2.487": "a;b\n935;1\n2,487;4\n",
     "may be 2.487 or 2487": "a\tb\n935\t1\n2.487\t4\n",
     "row 3 opens a quote": CSV.replace("café", '"tall', 2),

@@ -15,8 +15,8 @@ OPEN_TO_THE_HARNESS = {"Graph", "read_r", "graphs.graph", "io.r_files"}
 # From the bottom up. Each may import only those before it.
 LAYERS = [
     "fingerprint",
-    *("errors", "compiled", "tails", "atomic", "parallel", "labels", "result", "data", "linalg"),
-    "incomplete",
+    *("errors", "options", "compiled", "tails", "atomic", "parallel", "labels", "result", "data"),
+    *("linalg", "incomplete"),
     *("rng", "table", "graphs", "simulate", "independence", "correlation", "constraint"),
     *("effects", "score", "environments", "invariance", "perturbation", "timeseries"),
     *("plot", "io", "methods", "analysis", "study", "cli", "__main__"),

@@ -1,7 +1,9 @@
 """Running `pycausal-port discover`: read, analyse, report and save."""
 
 import argparse
+import sys
 import threading
+import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,6 +16,7 @@ from ..analysis.analysis import Analysis
 from ..analysis.bootstrap import bootstrap_of
 from ..errors import InputError, check_choice, listing
 from ..io.graph_files import PICTURES, form_of, write_csv, write_graph
+from ..io.replaceable import check_replaceable
 from ..methods.record import Method
 from ..methods.registry import METHODS, for_target
 from ..methods.usual import usual_method
@@ -62,7 +65,10 @@ def _run(options: argparse.Namespace) -> None:
     if len(methods) > 1:
         _say(["", *describe_agreement(agreement(outcomes))])
     for path in options.out:
-        _say(f"Wrote {written}" for written in _save(path, outcomes, reports))
+        with warnings.catch_warnings(record=True) as caught:
+            _say(f"Wrote {written}" for written in _save(path, outcomes, reports))
+        for message in dict.fromkeys(str(warning.message) for warning in caught):
+            print(f"pycausal-port: {message}", file=sys.stderr)
 
 
 def _named(name: str) -> Method:
@@ -78,6 +84,7 @@ def _check_request(options: argparse.Namespace) -> None:
             from ..plot import canvas  # noqa: F401
         if path.resolve() in inputs:
             raise InputError(f"--out would overwrite the data in {path}")
+        check_replaceable(path)
     if options.bootstrap is None and given(options, ("block_length", "workers", "scheduler")):
         raise InputError("--block-length, --workers and --scheduler are for --bootstrap")
 

@@ -2,6 +2,7 @@
 
 import argparse
 import io
+import os
 import sys
 from collections.abc import Sequence
 
@@ -22,6 +23,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A label that the terminal cannot show must not lose the result.
         sys.stdout.reconfigure(errors="backslashreplace")
+    # Pictures only go to files. On Windows, Matplotlib would open windows even without a desktop.
+    os.environ.setdefault("MPLBACKEND", "Agg")
     try:
         options.run(options)
     except (InputError, OSError, ImportError) as error:

@@ -1,4 +1,5 @@
 import json
+import os
 import shlex
 import subprocess
 import sys
@@ -202,3 +203,25 @@ def test_a_column_of_remarks_is_left_out(discover):
     collider().assign(remarks=["checked", None] * 250).to_csv("d.csv", index=False)
     assert "left out 'remarks'" in discover("d.csv --out g.json")
     assert cp.read_graph("g.json") == COLLIDER
+
+
+@pytest.mark.parametrize("methods", ["pc", "pc,ges"])
+def test_out_replaces_a_result_but_never_data(discover, methods):
+    before = Path("runs.csv").read_bytes()
+    assert "runs.csv exists" in discover(f"data.csv --method {methods} --out runs.csv", status=2)
+    assert Path("runs.csv").read_bytes() == before
+    for _ in range(2):
+        discover(f"data.csv --method {methods} --out edges.csv")
+
+
+def test_a_picture_needs_no_desktop():
+    Path("matplotlibrc").write_text("backend: module://no_desktop")
+    kept = {name: value for name, value in os.environ.items() if name != "MPLBACKEND"}
+    command = [sys.executable, "-m", "pycausal_port", "discover", "data.csv", "--out", "g.svg"]
+    subprocess.run([*command, "--method", "pc"], env=kept, check=True, capture_output=True)
+    assert "<svg" in Path("g.svg").read_text("utf-8")
+
+
+def test_an_export_that_its_reader_would_misread_is_named(capsys):
+    assert main(["discover", "data.csv", "--method", "fci", "--out", "g.dot"]) == 0
+    assert "pycausal-port: g.dot: DoWhy" in capsys.readouterr().err

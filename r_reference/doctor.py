@@ -68,7 +68,9 @@ def _r_and_packages(references: Sequence[Reference]) -> Iterator[Finding]:
 
 def _ask_rscript(packages: list[str]) -> dict[str, tuple[str, str]]:
     command = [find_rscript(), str(R_SOURCES / "doctor.R"), *packages]
-    run = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
+    run = subprocess.run(
+        command, capture_output=True, encoding="utf-8", errors="replace", check=False
+    )
     rows = [line.split("\t") for line in run.stdout.splitlines()]
     found = {row[0]: (row[1], row[2]) for row in rows if len(row) == 3}
     if not found.keys() >= set(packages):

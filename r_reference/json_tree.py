@@ -10,7 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from .atomic import write_atomically
+from pycausal_port.atomic import write_atomically
+
 from .values import NA_REAL, is_na
 
 _TAGS = {"f": "$double", "i": "$integer", "u": "$integer", "b": "$logical", "U": "$character"}

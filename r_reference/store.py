@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+from pycausal_port.atomic import write_atomically
+
 from . import json_tree
-from .atomic import write_atomically
 from .errors import HarnessError
 from .fixture import Answer, Case, Fixture, Repaired
 from .ordinary import OrdinaryFields, stored_fields
@@ -89,7 +90,7 @@ def load_fixture(path: str | os.PathLike[str]) -> Fixture:
         raise HarnessError(f"cannot use the fixture {path}: {error}") from None
     except KeyError as error:
         raise HarnessError(f"the fixture {path} is damaged: it lacks {error}") from None
-    except (OSError, ValueError, TypeError, OverflowError, RecursionError) as error:
+    except (OSError, ValueError, TypeError, IndexError, OverflowError, RecursionError) as error:
         raise HarnessError(f"the fixture {path} is damaged: {error}") from None
 
 

@@ -11,7 +11,7 @@ import pycausal_port
 import r_reference
 
 ROOT = Path(__file__).parents[1]
-OPEN_TO_THE_HARNESS = {"Graph", "read_r", "graphs.graph", "io.r_files"}
+OPEN_TO_THE_HARNESS = {"Graph", "read_r", "atomic", "graphs.graph", "io.r_files"}
 # From the bottom up. Each may import only those before it.
 LAYERS = [
     "fingerprint",

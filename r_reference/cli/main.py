@@ -1,6 +1,7 @@
 """The entry point of `r-reference`. Commands import their heavy parts only when they run."""
 
 import argparse
+import io
 import sys
 from collections.abc import Sequence
 
@@ -18,6 +19,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for command in (verify, record, fuzz, migrate, doctor):
         command.add_to(commands)
     options = parser.parse_args(arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # On Windows a pipe is cp1252, and a name that it cannot hold must not lose the report.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         return options.run(options)
     except (HarnessError, OSError) as error:

@@ -15,10 +15,18 @@ def positive(text: str) -> int:
     return int(text)
 
 
-def _file(text: str) -> Path:
-    if Path(text).is_dir():
+def _page(text: str) -> Path:
+    path = Path(text)
+    if path.is_dir():
         raise argparse.ArgumentTypeError(f"{text} is a folder; name a file")
-    return Path(text)
+    if path.is_file():
+        with path.open("rb") as file:
+            head = file.read(1024)
+        if head and b": conformance report</title>" not in head:
+            raise argparse.ArgumentTypeError(
+                f"{text} exists, and is no report; choose another name, or delete it first"
+            )
+    return path
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -28,7 +36,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         metavar="NAME",
         help="causal-learn, pgmpy, ges, causalicp, an entry point or module:name (default: ours)",
     )
-    parser.add_argument("--html", type=_file, metavar="FILE", help="also write a web page")
+    parser.add_argument("--html", type=_page, metavar="FILE", help="also write a web page")
     parser.add_argument("--json", action="store_true", help="print JSON in place of the table")
     parser.add_argument(
         "--time-limit",
@@ -41,7 +49,8 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 def publish(report: "Report", options: argparse.Namespace) -> int:
     """Print and write the report, and return the exit status."""
-    from ..atomic import write_atomically
+    from pycausal_port.atomic import write_atomically
+
     from ..report.document import as_document
     from ..report.text import as_text
 

@@ -131,7 +131,9 @@ def collect(
         return found
     command = [find_rscript(), str(_CAPTURE / "finish.R"), str(R_SOURCES)]
     settings = _settings(script, folder, most_calls)
-    done = subprocess.run(command, env=settings, capture_output=True, text=True, errors="replace")
+    done = subprocess.run(
+        command, env=settings, capture_output=True, encoding="utf-8", errors="replace"
+    )
     if done.returncode:
         raise HarnessError(f"R could not read the captured calls: {done.stderr.strip()}")
     entries = read_r(folder / "capture.rds")

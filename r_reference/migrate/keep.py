@@ -7,7 +7,8 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from ..atomic import write_atomically
+from pycausal_port.atomic import write_atomically
+
 from ..errors import HarnessError
 from .files import written_in
 from .proof import Proof

@@ -8,7 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
-from ..atomic import write_atomically
+from pycausal_port.atomic import write_atomically
+
 from ..errors import HarnessError
 from ..store import save_fixture
 from ..verdict import Verdict

@@ -81,6 +81,7 @@ def run_trial(trial: Trial, time_limit: float | None = None) -> Findings:
         (folder / "temporary").mkdir()
         (folder / "trial").write_bytes(pickle.dumps(trial))
         environment = os.environ | {"TMPDIR": str(folder / "temporary"), "MPLBACKEND": "Agg"}
+        environment["PYTHONIOENCODING"] = "utf-8"
         start = f"import sys; from {__name__} import main; main(sys.argv[1])"
         errors = b""
         with suppress(subprocess.TimeoutExpired):

@@ -12,6 +12,7 @@ import numpy as np
 
 from ..errors import HarnessError
 from ..values import vector
+from .rscript import respell_r_home
 
 R_SOURCES = Path(__file__).parents[1] / "R"
 _NA_INTEGER = np.iinfo(np.int32).min
@@ -26,6 +27,7 @@ def call(function: str, *trees: Any) -> Any:
 @cache
 def _rinterface() -> Any:
     try:
+        respell_r_home()
         from rpy2 import rinterface
 
         rinterface.initr()
@@ -65,7 +67,8 @@ def _to_r(tree: Any) -> Any:
     ):
         result = r.FloatSexpVector.from_memoryview(np.array(flat, dtype=float).data)
     else:
-        integers = np.ma.filled(flat.astype(np.int32), _NA_INTEGER)
+        # Not np.int32, which on Windows is a C long: rpy2 refuses that buffer's format.
+        integers = np.ma.filled(flat.astype(np.intc), _NA_INTEGER)
         result = r.IntSexpVector.from_memoryview(integers.data)
         if values.dtype.kind == "b":
             result = r.baseenv["as.logical"](result)

@@ -119,3 +119,17 @@ def test_doctor_reads_a_second_library_and_a_path_with_a_space(tmp_path):
 
 def test_many_small_vectors_do_not_wear_the_worker_out(live):
     assert value_of(live, "identity", x=[*range(20_000)]) == [*range(20_000)]
+
+
+@pytest.mark.parametrize("spelling", ["slash", "link"])
+def test_r_starts_however_r_home_is_spelt(live, spelling, tmp_path):
+    home = subprocess.check_output(["R", "RHOME"], text=True).splitlines()[-1]
+    (tmp_path / "link").symlink_to(home)
+    given = {"R_HOME": f"{home}/" if spelling == "slash" else str(tmp_path / "link")}
+    code = (
+        "from r_reference import LiveReference as L, specs; print(L().versions(specs.BASE_R)['R'])"
+    )
+    printed = subprocess.check_output(
+        [sys.executable, "-c", code], env=os.environ | given, text=True
+    )
+    assert printed.strip() == live.versions(BASE_R)["R"]

@@ -130,7 +130,7 @@ def test_only_a_tables_rows_are_changed(tmp_path):
     square.write_text(20 * (",".join(20 * "0") + "\n"))
     assert not vary_file(square, "more")
     for variation in ("more", "gaps"):
-        table.write_text(f"A title\na;b;c\n{rows}A note\n")
+        table.write_text(f"A title\na;b;c\n{rows}A note\n", newline="")
         assert vary_file(table, variation)
         lines = table.read_text().splitlines()
         assert lines[:2] + lines[-1:] == ["A title", "a;b;c", "A note"]

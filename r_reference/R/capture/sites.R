@@ -8,7 +8,7 @@ turns <- new.env()
 
 add_source_file <- function(path) {
   if (!is.character(path) || length(path) != 1 || !file.exists(path)) return()
-  path <- normalizePath(path)
+  path <- normalizePath(path, winslash = "/")
   if (!is.null(source_files[[path]])) return()
   file <- list2env(list(path = path, calls = new.env()))
   lines <- script_lines(path)

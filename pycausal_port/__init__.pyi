@@ -18,6 +18,7 @@ from .constraint.pc import skeleton as skeleton
 from .constraint.pc_select import PCSelectResult as PCSelectResult
 from .constraint.pc_select import pc_select as pc_select
 from .constraint.pc_select import pc_select_presel as pc_select_presel
+from .constraint.pc_steps import meek_rules as meek_rules
 from .constraint.pc_steps import pc_cons_intern as pc_cons_intern
 from .constraint.pc_steps import udag2pdag as udag2pdag
 from .constraint.pc_steps import udag2pdag_relaxed as udag2pdag_relaxed
@@ -30,6 +31,8 @@ from .constraint.results import SkeletonResult as SkeletonResult
 from .constraint.results import TripleVotes as TripleVotes
 from .constraint.rfci import rfci as rfci
 from .constraint.sepsets import Sepsets as Sepsets
+from .constraint.tpc import tpc as tpc
+from .constraint.tpc import tskeleton as tskeleton
 from .correlation.cor_graph import cor_graph as cor_graph
 from .correlation.matrix import mcor as mcor
 from .effects.adjustment import adjustment as adjustment
@@ -78,6 +81,8 @@ from .independence.discrete import BinCITest as BinCITest
 from .independence.discrete import DisCITest as DisCITest
 from .independence.discrete import g_square_bin as g_square_bin
 from .independence.discrete import g_square_dis as g_square_dis
+from .independence.flex import FlexCITest as FlexCITest
+from .independence.flex import MixCITest as MixCITest
 from .independence.gaussian import GaussCITest as GaussCITest
 from .independence.gaussian import cond_ind_fisher_z as cond_ind_fisher_z
 from .independence.gaussian import pcor_order as pcor_order
@@ -85,6 +90,8 @@ from .independence.gaussian import z_stat as z_stat
 from .independence.mag_oracle import DSepAMTest as DSepAMTest
 from .independence.mixed import CoarseCITest as CoarseCITest
 from .independence.mixed import MixedCITest as MixedCITest
+from .independence.multiple_imputation import FlexMITest as FlexMITest
+from .independence.multiple_imputation import GaussMITest as GaussMITest
 from .independence.nonlinear import NonlinearCITest as NonlinearCITest
 from .independence.oracle import DSepTest as DSepTest
 from .independence.rank import RankCITest as RankCITest

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..labels import name_order
 from ..table.dataset import Dataset
-from .knowledge import as_pairs
+from .knowledge import as_pairs, with_labels
 from .results import SkeletonResult
 
 
@@ -23,6 +23,8 @@ def in_name_order(
     # A matrix goes by position.
     for name in options.keys() & {"fixed_gaps", "fixed_edges"}:
         options[name] = as_pairs(options[name], labels, name)
+    if (forbidden := options.get("forbidden")) is not None:
+        options["forbidden"] = with_labels(forbidden, labels)
     found = search(replace(data, cells=data.cells.only(names)), **options)
     if set(found.graph.labels) != set(labels):  # A user's test may have labels of its own.
         return found

@@ -34,6 +34,7 @@ def fci(
     m_max: float | None = None,
     pdsep_max: float | None = None,
     do_pdsep: bool = True,
+    pdsep_vote: bool = False,
     bi_cc: bool = False,
     rules: Sequence[bool] = ALL_RULES,
     conservative: bool = False,
@@ -61,6 +62,8 @@ def fci(
         m_max: The most variables to condition on, in both searches.
         pdsep_max: Keep an edge without a second search if it has more candidates than this.
         do_pdsep: Whether to search Possible-D-SEP at all.
+        pdsep_vote: Build Possible-D-SEP on the colliders of the conservative rule, as ParallelPC
+            does.
         bi_cc: Search only within the edge's biconnected component.
         rules: Ten booleans, one for each of Zhang's rules.
         selection_bias: Whether to allow for selection variables, by rules 5 to 7.
@@ -87,7 +90,8 @@ def fci(
         order_limit = state.max_ord if type == "adaptive" else order_limit
         pdsep = PossibleDSepSearch(ci_test, state, alpha, order_limit)
         if do_pdsep:
-            colliders, _ = search.classify(unshielded_triples(state.adjacent))
+            triples = unshielded_triples(state.adjacent)
+            colliders, _ = search.classify(triples, (1, 1) if pdsep_vote else None)
             pdsep.run(colliders, knowledge.fixed, most_candidates, bi_cc, m_max is None)
         # After the second search, it is no surprise if no set of neighbours separates a pair.
         votes = (1 if do_pdsep else 2, 1) if conservative or maj_rule else None

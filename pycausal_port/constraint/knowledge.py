@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from ..compiled import kernel, uncompiled
-from ..data import is_frame, square_matrix
+from ..data import is_frame, labelled_matrix, square_matrix
 from ..errors import InputError, listing
 from ..graphs.graph import Graph
 from ..graphs.marks import marks_from_arcs
@@ -33,7 +33,7 @@ class Knowledge:
 
     `gaps` and `fixed` are symmetric. `forbidden` and `required` are true at [a, b] for a -> b;
     `forbidden` includes what follows from the tiers and from `required`. `tier` is each variable's
-    tier, or -1.
+    tier, or -1. `context` is given for temporal PC, and marks the variables that have no causes.
     """
 
     gaps: np.ndarray | None = None
@@ -41,6 +41,12 @@ class Knowledge:
     forbidden: np.ndarray | None = None
     required: np.ndarray | None = None
     tier: np.ndarray | None = None
+    context: np.ndarray | None = None
+
+    @property
+    def is_temporal(self) -> bool:
+        """Whether each end of an edge offers only the neighbours up to its own tier."""
+        return self.context is not None
 
     @classmethod
     def of(
@@ -90,11 +96,33 @@ def usable(tier: np.ndarray, x: int, y: int, candidates: Iterable[int]) -> list[
     return [z for z in candidates if not uncompiled(is_too_late)(tier, x, y, z)]
 
 
+def directed_pairs(given: Any, labels: Labels, name: str) -> np.ndarray | None:
+    """A matrix that is true at [a, b] for a -> b, from such a matrix or a list of pairs."""
+    if not _is_matrix(given, len(labels)):
+        return _from_pairs(given, labels, name)
+    values, found = square_matrix(given, name)
+    if len(found) != len(labels):
+        raise InputError(f"{name} is a matrix for {len(found)} variables, not {len(labels)}")
+    if is_frame(given) and found != labels and found != tuple(range(len(found))):
+        order = positions(found, labels, name)
+        values = values[np.ix_(order, order)]
+    chosen = np.ascontiguousarray(values != 0)
+    np.fill_diagonal(chosen, False)
+    return chosen
+
+
 def as_pairs(given: Any, labels: Labels, name: str) -> list[tuple[Label, Label]] | None:
     """Fixed gaps or edges by their labels."""
     if (chosen := _undirected(given, labels, name)) is None:
         return None
     return [(labels[a], labels[b]) for a, b in np.argwhere(np.triu(chosen)).tolist()]
+
+
+def with_labels(given: Any, labels: Labels) -> Any:
+    """Pairs as they are, and a matrix in a form that does not go by position."""
+    if not _is_matrix(given, len(labels)):
+        return given
+    return labelled_matrix(np.asarray(directed_pairs(given, labels, "forbidden")), labels)
 
 
 def _either(first: np.ndarray | None, second: np.ndarray) -> np.ndarray:
@@ -110,23 +138,18 @@ def _refuse_both(
 
 def _undirected(given: Any, labels: Labels, name: str) -> np.ndarray | None:
     """A symmetric matrix, as in R, or a list of pairs."""
+    if (chosen := directed_pairs(given, labels, name)) is None:
+        return None
     if not _is_matrix(given, len(labels)):
-        pairs = _from_pairs(given, labels, name)
-        return None if pairs is None else pairs | pairs.T
-    values, found = square_matrix(given, name)
-    if len(found) != len(labels):
-        raise InputError(f"{name} is a matrix for {len(found)} variables, not {len(labels)}")
-    if is_frame(given) and found != labels and found != tuple(range(len(found))):
-        order = positions(found, labels, name)
-        values = values[np.ix_(order, order)]
-    chosen = np.ascontiguousarray(values != 0)
-    np.fill_diagonal(chosen, False)
+        return chosen | chosen.T
     _refuse_both(chosen, ~chosen.T, labels, name + " must be symmetric, but is not for {}, {}")
     return chosen
 
 
 def _is_matrix(given: Any, count: int) -> bool:
     if isinstance(given, list) and given and isinstance(given[0], list):
+        if any(isinstance(entry, str) for entry in given[0]):
+            return False
         return len(given[0]) == count and (count > 2 or len(given) == 2)
     if isinstance(given, np.ndarray):
         return given.dtype.kind in "bfiu" and (given.shape[1:] != (2,) or len(given) == count == 2)

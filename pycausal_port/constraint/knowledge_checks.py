@@ -39,9 +39,19 @@ def disputed_edges(
 def impose_directions(
     marks: np.ndarray, forbidden: np.ndarray, colliders: np.ndarray
 ) -> np.ndarray:
-    """Orient in place each edge that is allowed one way only. Returns the colliders that may be."""
+    """Leave each edge, in place, the directions it may have. Returns the colliders that may be."""
+    marks[forbidden & forbidden.T] = 0
     marks[(marks != 0) & forbidden.T] = ARROW
     return colliders[~_is_barred(forbidden, colliders)]
+
+
+def open_triples(triples: np.ndarray, knowledge: Knowledge) -> np.ndarray:
+    """Those that temporal PC puts to the vote, as the tiers and the context do not settle them."""
+    forbidden, tier, context = knowledge.forbidden, knowledge.tier, knowledge.context
+    assert forbidden is not None and tier is not None and context is not None
+    ends = tier[triples[:, ::2]]
+    follows_both = ((ends >= 0) & (ends < tier[triples[:, 1:2]])).all(axis=1)
+    return triples[~(follows_both | _is_barred(forbidden, triples) | context[triples].any(axis=1))]
 
 
 def disputed_triples(

@@ -11,7 +11,7 @@ from ..compiled import quick_start
 from ..errors import InputError, check_choice
 from ..graphs.graph import Graph
 from ..graphs.marks import ARROW, TAIL
-from ..graphs.meek import ALL_RULES
+from ..graphs.meek import ALL_RULES, STRICT_RULE_4
 from ..independence.base import CITest
 from ..independence.choose import TestChoice, as_test
 from ..independence.missing import Missing
@@ -20,7 +20,7 @@ from ..options import checked
 from .closest import FULL_WEIGHT, closest_class
 from .disputes import denied_arrowheads
 from .knowledge import Knowledge
-from .knowledge_checks import disputed_edges, disputed_triples, impose_directions
+from .knowledge_checks import disputed_edges, disputed_triples, impose_directions, open_triples
 from .orientation import (
     PC_RULES,
     complete_or_randomise,
@@ -64,6 +64,17 @@ def skeleton(
     """
     ci_test = as_test(data, test, labels, missing=missing, na_delete=na_delete, like_r=like_r)
     knowledge = Knowledge.of(ci_test.labels, fixed_gaps, fixed_edges)
+    return run_skeleton(ci_test, alpha, knowledge, method, m_max, num_cores)
+
+
+def run_skeleton(
+    ci_test: CITest,
+    alpha: float,
+    knowledge: Knowledge,
+    method: Method,
+    m_max: float | None,
+    num_cores: int | None,
+) -> SkeletonResult:
     with quick_start(ci_test.is_small()):
         search = search_skeleton(
             ci_test, alpha, knowledge, method=method, m_max=m_max, num_cores=num_cores
@@ -129,20 +140,60 @@ def pc(
             gap for separated by the empty set.
     """
     ci_test = as_test(data, test, labels, missing=missing, na_delete=na_delete, like_r=like_r)
-    names = ci_test.labels
-    knowledge = Knowledge.of(names, fixed_gaps, fixed_edges, forbidden, required, tiers)
+    return run_pc(
+        ci_test,
+        alpha,
+        Knowledge.of(ci_test.labels, fixed_gaps, fixed_edges, forbidden, required, tiers),
+        skel_method=skel_method,
+        m_max=m_max,
+        conservative=conservative,
+        maj_rule=maj_rule,
+        vote_max=vote_max,
+        solve_confl=solve_confl,
+        u2pd=u2pd,
+        num_cores=num_cores,
+        rng=rng,
+        like_r=like_r,
+    )
+
+
+def run_pc(
+    ci_test: CITest,
+    alpha: float,
+    knowledge: Knowledge,
+    *,
+    m_max: float | None,
+    conservative: bool,
+    maj_rule: bool,
+    vote_max: float | None,
+    solve_confl: bool,
+    num_cores: int | None,
+    skel_method: Method = "stable",
+    u2pd: U2pd = "relaxed",
+    rng: Seed = None,
+    like_r: bool = False,
+) -> PCResult:
+    """The search behind `pc` and `tpc`."""
+    names, temporal = ci_test.labels, knowledge.is_temporal
     _check_options(u2pd, conservative, maj_rule, solve_confl, knowledge)
     with quick_start(ci_test.is_small()):
         search = search_skeleton(
             ci_test, alpha, knowledge, method=skel_method, m_max=m_max, num_cores=num_cores
         )
-        triples = unshielded_triples(search.adjacent)
+        triples, sets = unshielded_triples(search.adjacent), search.sepsets
+        if temporal:
+            # tpc reports the skeleton's own sets, which the votes would change.
+            triples, sets = open_triples(triples, knowledge), sets.copy()
         ambiguous = inseparable = np.zeros(len(triples), bool)
         votes = None
         if conservative or maj_rule:
-            question = ci_test, search.adjacent, search.sepsets, alpha, triples, maj_rule
+            question = ci_test, search.adjacent, sets, alpha, triples, maj_rule
             votes = vote_on_triples(
-                *question, num_cores=num_cores, vote_max=vote_max, tier=search.tier
+                *question,
+                num_cores=num_cores,
+                vote_max=vote_max,
+                tier=search.tier,
+                temporal=temporal,
             )
             ambiguous, inseparable = votes.ambiguous, ~votes.separable
             search.impossible += votes.impossible
@@ -152,16 +203,16 @@ def pc(
         disputes = disputed_edges(ci_test, search, knowledge, alpha, triples[inseparable], m_max)
 
         decided, undecided = triples[~ambiguous], triples[ambiguous]
-        collides = ~search.sepsets.holds(*decided.T)
+        collides = ~sets.holds(*decided.T)
         known, colliders = undirected_marks(search.adjacent), decided[collides]
         if knowledge.forbidden is not None:
             colliders = impose_directions(known, knowledge.forbidden, colliders)
         two_heads = solve_confl or u2pd == "closest"
         # Only directions that come from outside the data can call for the fourth rule.
-        rules = PC_RULES if knowledge.forbidden is None else ALL_RULES
+        rules = PC_RULES if knowledge.forbidden is None else ALL_RULES | STRICT_RULE_4 * temporal
         marks, conflicts = _orient(known, colliders, undecided, rules, u2pd, two_heads, rng)
         if u2pd == "closest":
-            lean = votes.lean if votes else (1 - 2 * search.sepsets.holds(*triples.T)) * ~ambiguous
+            lean = votes.lean if votes else (1 - 2 * sets.holds(*triples.T)) * ~ambiguous
             backed, marks = marks, closest_class(known, triples, _weights(lean), names)
             disputed = np.argwhere((marks == ARROW) & ((backed != ARROW) | (backed.T != TAIL)))
         else:

@@ -6,6 +6,7 @@ Each takes the result of `skeleton` or `pc_cons_intern`, or a Graph and a mappin
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import compress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from ..data import is_frame
 from ..errors import InputError, check_count, check_level
 from ..graphs.graph import Graph
 from ..graphs.marks import TAIL
-from ..graphs.meek import RULE_1, RULE_2, RULE_3
+from ..graphs.meek import RULE_1, RULE_2, RULE_3, RULE_4, STRICT_RULE_4
 from ..graphs.order import as_graph, require_pdag
 from ..independence.base import CITest
 from ..independence.choose import TestChoice, as_test
@@ -97,9 +98,31 @@ def udag2pdag_relaxed(
     marks, conflicts = graph.marks.copy(), NO_TRIPLES[:, :2]
     if orient_collider:
         conflicts = orient_colliders(marks, colliders_of(graph, sets, ambiguous), solve_confl)
-    chosen = sum(rule for rule, on in zip((RULE_1, RULE_2, RULE_3), rules, strict=True) if on)
+    chosen = sum(compress((RULE_1, RULE_2, RULE_3), rules))
     propagate(marks, ambiguous, solve_confl, chosen)
     return Orientation(**_fields(marks, sets, two_headed(marks) if solve_confl else conflicts))
+
+
+@checked
+def meek_rules(
+    graph: Any,
+    sepsets: Sets = None,
+    *,
+    unf_vect: Triples = None,
+    solve_confl: bool = False,
+    rules: Sequence[bool] = (True, True, True, True),
+) -> Orientation:
+    """Apply Meek's four rules to a partly directed graph or a result, as tpc's MeekRules does.
+
+    The options are those of `udag2pdag_relaxed`.
+    """
+    pdag, sets = skeleton_and_sets(graph, sepsets, undirected=False)
+    if np.shape(rules) != (4,):
+        raise InputError(f"rules must hold four booleans, not {rules!r}")
+    chosen = sum(compress((RULE_1, RULE_2, RULE_3, RULE_4), rules)) | STRICT_RULE_4
+    marks = pdag.marks.copy()
+    propagate(marks, ambiguous_of(graph, unf_vect, pdag.labels), solve_confl, chosen)
+    return Orientation(**_fields(marks, sets, two_headed(marks)))
 
 
 def udag2pdag(skeleton: Any, sepsets: Sets = None, *, rng: Seed = None) -> Orientation:

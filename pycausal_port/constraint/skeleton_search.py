@@ -57,6 +57,7 @@ class _State(NamedTuple):
     alpha: float
     method: int
     tier: np.ndarray
+    temporal: bool
 
 
 def check_cores(num_cores: int | None) -> int:
@@ -83,10 +84,13 @@ def search_skeleton(
     adjacent = np.ones(shape, bool) if knowledge.gaps is None else ~knowledge.gaps
     np.fill_diagonal(adjacent, False)
     fixed = np.zeros(shape, bool) if knowledge.fixed is None else knowledge.fixed
-    marginal = test.marginal_p_values(cores)
+    # The short cut for order 0 counts neighbours without regard to their tiers.
+    marginal = None if knowledge.is_temporal else test.marginal_p_values(cores)
     p_max = np.full(shape, untested) if marginal is None else marginal
     tier = NO_TIERS if knowledge.tier is None else knowledge.tier
-    state = _State(adjacent, fixed, p_max, alpha, METHODS.index(method), tier)
+    state = _State(
+        adjacent, fixed, p_max, alpha, METHODS.index(method), tier, knowledge.is_temporal
+    )
     search = SkeletonSearch(adjacent, Sepsets(test.labels), p_max, tier=tier)
 
     edges, go_on = adjacent.any(), True
@@ -163,7 +167,7 @@ def _sweep_with(scan: Scan) -> Callable[..., tuple[np.ndarray, int, bool]]:
         stop: np.ndarray,
     ) -> tuple[np.ndarray, int, bool]:
         """Test this thread's share of the edges: what happened, the count, and whether to go on."""
-        adjacent, fixed, p_max, alpha, method, _ = state
+        adjacent, fixed, p_max, alpha, method, _, _ = state
         count = len(adjacent)
         events, used = np.empty((len(adjacency), _FIRST_GIVEN + size), np.int64), 0
         candidates, fresh = np.empty(count, np.int64), np.empty(count, np.bool_)
@@ -224,9 +228,10 @@ def _list_candidates(
     """List x's neighbours other than y. With `shared_last`, those of y go last and are stale."""
     found, shared, theirs = 0, 0, adjacency[y]
     count, live = len(candidates), state.method == _ORIGINAL
+    other = x if state.temporal else y
     for slot in range(adjacency[x], adjacency[x + 1]):
         z = adjacency[slot]
-        if z == y or (live and not state.adjacent[x, z]) or is_too_late(state.tier, x, y, z):
+        if z == y or (live and not state.adjacent[x, z]) or is_too_late(state.tier, x, other, z):
             continue
         if size == 0:
             return 1  # Order 0 only asks whether there is any.
@@ -250,7 +255,7 @@ def _list_candidates(
 @kernel
 def _order_zero(state: _State, sepset_rows: np.ndarray, untested: float) -> tuple[int, bool]:
     """A sweep of order 0 for p-values that are already in `p_max`."""
-    adjacent, fixed, p_max, alpha, method, _ = state
+    adjacent, fixed, p_max, alpha, method, _, _ = state
     count = len(adjacent)
     degree = np.zeros(count, np.int64)
     for x in range(count):

@@ -67,16 +67,18 @@ def vote_on_triples(
     *,
     vote_max: float | None = None,
     tier: np.ndarray = NO_TIERS,
+    temporal: bool = False,
     trust_recorded: bool = False,
 ) -> Votes:
     """Decide each triple by vote, and put b into or out of the sets of a and c to match.
 
     A 2 in `version_unf` means, in its first place, that a triple which no set separates is
     ambiguous, and in its second, that the skeleton's own set has a vote. With `trust_recorded`,
-    that set decides where no other separates.
+    that set decides where no other separates. With `temporal`, each end offers only its neighbours
+    up to its own tier, and has no vote if there are none.
     """
     triples = np.array(triples, np.int64).reshape(-1, 3)
-    limits = check_limit("vote_max", vote_max), tier, check_cores(num_cores)
+    limits = check_limit("vote_max", vote_max), tier, temporal, check_cores(num_cores)
     with_middle, total, impossible = _tally(test, adjacent, alpha, triples, *limits)
     separable, recorded = total > 0, sepsets.holds(*triples.T)
     lean = (total - 2 * with_middle + _OWN_SHARE * (1 - 2 * recorded)) / (total + 1)
@@ -153,6 +155,7 @@ def _tally(
     triples: np.ndarray,
     largest: float,
     tier: np.ndarray,
+    temporal: bool,
     cores: int,
 ) -> tuple[np.ndarray, np.ndarray, list[tuple[int, int, tuple[int, ...]]]]:
     """By triple, the separating sets that hold its middle and all of them; and impossible tests."""
@@ -161,6 +164,8 @@ def _tally(
     ends = np.column_stack(np.divmod(pairs, len(adjacent)))
     degrees = np.diff(adjacency[: len(adjacent) + 1])[ends]
     largest = int(min(most := degrees.max(initial=0), largest))
+    if temporal:
+        degrees = (adjacent & ((tier <= tier[:, None]) | (tier[:, None] < 0))).sum(axis=1)[ends]
     n_tests = _check_vote_ends(test, adjacent, ends, degrees, largest)
     # For each pair and side, the votes of each neighbour, and in the last place their total.
     votes = np.zeros((*ends.shape, most + 1), np.int64)
@@ -168,14 +173,15 @@ def _tally(
     scanner = test.scanner()
     tally = scanner.bind(_tally_with)
     threads, seconds = scanner.threads(n_tests, cores), seconds_for(test, n_tests)
-    question = scanner.data, adjacency, ends, float(alpha), largest, tier
+    question = scanner.data, adjacency, ends, float(alpha), largest, tier, temporal
     with progress("Votes on colliders", len(ends), "pairs", seconds, threads) as done:
         run_shared(partial(tally, *question, votes, troubled, done), threads)
     impossible = set()
     for pair, side in np.argwhere(troubled):
         # Going through the subsets again finds the one at fault.
         a, c = ends[pair].tolist()
-        near = usable(tier, a, c, np.flatnonzero(adjacent[ends[pair, side]]))
+        end = ends[pair, side]
+        near = usable(tier, *((end, end) if temporal else (a, c)), np.flatnonzero(adjacent[end]))
         given = find_separator(test, a, c, near, range(largest + 1), _NEVER).impossible
         impossible.add((a, c, given or ()))
     with_middle = _votes_for_middle(adjacency, triples, pair_of, votes)
@@ -215,6 +221,7 @@ def _tally_with(scan: Scan) -> Callable[..., None]:
         alpha: float,
         largest: int,
         tier: np.ndarray,
+        temporal: bool,
         votes: np.ndarray,
         troubled: np.ndarray,
         done: np.ndarray,
@@ -229,11 +236,15 @@ def _tally_with(scan: Scan) -> Callable[..., None]:
         for pair in range(part, len(ends), parts):
             a, c = ends[pair, 0], ends[pair, 1]
             for side in range(2):
-                every = adjacency[adjacency[ends[pair, side]] : adjacency[ends[pair, side] + 1]]
+                end = ends[pair, side]
+                every = adjacency[adjacency[end] : adjacency[end + 1]]
+                first, second = (end, end) if temporal else (a, c)
                 found, counted[-1] = 0, 0
                 for z in every:
                     near[found], counted[found] = z, 0
-                    found += not is_too_late(tier, a, c, z)
+                    found += not is_too_late(tier, first, second, z)
+                if temporal and not found:
+                    continue
                 for size in range(min(found, largest) + 1):
                     p, tests, impossible = scan(
                         data, a, c, near[:found], fresh, alpha, given[:size], counted, stop
@@ -243,7 +254,7 @@ def _tally_with(scan: Scan) -> Callable[..., None]:
                         break
                 found, votes[pair, side, -1] = 0, counted[-1]
                 for i in range(len(every)):
-                    if not is_too_late(tier, a, c, every[i]):
+                    if not is_too_late(tier, first, second, every[i]):
                         votes[pair, side, i] = counted[found]
                         found += 1
             done[part] += 1

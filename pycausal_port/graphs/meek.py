@@ -24,6 +24,8 @@ _RULE_COUNT = 4
 ALL_RULES = RULE_1 | RULE_2 | RULE_3 | RULE_4
 # With this flag, rule 3 also fires when c -> d, as it does in pcalg's udag2pdag.
 LOOSE_RULE_3 = 16
+# With this flag, rule 4 also needs a -- d, as it does in tpc.
+STRICT_RULE_4 = 32
 
 
 @kernel
@@ -59,7 +61,7 @@ def apply_rules(
     active = np.empty(len(marks), np.bool_)
     for node in range(len(marks)):
         active[node] = True
-    ever, changed, loose = False, True, rules & LOOSE_RULE_3 != 0
+    ever, changed = False, True
     while changed:
         changed = False
         for index in range(_RULE_COUNT):
@@ -77,7 +79,7 @@ def apply_rules(
                         if _is_listed(ambiguous, triple_code(len(marks), a, b, c)):
                             continue
                         tail, head = b, c
-                    elif c == a and _is_implied(marks, adjacency, rule, a, b, ambiguous, loose):
+                    elif c == a and _is_implied(marks, adjacency, rule, a, b, ambiguous, rules):
                         tail, head = a, b
                     else:
                         continue
@@ -124,9 +126,10 @@ def _is_implied(
     a: int,
     b: int,
     ambiguous: np.ndarray,
-    loose: bool,
+    rules: int | np.int64,
 ) -> bool:
     """Whether rule 2, 3 or 4 gives a -> b. Each needs a parent of b."""
+    loose, strict = rules & LOOSE_RULE_3 != 0, rules & STRICT_RULE_4 != 0
     for slot in range(adjacency[b], adjacency[b + 1]):
         parent = adjacency[slot]
         if not is_directed(marks, parent, b):
@@ -134,7 +137,7 @@ def _is_implied(
         if rule == RULE_2:
             if is_directed(marks, a, parent):
                 return True
-        elif rule == RULE_4 or is_undirected(marks, a, parent):
+        elif (rule == RULE_4 and not strict) or is_undirected(marks, a, parent):
             for other in range(adjacency[a], adjacency[a + 1]):
                 c = adjacency[other]
                 if c == parent or not is_undirected(marks, a, c):

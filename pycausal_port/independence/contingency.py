@@ -54,7 +54,7 @@ def g_squared_p_value(data: Categories, x: int, y: int, given: np.ndarray) -> fl
         counts = _count_bits(data, x, y, given)
     else:
         counts = _count_rows(data, x, y, given)
-    statistic, rows, filled = _statistic(counts, len(given) > 0)
+    statistic, rows, filled = g_squared(counts, len(given) > 0)
     if rows < needed:
         return data.too_few
     if data.adapt_df and len(given):
@@ -125,7 +125,7 @@ def _count_rows(data: Categories, x: int, y: int, given: np.ndarray) -> np.ndarr
             stratum[row] = -1 if codes[z, row] == MISSING else stratum[row] * levels + codes[z, row]
         strata *= levels
         if strata > rows:
-            strata = _renumber(stratum, strata)
+            strata = renumber(stratum, strata)
     counts = np.zeros((strata, data.levels[x], data.levels[y]), np.int64)
     for row in range(rows):
         if stratum[row] >= 0 and codes[x, row] != MISSING and codes[y, row] != MISSING:
@@ -134,7 +134,7 @@ def _count_rows(data: Categories, x: int, y: int, given: np.ndarray) -> np.ndarr
 
 
 @kernel
-def _renumber(stratum: np.ndarray, strata: int) -> int:
+def renumber(stratum: np.ndarray, strata: int) -> int:
     """Number only the strata that occur, and return how many do."""
     number, used = np.zeros(strata, np.int64), 0
     for row in range(len(stratum)):
@@ -149,7 +149,7 @@ def _renumber(stratum: np.ndarray, strata: int) -> int:
 
 
 @kernel
-def _statistic(counts: np.ndarray, conditional: bool) -> tuple[float, int, int]:
+def g_squared(counts: np.ndarray, conditional: bool) -> tuple[float, int, int]:
     """G², the number of rows and the number of cells that are not empty."""
     strata, height, width = counts.shape
     margins = np.empty(height + width, np.int64)

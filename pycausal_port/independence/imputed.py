@@ -99,18 +99,28 @@ def _pooled_p_value(
     copies, lost = len(matrices), len(given) + LOST_ROWS
     if pairs[x, y] <= lost:
         return math.nan
+    mean, between = pooled_z(matrices, x, y, given)
+    if math.isnan(mean):
+        return SINGULAR
+    # The copies are slow to wander where x and y are seldom seen together.
+    variance = max(1 / (rows - lost) + between, 1 / (pairs[x, y] - lost))
+    return t_tail(mean**2 / variance, (copies - 1) * (variance / between) ** 2)
+
+
+@kernel
+def pooled_z(matrices: np.ndarray, x: int, y: int, given: np.ndarray) -> tuple[float, float]:
+    """The copies' mean Fisher's z, or NaN if one has none, and the variance that they add."""
+    copies = len(matrices)
     total = squares = 0.0
     for copy in range(copies):
         r = partial_correlation(matrices[copy], x, y, given)
         if not math.isfinite(r):
-            return SINGULAR
+            return math.nan, math.nan
         r = max(-CUT, min(r, CUT))
         z = math.log((1 + r) / (1 - r)) / 2
         total, squares = total + z, squares + z * z
     between = (1 + 1 / copies) * max(squares - total * total / copies, 1e-30) / (copies - 1)
-    # The copies are slow to wander where x and y are seldom seen together.
-    variance = max(1 / (rows - lost) + between, 1 / (pairs[x, y] - lost))
-    return t_tail((total / copies) ** 2 / variance, (copies - 1) * (variance / between) ** 2)
+    return total / copies, between
 
 
 class ImputedCITest(CITest):

@@ -25,17 +25,7 @@ class MixedCITest(LinearLinkTest):
     """
 
     def _table(self, data: Dataset) -> Table:
-        if times := [variable.label for variable in data.variables if variable.holds_times]:
-            raise InputError(
-                f"data: column {listing(times)} holds times; make it numeric or leave it out"
-            )
-        most = min(MOST_LEVELS, max(len(data) // 2, 2))
-        if many := [label for label in data.not_numeric if data.count_levels(label) > most]:
-            raise InputError(
-                f"data: column {listing(many)} has more than {most} categories; leave it out, "
-                "merge some, or make it numeric"
-            )
-        return data.coded()
+        return coded_table(data)
 
     def _read(self, data: Dataset, values: np.ndarray) -> Columns:
         return columns_of(values, categorical=[not one.is_numeric for one in data.variables])
@@ -48,3 +38,18 @@ class CoarseCITest(MixedCITest):
         kinds = np.array([variable.kind for variable in data.variables])
         self._coarse = frozenset(np.flatnonzero(data.few_valued | (kinds == "ordinal")).tolist())
         return columns_of(values, categorical=kinds == "category", ranked=kinds == "ordinal")
+
+
+def coded_table(data: Dataset) -> Table:
+    """The numbers and codes of a table whose categories are few enough to test."""
+    if times := [variable.label for variable in data.variables if variable.holds_times]:
+        raise InputError(
+            f"data: column {listing(times)} holds times; make it numeric or leave it out"
+        )
+    most = min(MOST_LEVELS, max(len(data) // 2, 2))
+    if many := [label for label in data.not_numeric if data.count_levels(label) > most]:
+        raise InputError(
+            f"data: column {listing(many)} has more than {most} categories; leave it out, "
+            "merge some, or make it numeric"
+        )
+    return data.coded()

@@ -53,6 +53,12 @@ def _coarse(data: Dataset, missing: Deletion) -> CITest:
     return CoarseCITest(data, missing=missing)
 
 
+def _flex(data: Dataset, missing: Deletion) -> CITest:
+    from .flex import FlexCITest
+
+    return FlexCITest(data, missing=missing)
+
+
 def _rank(data: Dataset, missing: Deletion) -> CITest:
     from .rank import RankCITest
 
@@ -71,6 +77,7 @@ TESTS = {
     "g2": CITestRecord("G-squared test for categories", _g2),
     "mixed": CITestRecord("mixed test for numbers and categories", _mixed),
     "coarse": CITestRecord("mixed test that allows for coarse values", _coarse),
+    "flex": CITestRecord("conditional Gaussian test (micd's flexCItest)", _flex),
     "rank": CITestRecord("rank test for ordered values", _rank),
     "nonlinear": CITestRecord("nonlinear test", _nonlinear),
 }

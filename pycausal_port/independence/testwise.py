@@ -28,13 +28,13 @@ class TestwiseGaussCITest(CITest):
         self._columns = np.array(table.values.T, order="C")
 
     def p_value(self, x: int, y: int, given: Sequence[int]) -> float:
-        p = _p_value(self._columns, x, y, np.array(given, np.int64))
+        p = testwise_p_value(self._columns, x, y, np.array(given, np.int64))
         if p == SINGULAR:
             raise self.singular([x, y, *given])
         return p
 
     def scanner(self) -> Scanner:
-        return Scanner(scan_with(_p_value), self._columns, 3 * self._columns.shape[1])
+        return Scanner(scan_with(testwise_p_value), self._columns, 3 * self._columns.shape[1])
 
     def scatter(self, variables: Sequence[int]) -> np.ndarray:
         columns = self._columns[list(variables)]
@@ -68,7 +68,7 @@ def _refuse_summary(values: np.ndarray) -> None:
 
 
 @kernel
-def _p_value(columns: np.ndarray, x: int, y: int, given: np.ndarray) -> float:
+def testwise_p_value(columns: np.ndarray, x: int, y: int, given: np.ndarray) -> float:
     size, length = len(given), columns.shape[1]
     complete = np.empty(length)
     for row in range(length):

@@ -10,10 +10,15 @@ repairs <- list()
 with_mended <- function(name, mend, code, package = "pcalg") {
   home <- asNamespace(package)
   original <- home[[name]]
+  # A package that does not import the function finds the attached copy.
+  attached <- intersect(paste0("package:", package), utils::find(name))
+  places <- c(home, lapply(attached, as.environment))
   put <- function(f) {
-    unlockBinding(name, home)
-    assign(name, f, home)
-    lockBinding(name, home)
+    for (place in places) {
+      unlockBinding(name, place)
+      assign(name, f, place)
+      lockBinding(name, place)
+    }
   }
   put(mend(original))
   on.exit(put(original))

@@ -74,7 +74,7 @@ def constraints(draw: Draw, count: int) -> dict[str, Any]:
     return draw.options({"fixedGaps": [gaps], "fixedEdges": [edges]}, 0.2)
 
 
-def _question(draw: Draw, count: int, most_given: int, keys: str = "xyS") -> dict[str, Any]:
+def draw_question(draw: Draw, count: int, most_given: int, keys: str = "xyS") -> dict[str, Any]:
     x, y, *given = draw.indices(count, 2 + draw.integer(0, min(most_given, count - 2))).tolist()
     nothing = None if draw.chance(0.5) else np.array([], int)
     return dict(zip(keys, (x, y, np.array(given) if given else nothing), strict=True))
@@ -84,7 +84,7 @@ def _gaussian_question(draw: Draw, keys: str = "xyS") -> tuple[dict[str, Any], d
     count = draw.variables(2, 9)
     corr, rows = correlations(draw, count)
     statistics = {"C": labelled_square(corr) if draw.chance(0.5) else corr, "n": rows}
-    return _question(draw, count, 7, keys), statistics
+    return draw_question(draw, count, 7, keys), statistics
 
 
 def _discrete_question(draw: Draw, binary: bool) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -92,7 +92,7 @@ def _discrete_question(draw: Draw, binary: bool) -> tuple[dict[str, Any], dict[s
     statistics = discrete_statistics(draw, count, binary)
     if draw.chance(0.3):
         statistics["dm"] = Labelled(statistics["dm"].astype(float), [None, names(count)])
-    return _question(draw, count, draw.choice([2, 7] if binary else [1, 2, 4])), statistics
+    return draw_question(draw, count, draw.choice([2, 7] if binary else [1, 2, 4])), statistics
 
 
 @random_cases("gaussCItest", shipped=8)

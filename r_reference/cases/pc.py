@@ -1,6 +1,6 @@
 """Cases for the skeleton search, PC, and the steps between them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import Any
 
@@ -52,9 +52,11 @@ def pc(draw: Draw) -> dict[str, Any]:
     return _search(draw, "skel.method") | draw.choice(list(_ORIENTATIONS.values()))
 
 
-def _fit(draw: Draw, count: int, directed: float = 0) -> RObject:
+def random_fit(
+    draw: Draw, count: int, directed: float = 0, degrees: Sequence[int] = (2, 3, 4)
+) -> RObject:
     """A DAG's skeleton, with sets that give its colliders and, at some rate, the opposite."""
-    dag = draw.dag(count, draw.choice([2, 3, 4])) != 0
+    dag = draw.dag(count, draw.choice(degrees)) != 0
     adjacent, errors = dag | dag.T, draw.choice([0, 0.05, 0.3])
     rows = []
     for a, c in combinations(range(count), 2):
@@ -67,28 +69,37 @@ def _fit(draw: Draw, count: int, directed: float = 0) -> RObject:
     return RObject("pcAlgo", {"graph": graph_nel(edges), "sepsets": sepsets})
 
 
+def some_triples(draw: Draw, fit: Any) -> np.ndarray:
+    """A tenth of a fit's triples, by pcalg's numbers."""
+    edges = fit["graph"]["from_to"]
+    adjacent, count = (edges + edges.T) > 0, len(edges)
+    a, b, c = np.nonzero(adjacent[:, :, None] & adjacent)
+    chosen = (a != c) & (draw.rng.random(len(a)) < 0.1)
+    return (c + 1 + count * (b + 1 + count * (a + 1)))[chosen].astype(float)
+
+
 @random_cases("udag2pdag", shipped=6)
 def udag2pdag(draw: Draw) -> dict[str, Any]:
-    return {"gInput": _fit(draw, draw.variables(3, 14))}
+    return {"gInput": random_fit(draw, draw.variables(3, 14))}
 
 
 @random_cases("udag2pdagSpecial", shipped=6)
 def udag2pdag_special(draw: Draw) -> dict[str, Any]:
-    return {"gInput": _fit(draw, draw.variables(3, 10))} | draw.options({"n.max": [1, 3, 20]}, 0.6)
+    return {"gInput": random_fit(draw, draw.variables(3, 10))} | draw.options(
+        {"n.max": [1, 3, 20]}, 0.6
+    )
 
 
 @random_cases("udag2pdagRelaxed", shipped=10)
 def udag2pdag_relaxed(draw: Draw) -> dict[str, Any]:
     count, colliders = draw.variables(3, 14), draw.chance(0.75)
-    arguments = {"gInput": _fit(draw, count, 0 if colliders else 0.3), "orientCollider": colliders}
-    edges = arguments["gInput"]["graph"]["from_to"]  # type: ignore[index]
-    adjacent = (edges + edges.T) > 0
-    a, b, c = np.nonzero(adjacent[:, :, None] & adjacent)
-    chosen = (a != c) & (draw.rng.random(len(a)) < 0.1)
-    numbers = (c + 1 + count * (b + 1 + count * (a + 1)))[chosen].astype(float)
+    arguments = {
+        "gInput": random_fit(draw, count, 0 if colliders else 0.3),
+        "orientCollider": colliders,
+    }
     options: dict[str, list[Any]] = {
         "solve.confl": [True],
-        "unfVect": [numbers],
+        "unfVect": [some_triples(draw, arguments["gInput"])],
         "rules": [draw.rng.random(3) < 0.7],
     }
     return arguments | draw.options(options)
@@ -98,7 +109,9 @@ def udag2pdag_relaxed(draw: Draw) -> dict[str, Any]:
 def pc_cons_intern(draw: Draw) -> dict[str, Any]:
     count = draw.variables(3, 9)
     versions = np.array([draw.integer(1, 2), draw.integer(1, 2)])
-    arguments = {"sk": _fit(draw, count), "version.unf": versions} | test_arguments(draw, count)
+    arguments = {"sk": random_fit(draw, count), "version.unf": versions} | test_arguments(
+        draw, count
+    )
     return arguments | draw.options({"maj.rule": [True, True, False]}, 0.6)
 
 

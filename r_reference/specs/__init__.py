@@ -55,7 +55,15 @@ LINGAM = Reference(
 )
 DAGITTY = Reference("dagitty", "R", 'install.packages("dagitty")', only_for="pcalg's adjustment")
 KNITR = Reference("knitr", "R", 'install.packages("knitr")', only_for="migrating R Markdown")
-REFERENCES = {one.name: one for one in (PCALG, ICP, BASE_R, TIGRAMITE, LINGAM, DAGITTY, KNITR)}
+TPC, MICD, PARALLEL_PC = _BESIDE_PCALG = [
+    Reference(
+        name, "R", f'install.packages("{name}")', migrated=True, only_for=f"scripts that use {name}"
+    )
+    for name in ("tpc", "micd", "ParallelPC")
+]
+REFERENCES = {
+    one.name: one for one in (PCALG, ICP, BASE_R, TIGRAMITE, LINGAM, DAGITTY, KNITR, *_BESIDE_PCALG)
+}
 
 
 @dataclass(frozen=True)

@@ -27,16 +27,15 @@ def _has_edges(fields: Mapping[str, Any]) -> bool:
     return bool(np.any(fields["graph"]))
 
 
-register(
-    *(
-        Spec(PCALG, function, fields, answer, informative=_has_edges)
-        for function, fields, answer in [
-            ("skeleton", _SEARCH, "pc_fields"),
-            ("pc", _SEARCH, "pc_fields"),
-            ("udag2pdag", _ORIENTATION, "orientation_fields"),
-            ("udag2pdagRelaxed", _ORIENTATION, "orientation_fields"),
-            ("udag2pdagSpecial", _RETRIED, "retried_orientation_fields"),
-            ("pc.cons.intern", _VOTES, "triple_vote_fields"),
-        ]
-    )
-)
+SPECS = [
+    Spec(PCALG, function, fields, answer, informative=_has_edges)
+    for function, fields, answer in [
+        ("skeleton", _SEARCH, "pc_fields"),
+        ("pc", _SEARCH, "pc_fields"),
+        ("udag2pdag", _ORIENTATION, "orientation_fields"),
+        ("udag2pdagRelaxed", _ORIENTATION, "orientation_fields"),
+        ("udag2pdagSpecial", _RETRIED, "retried_orientation_fields"),
+        ("pc.cons.intern", _VOTES, "triple_vote_fields"),
+    ]
+]
+register(*SPECS)

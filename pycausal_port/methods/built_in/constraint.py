@@ -29,6 +29,12 @@ def _pc() -> Callable[..., Any]:
     return pc
 
 
+def _tpc() -> Callable[..., Any]:
+    from ...constraint.tpc import tpc
+
+    return tpc
+
+
 def _fci() -> Callable[..., Any]:
     from ...constraint.fci import fci
 
@@ -116,6 +122,7 @@ def _by_tests(name: str, load: Load, defaults: Callable[[Dataset, Options], Opti
 
 METHODS = [
     _by_tests("pc", _pc, _for_pc),
+    _by_tests("tpc", _tpc, _usual),
     _by_tests("fci", _fci, _with_votes),
     _by_tests("rfci", _rfci, _with_votes),
     _by_tests("fci_plus", _fci_plus, _usual),

@@ -15,6 +15,7 @@ from ...fixture import Answer, Case, Fixture
 from ...port import OUTCOME, Arguments
 from ...values import Recorded, RFunction, vector
 from . import convert, cp, port
+from .micd import MICD_TESTS, micd_test
 from .rules import refusal, repaired
 
 _SEARCH_FIELDS = ("graph", "sepsets", "p_max", "n_edge_tests", "max_ord")
@@ -44,6 +45,10 @@ def search_input(
         return RecordedTest(test, labels), {"labels": labels}, labels
     if not isinstance(test, RFunction):
         raise Unsupported("a test whose answers were not recorded")
+    if test.name in MICD_TESTS:
+        if not arguments.get("NAdelete", True):
+            raise Unsupported("NAdelete=FALSE with a test of micd's")
+        return micd_test(test.name, statistics, labels), {"like_r": True}, labels
     discrete = test.name in ("binCItest", "disCItest")
     return (
         _built_in_test(test.name, statistics, labels),

@@ -14,13 +14,14 @@ from ...specs import NEXT_DRAW
 from ...values import Recorded, choice, vector
 from . import convert, cp, port
 from .independence import TEST_DIFFERENCES, search_input, search_options
+from .micd import MICD_DIFFERENCES
 from .rules import refusal, repaired
 
 _METHODS = ("stable", "original", "stable.fast")
 _U2PD = ("relaxed", "rand", "retry")
 
 
-def _orientation_fields(fit: Any, arguments: Arguments) -> dict[str, Any]:
+def orientation_fields(fit: Any, arguments: Arguments) -> dict[str, Any]:
     return {
         "graph": fit.graph.to_array("from_to"),
         "sepsets": convert.sepset_rows(fit.sepsets, fit.graph.labels),
@@ -28,9 +29,9 @@ def _orientation_fields(fit: Any, arguments: Arguments) -> dict[str, Any]:
     }
 
 
-def _search_fields(fit: Any, arguments: Arguments) -> dict[str, Any]:
+def search_fields(fit: Any, arguments: Arguments) -> dict[str, Any]:
     record = {"p_max": fit.p_max_array, "n_edge_tests": fit.n_edge_tests, "max_ord": fit.max_ord}
-    return _orientation_fields(fit, arguments) | record
+    return orientation_fields(fit, arguments) | record
 
 
 def _retried_fields(fit: Any, arguments: Arguments) -> dict[str, Any]:
@@ -38,7 +39,7 @@ def _retried_fields(fit: Any, arguments: Arguments) -> dict[str, Any]:
     for pair in fit.conflicts:
         a, b = map(fit.graph.index, pair)
         conflicts[a, b] = conflicts[b, a] = 1
-    return _orientation_fields(fit, arguments) | {
+    return orientation_fields(fit, arguments) | {
         "conflicts": conflicts,
         "first_pattern": fit.first_pattern.to_array("from_to"),
         "last_pattern": fit.last_pattern.to_array("from_to"),
@@ -53,7 +54,7 @@ def _vote_fields(fit: Any, arguments: Arguments) -> dict[str, Any]:
     labels, triples = fit.graph.labels, fit.ambiguous_triples
     places = len(labels) ** np.arange(2, -1, -1)
     none_found = 2 if vector(arguments.get("version.unf", 2))[0] == 2 else 0
-    return _orientation_fields(fit, arguments) | {
+    return orientation_fields(fit, arguments) | {
         "ambiguous_triples": [convert.indices(triple, labels) @ places for triple in triples],
         "versions": [none_found if one in fit.inseparable_triples else 1 for one in triples],
     }
@@ -105,6 +106,7 @@ def _has_too_few_labels(case: Case) -> bool:
 
 SEARCH_DIFFERENCES = [
     *TEST_DIFFERENCES,
+    *MICD_DIFFERENCES,
     refusal(
         "alpha-out-of-range",
         "R runs a search with any alpha.",
@@ -155,7 +157,7 @@ SEARCH_DIFFERENCES = [
 ]
 
 
-@port.binds("skeleton", _search_fields, known=SEARCH_DIFFERENCES)
+@port.binds("skeleton", search_fields, known=SEARCH_DIFFERENCES)
 def skeleton(arguments: Arguments) -> Expression:
     data, options, labels = search_input(arguments)
     if "method" in arguments:
@@ -165,7 +167,7 @@ def skeleton(arguments: Arguments) -> Expression:
     )
 
 
-@port.binds("pc", _search_fields, known=SEARCH_DIFFERENCES)
+@port.binds("pc", search_fields, known=SEARCH_DIFFERENCES)
 def pc(arguments: Arguments) -> Expression:
     data, options, labels = search_input(arguments)
     if "skel.method" in arguments:
@@ -179,36 +181,36 @@ def pc(arguments: Arguments) -> Expression:
     return cp.pc(data, alpha=arguments["alpha"], **options)
 
 
-def _graph_and_sepsets(fit: Any) -> tuple[Expression, dict[tuple[Any, ...], list[Any]]]:
+def graph_and_sepsets(fit: Any) -> tuple[Expression, dict[tuple[Any, ...], list[Any]]]:
     labels = convert.labels_of(fit)
     rows = [convert.variables(row, labels) for row in fit["sepsets"]]
     return convert.graph(fit), {tuple(row[:2]): row[2:] for row in rows}
 
 
-@port.binds("udag2pdag", _orientation_fields)
+@port.binds("udag2pdag", orientation_fields)
 def udag2pdag(arguments: Arguments) -> Expression:
-    return cp.udag2pdag(*_graph_and_sepsets(arguments["gInput"]), **convert.stream(arguments))
+    return cp.udag2pdag(*graph_and_sepsets(arguments["gInput"]), **convert.stream(arguments))
 
 
 @port.binds("udag2pdagSpecial", _retried_fields)
 def udag2pdag_special(arguments: Arguments) -> Expression:
     options = arguments.keywords("n.max") | convert.stream(arguments)
-    return cp.udag2pdag_special(*_graph_and_sepsets(arguments["gInput"]), **options)
+    return cp.udag2pdag_special(*graph_and_sepsets(arguments["gInput"]), **options)
 
 
-@port.binds("udag2pdagRelaxed", _orientation_fields)
+@port.binds("udag2pdagRelaxed", orientation_fields)
 def udag2pdag_relaxed(arguments: Arguments) -> Expression:
     fit, options = arguments["gInput"], arguments.keywords("solve.confl", "orientCollider")
     if "rules" in arguments:
         options["rules"] = vector(arguments["rules"]).tolist()
     if triples := numbered_triples(arguments.get("unfVect"), convert.labels_of(fit)):
         options["unf_vect"] = triples
-    return cp.udag2pdag_relaxed(*_graph_and_sepsets(fit), **options)
+    return cp.udag2pdag_relaxed(*graph_and_sepsets(fit), **options)
 
 
 @port.binds("pc.cons.intern", _vote_fields, known=TEST_DIFFERENCES)
 def pc_cons_intern(arguments: Arguments) -> Expression:
-    graph, sepsets = _graph_and_sepsets(arguments["sk"])
+    graph, sepsets = graph_and_sepsets(arguments["sk"])
     data, options, _ = search_input(arguments, convert.labels_of(arguments["sk"]))
     options.pop("labels", None)
     if "version.unf" in arguments:

@@ -53,3 +53,9 @@ def part_of(site: Site, statistics: Value, name: str) -> Value:
 
 def has_part(statistics: Value, name: str) -> bool:
     return name in dict(statistics.type.fields)
+
+
+def question(x: Value, y: Value, given: Value | None) -> list[Value]:
+    """A test's variables, by position."""
+    others = given.array().zero_based() if given and given.form != "null" else Value("[]")
+    return [x.scalar().zero_based(), y.scalar().zero_based(), others]

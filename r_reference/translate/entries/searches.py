@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from ...ordinary import snake_case
+from ...specs.micd import MICD_TESTS
 from ..objects import Field, object_class
 from ..registry import translates
 from ..site import Site
@@ -10,7 +12,8 @@ from ..translator import BUILT_IN
 from ..types import BOOL, FLOAT, INT, Type
 from ..value import Value, joined
 from .graphs import ADJACENCY, GRAPH, as_graph, labels_at, numbered
-from .ports import has_part, keywords, part_of
+from .micd import micd_test
+from .ports import has_part, keywords, part_of, question
 
 _POSITIONS = Type("array", "int")
 _RECORD = {
@@ -39,12 +42,22 @@ FCI_FIT = object_class(
 _SKELETON = ("m.max", "fixedGaps", "fixedEdges", "NAdelete")
 _VOTES = ("skel.method", "conservative", "maj.rule")
 _CONTEXT = ("selectionBias", "jci")
-_OPTIONS = {
+_CLUSTER = ("cl.type", "clusterexport", "num.cores", "num_workers", "workers", "mem.efficient")
+_OPTIONS: dict[str, tuple[str, ...]] = {
     "skeleton": (*_SKELETON, "method"),
     "pc": (*_SKELETON, *_VOTES, "u2pd", "solve.confl"),
     "rfci": (*_SKELETON, *_VOTES, "rules"),
     "fci": (*_SKELETON, *_VOTES, *_CONTEXT, "rules", "type", "pdsep.max", "doPdsep", "biCC"),
     "fciPlus": _CONTEXT,
+}
+_OPTIONS |= {
+    "tskeleton": (*_OPTIONS["skeleton"], "tiers"),
+    "tpc": ("m.max", *_VOTES, "forbEdges", "tiers", "context.all", "context.tier", *_CLUSTER),
+    **{
+        f"{search}_{way}": (*_OPTIONS[search], *_CLUSTER)
+        for search in ("skeleton", "pc", "fci", "rfci")
+        for way in ("stable", "parallel")
+    },
 }
 _TESTS = ("gaussCItest", "disCItest", "binCItest", "dsepTest", "dsepAMTest")
 
@@ -96,6 +109,8 @@ def search_test(
 ) -> tuple[str, dict[str, Any]]:
     """A search's first argument, and the keywords that go with it."""
     name = test.require("function").type.cls.removeprefix(BUILT_IN)
+    if name in MICD_TESTS:
+        return micd_test(site, name, statistics, labels), {"like_r": True}
     if name not in _TESTS:
         labels = site.once(labels, "labels")
         return _own_test(site, test, statistics, labels), {"labels": labels}
@@ -121,14 +136,45 @@ def search(
     if not (labels or p):
         raise site.refuse("without labels or p")
     names = labels.cast("str").listed() if labels else numbered(p and p.integer())
+    name, _, way = site.name.partition("_")
+    names = site.once(names, "labels") if name in ("tpc", "tskeleton") else names
     test, needed = search_test(site, indepTest, suffStat, names)
     chosen = keywords(site, options, _OPTIONS[site.name])
-    votes_in_pag = site.name in ("fci", "rfci") and chosen.keys() & {"conservative", "maj_rule"}
+    chosen = {key: one for key, one in chosen.items() if key not in map(snake_case, _CLUSTER)}
+    if way:
+        chosen = _of_parallel_pc(name, way, chosen)
+    elif name in ("tpc", "tskeleton"):
+        chosen = _of_tpc(chosen, names)
+    votes_in_pag = name in ("fci", "rfci") and chosen.keys() & {"conservative", "maj_rule"}
     chosen |= needed | ({"like_r": True} if votes_in_pag or "fixed_gaps" in chosen else {})
     chosen |= {"rng": site.rng} if chosen.get("u2pd", "'relaxed'") != "'relaxed'" else {}
-    function = "fci_plus" if site.name == "fciPlus" else site.name
+    function = "fci_plus" if name == "fciPlus" else name
     code = f"cp.{function}({joined([test], {'alpha': alpha.scalar(), **chosen})})"
-    return Value(code, PC_FIT if site.name in ("skeleton", "pc") else FCI_FIT)
+    return Value(code, FCI_FIT if "fci" in name else PC_FIT)
+
+
+def _of_parallel_pc(search: str, way: str, chosen: dict[str, Any]) -> dict[str, Any]:
+    unused = ("solve_confl", *(("method", "skel_method") if way == "parallel" else ()))
+    kept = {key: one for key, one in chosen.items() if key not in unused}
+    return kept | ({"pdsep_vote": True, "like_r": True} if search == "fci" else {})
+
+
+def _of_tpc(chosen: dict[str, Any], labels: Value) -> dict[str, Any]:
+    chosen.pop("skel_method", None)
+    if "tiers" in chosen:
+        chosen["tiers"] = f"dict(zip({labels}, {chosen['tiers'].listed()}, strict=True))"
+    if "forb_edges" in chosen:
+        chosen["forbidden"] = chosen.pop("forb_edges").matrix()
+    for key in chosen.keys() & {"context_all", "context_tier"}:
+        one = chosen[key].listed()
+        chosen[key] = one if one.dtype == "str" else f"[{labels}[int(k) - 1] for k in {one}]"
+    return chosen
+
+
+@translates("MeekRules")
+def meek_rules(site: Site, gInput: Value, **options: Value) -> Value:
+    chosen = keywords(site, options, ["solve.confl", "rules"])
+    return Value(f"cp.meek_rules({joined([gInput.to(PC_FIT)], chosen)})", PC_FIT)
 
 
 @translates("dag2pag")
@@ -163,14 +209,9 @@ def orient(site: Site, gInput: Value, **options: Value) -> Value:
     )
 
 
-def _question(x: Value, y: Value, given: Value) -> list[Value]:
-    others = given.array().zero_based() if given.form != "null" else Value("[]")
-    return [x.scalar().zero_based(), y.scalar().zero_based(), others]
-
-
 @translates(*_TESTS)
 def one_test(site: Site, x: Value, y: Value, S: Value, suffStat: Value) -> Value:
-    return Value(f"{built_in_test(site, site.name, suffStat)}({joined(_question(x, y, S))})", FLOAT)
+    return Value(f"{built_in_test(site, site.name, suffStat)}({joined(question(x, y, S))})", FLOAT)
 
 
 @translates("gSquareBin")
@@ -202,7 +243,7 @@ def g_square_dis(
     )
     function = "g_square_dis" if site.name == "gSquareDis" else "g_square_bin"
     return Value(
-        f"cp.{function}({joined([*_question(x, y, S), dm.matrix()], chosen)}, like_r=True)", FLOAT
+        f"cp.{function}({joined([*question(x, y, S), dm.matrix()], chosen)}, like_r=True)", FLOAT
     )
 
 
@@ -211,13 +252,13 @@ def pcor_order(
     site: Site, i: Value, j: Value, k: Value, C: Value, cut_at: Value | None = None
 ) -> Value:
     return Value(
-        f"cp.pcor_order({joined([*_question(i, j, k), C.matrix()], {'cut_at': cut_at})})", FLOAT
+        f"cp.pcor_order({joined([*question(i, j, k), C.matrix()], {'cut_at': cut_at})})", FLOAT
     )
 
 
 @translates("zStat")
 def z_stat(site: Site, x: Value, y: Value, S: Value, C: Value, n: Value) -> Value:
-    return Value(f"cp.z_stat({joined([*_question(x, y, S), C.matrix(), n])})", FLOAT)
+    return Value(f"cp.z_stat({joined([*question(x, y, S), C.matrix(), n])})", FLOAT)
 
 
 @translates("condIndFisherZ")
@@ -232,7 +273,7 @@ def fisher_z(
     verbose: Value | None = None,
 ) -> Value:
     return Value(
-        f"cp.cond_ind_fisher_z({joined([*_question(x, y, S), C.matrix(), n, cutoff])})", BOOL
+        f"cp.cond_ind_fisher_z({joined([*question(x, y, S), C.matrix(), n, cutoff])})", BOOL
     )
 
 

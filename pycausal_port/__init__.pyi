@@ -113,6 +113,7 @@ from .perturbation.knockouts import KnockoutsResult as KnockoutsResult
 from .perturbation.knockouts import knockouts as knockouts
 from .perturbation.transwesd import TranswesdResult as TranswesdResult
 from .perturbation.transwesd import transwesd as transwesd
+from .plot.graph import graph_layout as graph_layout
 from .plot.graph import plot_comparison as plot_comparison
 from .plot.graph import plot_frequencies as plot_frequencies
 from .plot.graph import plot_graph as plot_graph

@@ -1,13 +1,22 @@
 """What every method's result has in common."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
+class Context(NamedTuple):
+    """What pictures use of the analysis behind a result: its tiers, and a table of correlations."""
+
+    tiers: Any = None
+    correlations: Any = None
+
+
 class Result:
+    context = Context()
+
     @property
     def disputed(self) -> tuple[Any, ...]:
         """The edges of its graph whose direction some of the evidence speaks against."""

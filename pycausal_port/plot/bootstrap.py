@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -10,14 +11,20 @@ from ..errors import check_number
 from ..graphs.graph import SYMBOLS, Edge, Graph
 from ..graphs.marks import ARROW, CIRCLE, TAIL
 from .canvas import BLUE, GREY, Figure
-from .drawing import Panel, Pen, Stroke, draw
+from .drawing import Panel, draw
 from .graph import MOST_NUMBERED, width_of
+from .strokes import Pen, Stroke
 
 _FOUND, _OTHER = Pen(BLUE), Pen(GREY, dashes="dashed")
 
 
 def plot_bootstrap(
-    graph: Graph, shares: Mapping[Edge, float], linked: np.ndarray, repeats: int, least: float = 0.3
+    graph: Graph,
+    shares: Mapping[Edge, float],
+    linked: np.ndarray,
+    repeats: int,
+    least: float = 0.3,
+    **style: Any,
 ) -> Figure:
     """Each pair that `least` of the samples join. `shares` has the commonest edges first.
 
@@ -37,7 +44,7 @@ def plot_bootstrap(
     for a, b, edge in commonest.values():
         pen = replace(_FOUND if found[a, b] else _OTHER, width=width_of(linked[a, b]))
         marks = SYMBOLS[edge.symbol] if 2 * shares[edge] > linked[a, b] else no_marks
-        stroke = Stroke(a, b, marks, pen)
+        stroke = Stroke(a, b, marks, pen, weight=linked[a, b])
         if len(commonest) <= MOST_NUMBERED:
             is_split = shares[edge] < linked[a, b]
             at_a, at_b = (f"{x:.0%}" if is_split and x else "" for x in (heads[b, a], heads[a, b]))
@@ -47,4 +54,6 @@ def plot_bootstrap(
     if any(any(stroke.end_texts) for stroke in strokes):
         what += "; in italics, that point at that end"
     panel = Panel(f"Share of {repeats:,} bootstrap samples that {what}", strokes)
-    return draw(graph.labels, [panel], {"found in all the data": _FOUND, "only in samples": _OTHER})
+    return draw(
+        graph.labels, [panel], {"found in all the data": _FOUND, "only in samples": _OTHER}, **style
+    )

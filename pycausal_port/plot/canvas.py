@@ -2,8 +2,8 @@
 
 import io
 import os
-import textwrap
 from pathlib import Path
+from typing import Any
 
 from matplotlib import pyplot
 from matplotlib.figure import Figure
@@ -17,19 +17,16 @@ __all__ = ["FancyBboxPatch", "Figure", "pyplot"]
 BLUE, VERMILION, GREEN, ORANGE = "#0072b2", "#d55e00", "#009e73", "#e69f00"
 SKY, PURPLE, BLACK, GREY = "#56b4e9", "#cc79a7", "#222222", "#999999"
 PALETTE = (BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY, BLACK)
-
-
-def wrapped(label: object, width: int = 14) -> str:
-    """A label in at most three lines. Dollar signs stay text, and do not start a formula."""
-    lines = textwrap.wrap(str(label), width, max_lines=3, placeholder="…")
-    return "\n".join(lines).replace("$", r"\$")
+# Labels stay text that a journal can search and edit, and a browser can find a font for.
+_AS_TEXT: Any = {"svg.fonttype": "none", "pdf.fonttype": 42}
 
 
 def render(figure: Figure, form: str) -> bytes:
     """The figure as a file's content, such as "png" or "svg". The figure is closed."""
     content = io.BytesIO()
     try:
-        figure.savefig(content, format=form, dpi=150, bbox_inches="tight")
+        with pyplot.rc_context(_AS_TEXT):
+            figure.savefig(content, format=form, dpi=200, bbox_inches="tight")
     finally:
         pyplot.close(figure)
     return content.getvalue()

@@ -1,43 +1,38 @@
 """Panels of boxes and edges on one shared layout. One data unit is one inch."""
 
 import math
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import cycle
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from matplotlib.colors import to_rgb
 
 from ..errors import InputError
-from ..graphs.marks import ARROW, CIRCLE, TAIL
-from ..labels import Labels
-from .canvas import BLACK, FancyBboxPatch, Figure, pyplot, wrapped
-from .layout import place
+from ..graphs.marks import ARROW
+from ..labels import Labels, name_order
+from .canvas import PALETTE, FancyBboxPatch, Figure, pyplot
+from .clarity import extent
+from .engine import Pair, Placement
+from .groups import groups_of
+from .layout import Problem, place, place_at
+from .strokes import Pen, Stroke, draw_stroke
+from .style import Style
+from .text import POINTS, families_for, half_size, in_boxes, wrapped
 
 MOST_NODES = 300
-_FONT_POINTS, _MARGIN, _TITLE = 9, 0.3, 0.3
-_END_TEXT_INCHES, _ROOM_FOR_END_TEXTS = 0.3, 1.5
-_ALONG = np.linspace(0, 1, 201)[:, None]
-# An edge takes the first of these bends that passes behind the fewest other boxes.
-_BENDS, _BENDS_IN_A_PAIR = (0, 0.12, -0.12, 0.25, -0.25, 0.4, -0.4), (0.22, 0.32, 0.42)
+_MARGIN, _TITLE, _LEGEND_ROW, _LEGEND_COLUMN = 0.15, 0.3, 0.26, 1.7
+# Gaps are this many times as wide for edges that carry a text, and for texts at their ends too.
+_ROOM_FOR_TEXTS, _ROOM_FOR_END_TEXTS = 1.5, 2.6
+_PLAIN, _BAND, _TINT = "#f7f7f7", "#edf1f5", 0.3
+# The opacity of edges between groups, which would hide those within.
+_BETWEEN = 0.45
+_GROUP_COLOURS = (*PALETTE[:-1], "#f0e442", "#777777")
 
-
-@dataclass(frozen=True)
-class Pen:
-    colour: str = BLACK
-    width: float = 1.2
-    dashes: str = "solid"
-
-
-@dataclass(frozen=True)
-class Stroke:
-    source: int
-    target: int
-    marks: tuple[int, int] = (TAIL, ARROW)
-    pen: Pen = field(default_factory=Pen)
-    text: str = ""
-    end_texts: tuple[str, str] = ("", "")
+# Two boxes, and which of the edges between them.
+_Slot = tuple[frozenset[int], int]
 
 
 @dataclass(frozen=True)
@@ -48,55 +43,196 @@ class Panel:
     unobserved: Labels = ()
 
 
-def draw(
-    labels: Labels, panels: Sequence[Panel], legend: Mapping[str, Pen] | None = None
-) -> Figure:
+class Arrangement(NamedTuple):
+    """What the panels share. `slots` gives each edge's place in the problem and the placement."""
+
+    texts: list[str]
+    families: list[str]
+    problem: Problem
+    slots: dict[_Slot, int]
+    placement: Placement
+
+
+def arrange(
+    labels: Labels, panels: Sequence[Panel], style: Style, notes: Mapping[int, str]
+) -> Arrangement:
+    """`notes` are written in the boxes, below the names."""
     if not 0 < len(labels) <= MOST_NODES:
         raise InputError(
             f"a picture holds 1 to {MOST_NODES} variables, not {len(labels)}; "
             "draw graph.subgraph(labels), or export with to_dot()"
         )
-    texts = [wrapped(label) for label in labels]
-    half_sizes = np.array([_half_size(text) for text in texts])
-    adjacent = np.zeros((len(labels), len(labels)), bool)
-    for stroke in (stroke for panel in panels for stroke in panel.strokes):
-        adjacent[stroke.source, stroke.target] = True
-    centres = place(adjacent, half_sizes)
-    if any(any(stroke.end_texts) for panel in panels for stroke in panel.strokes):
-        centres *= _ROOM_FOR_END_TEXTS
-    centres -= (centres - half_sizes).min(axis=0) - _MARGIN
-    size = (centres + half_sizes).max(axis=0) + _MARGIN
+    texts = in_boxes([style.names.get(label, label) for label in labels])
+    for node, note in notes.items():
+        texts[node] += f"\n{note}"
+    families = families_for([*texts, *map(str, style.groups), *(one.title for one in panels)])
+    edges: dict[_Slot, Stroke] = {}
+    for panel in panels:
+        edges = dict(_slots(panel.strokes)) | edges
+    order = np.array(name_order(labels))
+    places = np.argsort(order)
+    edges = dict(sorted(edges.items(), key=lambda item: sorted(places[list(item[0][0])])))
+    pairs = [_downstream(stroke, places) for stroke in edges.values()]
+    strokes = [stroke for panel in panels for stroke in panel.strokes]
+    room = max(
+        _ROOM_FOR_END_TEXTS * any(any(stroke.end_texts) for stroke in strokes),
+        _ROOM_FOR_TEXTS * any(len(stroke.text) > 1 for stroke in strokes),
+        1,
+    )
+    tiers, groups = style.tier_numbers(labels), style.group_numbers(labels)
+    if not (
+        style.groups
+        or style.colours
+        or style.positions
+        or style.layout == "layers"
+        or (tiers >= 0).any()
+    ):
+        groups = groups_of(order, pairs, [stroke.weight for stroke in edges.values()])
+    half_sizes = np.array([half_size(text, families) for text in texts])
+    is_arrow = [stroke.marks.count(ARROW) == 1 for stroke in edges.values()]
+    problem = Problem(half_sizes, order, pairs, is_arrow, tiers, groups, room)
+    if style.positions is None:
+        centres, routes = placement = place(problem, style.layout)
+    else:
+        centres, routes = placement = place_at(problem, style.centres(labels))
+    corner = extent(placement, half_sizes)[0] - _MARGIN
+    placement = Placement(centres - corner, [route - corner for route in routes])
+    return Arrangement(
+        texts, families, problem, {slot: i for i, slot in enumerate(edges)}, placement
+    )
+
+
+def _slots(strokes: Sequence[Stroke]) -> Iterator[tuple[_Slot, Stroke]]:
+    seen: Counter[frozenset[int]] = Counter()
+    for stroke in strokes:
+        seen[ends := frozenset((stroke.source, stroke.target))] += 1
+        yield (ends, seen[ends]), stroke
+
+
+def _downstream(stroke: Stroke, places: np.ndarray) -> Pair:
+    """Along its arrow, or else by the names."""
+    a, b = stroke.source, stroke.target
+    is_forward = (
+        stroke.marks[1] == ARROW if stroke.marks.count(ARROW) == 1 else places[a] < places[b]
+    )
+    return (a, b) if is_forward else (b, a)
+
+
+def draw(
+    labels: Labels,
+    panels: Sequence[Panel],
+    legend: Mapping[str, Pen] | None = None,
+    notes: Mapping[int, str] | None = None,
+    **options: Any,
+) -> Figure:
+    style = Style.of(options, labels)
+    shared = arrange(labels, panels, style, notes or {})
+    size = extent(shared.placement, shared.problem.half_sizes)[1] + _MARGIN
+    fills, keys = _fills(labels, shared.problem.groups, style)
     colours = {stroke.pen.colour for panel in panels for stroke in panel.strokes}
-    legend = {meaning: pen for meaning, pen in (legend or {}).items() if pen.colour in colours}
-    figure, cells = _grid(len(panels), size, 0.35 if legend else 0)
+    for meaning, pen in (legend or {}).items():
+        if pen.colour in colours:
+            keys[meaning] = pyplot.Line2D([], [], **pen.line())
+    columns = max(int(len(panels) * size[0] / _LEGEND_COLUMN), 2)
+    if style.ax is None:
+        figure, cells = _grid(len(panels), size, _LEGEND_ROW * math.ceil(len(keys) / columns))
+        scale = 1.0
+    elif len(panels) == 1:
+        figure, cells = style.ax.get_figure(), [style.ax]
+        scale = min(style.ax.bbox.size / figure.dpi / size)
+        style.ax.set(
+            xlim=(0, size[0]), ylim=(0, size[1]), aspect=1, xticks=[], yticks=[], frame_on=False
+        )
+    else:
+        raise InputError("ax is for a picture of one graph; draw each with the same `positions`")
     for axes, panel in zip(cells, panels, strict=True):
-        axes.set_title(wrapped(panel.title, int(12 * size[0])), fontsize=11, pad=4)
-        for node, text in enumerate(texts):
-            box = _draw_node(axes, text, centres[node], half_sizes[node], panel.fills.get(node))
-            if labels[node] in panel.unobserved:
-                box.set(facecolor="white", linestyle="dashed")
-        for stroke, bends in _with_bends(panel.strokes):
-            _draw_stroke(axes, stroke, _route(stroke, bends, centres, half_sizes))
-    if legend:
-        samples = [pyplot.Line2D([], [], **_line_style(pen)) for pen in legend.values()]
-        figure.legend(samples, list(legend), loc="lower center", ncols=len(legend), frameon=False)
+        title = wrapped(panel.title, max(int(12 * size[0]), 40 * (len(panels) == 1)))
+        axes.set_title(title, fontsize=10, pad=4, family=shared.families)
+        if style.positions is None and style.layout != "clusters":
+            _draw_bands(axes, shared)
+        _draw_panel(axes, panel, shared, labels, fills, scale)
+    if keys:
+        font = {"family": shared.families, "size": 8}
+        names = [wrapped(name, 60) for name in keys]
+        cells[0].legend(
+            keys.values(),
+            names,
+            loc="lower center" if style.ax is None else "upper center",
+            bbox_to_anchor=(0.5, 0),
+            bbox_transform=figure.transFigure if style.ax is None else style.ax.transAxes,
+            ncols=columns,
+            frameon=False,
+            prop=font,
+            borderaxespad=0,
+        )
     return figure
 
 
-def _with_bends(strokes: Sequence[Stroke]) -> Iterator[tuple[Stroke, Sequence[float]]]:
-    """Edges between the same two boxes go to opposite sides, and a third goes between them."""
-    by_pair = defaultdict(list)
-    for stroke in strokes:
-        by_pair[frozenset((stroke.source, stroke.target))].append(stroke)
-    for shared in by_pair.values():
-        for stroke, side in zip(shared, cycle((1, -1, 0))):
-            side *= 1 if stroke.source < stroke.target else -1
-            yield stroke, _BENDS if len(shared) == 1 else [side * bend for bend in _BENDS_IN_A_PAIR]
+def _fills(labels: Labels, groups: np.ndarray, style: Style) -> tuple[list[Any], dict[str, Any]]:
+    """Each box's colour or None, and the legend's entries for them."""
+    names = list(style.groups) or range(groups.max() + 1)
+    chosen = [
+        _tint(style.colours.get(name, usual)) for name, usual in zip(names, cycle(_GROUP_COLOURS))
+    ]
+    fills = [
+        _tint(style.colours[label])
+        if label in style.colours
+        else chosen[group]
+        if group >= 0
+        else None
+        for label, group in zip(labels, groups, strict=True)
+    ]
+    shown = style.groups or ["a colour marks closely linked variables"]
+    samples = (pyplot.Rectangle((0, 0), 1, 1, facecolor=one, edgecolor="#555555") for one in chosen)
+    return fills, dict(zip(map(str, shown), samples, strict=False))
 
 
-def _half_size(text: str) -> tuple[float, float]:
-    lines = text.split("\n")
-    return max(0.15, 0.04 * max(map(len, lines)) + 0.07), 0.075 * len(lines) + 0.06
+def _tint(colour: Any) -> tuple[float, ...]:
+    """Light enough for black text."""
+    return tuple(1 - _TINT * (1 - part) for part in to_rgb(colour))
+
+
+def _draw_bands(axes: Any, shared: Arrangement) -> None:
+    tiers, heights = shared.problem.tiers, shared.placement.centres[:, 1]
+    halves = shared.problem.half_sizes[:, 1] + 0.12
+    for tier in range(tiers.max() + 1):
+        low, high = (heights - halves)[tiers == tier].min(), (heights + halves)[tiers == tier].max()
+        axes.axhspan(low, high, facecolor=_BAND, zorder=0)
+        axes.text(
+            0,
+            (low + high) / 2,
+            f"Tier {tier + 1}",
+            size=7,
+            rotation=90,
+            ha="right",
+            va="center",
+            color="#555555",
+        )
+
+
+def _draw_panel(
+    axes: Any, panel: Panel, shared: Arrangement, labels: Labels, fills: list[Any], scale: float
+) -> None:
+    boxes = zip(shared.texts, shared.placement.centres, shared.problem.half_sizes, strict=True)
+    for node, (text, centre, half) in enumerate(boxes):
+        fill = _tint(panel.fills[node]) if node in panel.fills else fills[node] or _PLAIN
+        box = FancyBboxPatch(
+            centre - half, 2 * half[0], 2 * half[1], "round,pad=0,rounding_size=0.05"
+        )
+        box.set(facecolor=fill, edgecolor="#555555", linewidth=0.8 * scale, zorder=3)
+        if labels[node] in panel.unobserved:
+            box.set(facecolor="white", linestyle="dashed")
+        axes.add_artist(box)
+        font = {"size": POINTS * scale, "family": shared.families}
+        axes.text(*centre, text, ha="center", va="center", zorder=4, **font)
+    for number, (slot, stroke) in enumerate(_slots(panel.strokes)):
+        place = shared.slots[slot]
+        step = 1 if shared.problem.pairs[place][0] == stroke.source else -1
+        groups = shared.problem.groups
+        if groups[stroke.source] != groups[stroke.target]:
+            stroke = replace(stroke, pen=replace(stroke.pen, opacity=_BETWEEN * stroke.pen.opacity))
+        name = f"edge-{stroke.source}-{stroke.target}-{number}"
+        draw_stroke(axes, stroke, shared.placement.routes[place][::step], scale, name)
 
 
 def _grid(count: int, size: np.ndarray, footer: float) -> tuple[Figure, list[Any]]:
@@ -118,69 +254,3 @@ def _grid(count: int, size: np.ndarray, footer: float) -> tuple[Figure, list[Any
         axes.spines[:].set_color("#dddddd")
         cells.append(axes)
     return figure, cells
-
-
-def _draw_node(axes: Any, text: str, centre: np.ndarray, half: np.ndarray, fill: str | None) -> Any:
-    (left, bottom), (width, height) = centre - half, 2 * half
-    box = FancyBboxPatch((left, bottom), width, height, "round,pad=0,rounding_size=0.07")
-    box.set(facecolor=(fill, 0.35) if fill else "#f4f4f4", edgecolor="#555555", zorder=3)
-    axes.add_artist(box)
-    axes.text(*centre, text, ha="center", va="center", fontsize=_FONT_POINTS, zorder=4)
-    return box
-
-
-def _route(
-    stroke: Stroke, bends: Sequence[float], centres: np.ndarray, half_sizes: np.ndarray
-) -> np.ndarray:
-    """Points along the edge, from the border of one box to the border of the other."""
-    ends = [stroke.source, stroke.target]
-    start, end = centres[ends]
-    sideways = (end - start)[::-1] * [1, -1]
-    tried = []
-    for bend in bends:
-        points = start + _ALONG * (end - start) + 2 * _ALONG * (1 - _ALONG) * bend * sideways
-        inside = (np.abs(points[:, None] - centres) < half_sizes + 0.03).all(axis=2)
-        outside = ~inside[:, ends].any(axis=1)
-        crossed = inside[outside].any(axis=0).sum()
-        tried.append((crossed, points[outside] if outside.sum() > 1 else points))
-        if not crossed:
-            break
-    return min(tried, key=lambda option: option[0])[1]
-
-
-def _draw_stroke(axes: Any, stroke: Stroke, points: np.ndarray) -> None:
-    pen = stroke.pen
-    head = 0.085 + 0.018 * pen.width
-    shown = np.ones(len(points), bool)
-    for mark, (tip, behind) in zip(stroke.marks, (points[:2], points[:-3:-1]), strict=True):
-        back = (behind - tip) / np.linalg.norm(behind - tip)
-        if mark == ARROW:
-            wing = 0.4 * head * back[::-1] * [1, -1]
-            corners = [tip, tip + head * back + wing, tip + head * back - wing]
-            axes.add_artist(pyplot.Polygon(corners, facecolor=pen.colour, zorder=2.5))
-            shown &= np.linalg.norm(points - tip, axis=1) > 0.7 * head
-        elif mark == CIRCLE:
-            look = {"facecolor": "white", "edgecolor": pen.colour, "zorder": 2.5}
-            axes.add_artist(pyplot.Circle(tip + 0.03 * back, 0.04, **look))
-    axes.add_artist(pyplot.Line2D(*points[shown].T, clip_on=False, **_line_style(pen)))
-    backing = {"facecolor": "white", "edgecolor": "none", "pad": 0.6}
-    centred = {"ha": "center", "va": "center", "bbox": backing}
-    for text, inward in zip(stroke.end_texts, (points, points[::-1]), strict=True):
-        if text:
-            near = np.linalg.norm(inward - inward[0], axis=1) < _END_TEXT_INCHES
-            spot = inward[min(near.sum(), len(points) // 4)]
-            axes.text(*spot, text, size=6, style="italic", color=pen.colour, **centred)
-    if stroke.text:
-        axes.text(*_free_spot(axes, points), stroke.text, size=7, **centred)
-
-
-def _free_spot(axes: Any, points: np.ndarray) -> np.ndarray:
-    """The place near an edge's middle that is furthest from the texts drawn so far."""
-    spots = points[(np.array([0.45, 0.35, 0.55, 0.25, 0.65]) * len(points)).astype(int)]
-    taken = np.array([text.get_position() for text in axes.texts])
-    room = np.linalg.norm((spots[:, None] - taken) * [0.5, 1], axis=2).min(axis=1)
-    return spots[np.minimum(room, 0.2).argmax()]
-
-
-def _line_style(pen: Pen) -> dict[str, Any]:
-    return {"color": pen.colour, "linewidth": pen.width, "linestyle": pen.dashes}

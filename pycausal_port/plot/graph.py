@@ -8,51 +8,124 @@ import numpy as np
 
 from ..data import square_matrix
 from ..errors import InputError, check_number, listing
-from ..graphs.edges import SYMBOLS
+from ..graphs.edges import SYMBOLS, Edge
 from ..graphs.graph import Graph
 from ..graphs.marks import ARROW, TAIL
 from ..graphs.order import as_graph
-from ..labels import Labels
+from ..labels import Label, Labels
+from ..result import Context, Result
 from .canvas import BLUE, GREY, ORANGE, VERMILION, Figure
-from .drawing import Panel, Pen, Stroke, draw
+from .drawing import Arrangement, Panel, arrange, draw
+from .strokes import Pen, Stroke
+from .style import Style
 
 # Each pen also has its own dashes, so no meaning rests on colour alone.
 SIGNS = {"positive": Pen(BLUE), "negative": Pen(VERMILION, dashes="dashed")}
 _FOUND, _MISSED = Pen(BLUE, 1.8), Pen(GREY, 1.2, "dotted")
 _FALSE, _MISDIRECTED = Pen(VERMILION, 1.8, "dashed"), Pen(ORANGE, 1.8, "dashdot")
+_UNSTABLE = 0.35
 _DISPUTED = Pen(ORANGE, 1.4, "dashed")
 # Numbers on more edges than this hide the graph.
 MOST_NUMBERED = 30
 
 
-def plot_graph(graph: Graph, title: str = "") -> Figure:
-    """Draw a graph with every edge mark. Weights show as width, and their sign as colour."""
-    return plot_graphs({title: graph})
+def plot_graph(graph: Graph, title: str = "", *, edges: Any = None, **style: Any) -> Figure:
+    """Draw a graph with every edge mark. Weights show as width, and their sign as colour.
+
+    Parameters
+    ----------
+    graph
+        A graph, or a result with one.
+    title
+        Written above it.
+    edges
+        The table from `edge_table`, to show each edge's sign and strength. Unstable ones are faint.
+    **style
+        Every picture of a graph takes these.
+
+        tiers
+            Lists of variables, drawn as bands from the top. By default, those given to `discover`.
+        groups
+            By name, lists of variables that get one colour and lie together.
+        colours, names
+            A colour for a variable or a group, and the text to show for a variable.
+        positions
+            Each variable's x and y in any unit, as `graph_layout` gives them.
+        layout
+            ``"layers"`` or ``"clusters"``. By default, the clearer one.
+        ax
+            matplotlib axes to draw on. The picture is scaled to fit them.
+
+    Returns
+    -------
+    Figure
+    """
+    return plot_graphs({title: graph}, edges=edges, **style)
 
 
-def plot_graphs(graphs: Mapping[str, Any]) -> Figure:
+def graph_layout(graph: Graph, **style: Any) -> dict[Label, tuple[float, float]]:
+    """Where `plot_graph` puts each variable, in inches, to reuse or adjust as `positions`."""
+    centres = arranged(graph, **style).placement.centres.tolist()
+    return {label: (x, y) for label, (x, y) in zip(as_graph(graph).labels, centres, strict=True)}
+
+
+def arranged(result: Any, **style: Any) -> Arrangement:
+    labels, style = as_graph(result).labels, {"tiers": context_of(result).tiers} | style
+    panel = Panel("", _strokes_of_result(result, labels, None))
+    return arrange(labels, [panel], Style.of(style, labels), {})
+
+
+def context_of(result: Any) -> Context:
+    return result.context if isinstance(result, Result) else Context()
+
+
+def plot_graphs(graphs: Mapping[str, Any], *, edges: Any = None, **style: Any) -> Figure:
     """Draw several graphs or results, each under its title, on one layout."""
     drawn = {title: as_graph(graph, "graphs") for title, graph in graphs.items()}
     labels = tuple(dict.fromkeys(label for graph in drawn.values() for label in graph.labels))
     panels = [
         Panel(
             title,
-            _with_disputes(strokes_of(graph, labels), graphs[title]),
+            _strokes_of_result(graphs[title], labels, edges),
             unobserved=graph.unobserved,
         )
         for title, graph in drawn.items()
     ]
-    weighted = any(graph.weights is not None for graph in drawn.values())
-    return draw(labels, panels, (SIGNS if weighted else {}) | {"disputed direction": _DISPUTED})
+    style = {"tiers": context_of(next(iter(graphs.values()), None)).tiers} | style
+    legend = SIGNS | {"disputed direction": _DISPUTED}
+    return draw(labels, panels, legend, **style)
 
 
-def _with_disputes(strokes: list[Stroke], result: Any) -> list[Stroke]:
-    """`strokes` are those of the result's edges."""
+def _strokes_of_result(result: Any, labels: Labels, edges: Any) -> list[Stroke]:
+    graph = as_graph(result)
+    strokes = strokes_of(graph, labels) if edges is None else _by_table(graph, labels, edges)
+    strokes = bound(strokes, labels, result)
     disputed = set(getattr(result, "disputed", ()))
     return [
         replace(stroke, pen=_DISPUTED, text="?") if edge in disputed else stroke
         for edge, stroke in zip(as_graph(result).edges, strokes, strict=True)
     ]
+
+
+def _by_table(graph: Graph, labels: Labels, table: Any) -> list[Stroke]:
+    """`table` is what `edge_table` gives."""
+    if [*zip(*(table.get(name, ()) for name in Edge._fields), strict=False)] != [*graph.edges]:
+        raise InputError("edges must be the table that edge_table gives for this graph")
+    strengths = table["strength"].fillna(0).tolist()
+    strokes = weighted(strokes_of(_unweighted(graph), labels), strengths)
+    for i, row in enumerate(table.itertuples()):
+        pen = strokes[i].pen if row.sign else Pen(width=strokes[i].pen.width)
+        pen = replace(pen, opacity=_UNSTABLE if row.adjacency < 0.5 else 1)
+        strokes[i] = replace(strokes[i], pen=pen, text=strokes[i].text * bool(strengths[i]))
+    return strokes
+
+
+def bound(strokes: list[Stroke], labels: Labels, result: Any) -> list[Stroke]:
+    """With the result's correlations, if it has any, as the weights that bind their ends."""
+    if (table := context_of(result).correlations) is None:
+        return strokes
+    sizes = table.reindex(index=labels, columns=labels).abs().fillna(0).to_numpy()
+    return [replace(one, weight=sizes[one.source, one.target]) for one in strokes]
 
 
 def strokes_of(graph: Graph, labels: Labels | None = None) -> list[Stroke]:
@@ -69,7 +142,7 @@ def strokes_of(graph: Graph, labels: Labels | None = None) -> list[Stroke]:
 
 def weighted(strokes: Sequence[Stroke], weights: Sequence[float]) -> list[Stroke]:
     """Signed weights as pens, and as numbers on the strokes that have no text yet."""
-    largest = max(map(abs, weights), default=1)
+    largest = max(map(abs, weights), default=1) or 1
     return [
         replace(
             stroke,
@@ -77,19 +150,20 @@ def weighted(strokes: Sequence[Stroke], weights: Sequence[float]) -> list[Stroke
                 SIGNS["negative" if weight < 0 else "positive"],
                 width=width_of(abs(weight) / largest),
             ),
+            weight=abs(weight) / largest + 1e-6,
             text=stroke.text or (f"{weight:.2g}" if len(strokes) <= MOST_NUMBERED else ""),
         )
         for stroke, weight in zip(strokes, weights, strict=True)
     ]
 
 
-def plot_frequencies(frequencies: Any, least: float = 0.1, title: str = "") -> Figure:
+def plot_frequencies(frequencies: Any, least: float = 0.1, title: str = "", **style: Any) -> Figure:
     """Draw the edges whose share of runs, at [source, target], is at least `least`."""
     shares, labels = square_matrix(frequencies, "frequencies")
-    return draw(labels, [Panel(title, _frequent(shares, least, lambda a, b: _FOUND))])
+    return draw(labels, [Panel(title, _frequent(shares, least, lambda a, b: _FOUND))], **style)
 
 
-def plot_comparison(truth: Graph, estimate: Any, least: float = 0.1) -> Figure:
+def plot_comparison(truth: Graph, estimate: Any, least: float = 0.1, **style: Any) -> Figure:
     """Draw a true graph beside an estimate, with its found, missed and false edges.
 
     `estimate` is a graph or a result, or else a list of them or a matrix of edge frequencies at
@@ -108,7 +182,7 @@ def plot_comparison(truth: Graph, estimate: Any, least: float = 0.1) -> Figure:
         if any(stroke.pen is _MISDIRECTED for stroke in panel.strokes):
             legend["wrong or no direction"] = _MISDIRECTED
     true = Panel("Truth", strokes_of(_unweighted(truth)), unobserved=truth.unobserved)
-    return draw(truth.labels, [true, panel], legend)
+    return draw(truth.labels, [true, panel], legend, **style)
 
 
 def _against_graph(truth: Graph, result: Any) -> list[Stroke]:
@@ -157,7 +231,7 @@ def _frequent(shares: np.ndarray, least: float, pen: Callable[[int, int], Pen]) 
 
 
 def width_of(share: float) -> float:
-    return 0.5 + 2.3 * share
+    return 0.3 + 2.3 * share
 
 
 def _unweighted(graph: Graph) -> Graph:

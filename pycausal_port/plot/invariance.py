@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from .canvas import BLUE, GREY, VERMILION, Figure, pyplot, wrapped
+from .canvas import BLUE, GREY, VERMILION, Figure, pyplot
+from .text import wrapped
 
 
 def plot_intervals(result: Any) -> Figure:

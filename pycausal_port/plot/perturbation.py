@@ -2,18 +2,20 @@
 
 from dataclasses import replace
 from itertools import cycle
+from typing import Any
 
 from ..graphs.graph import Graph
 from ..perturbation.dr_ffl import DRFFLResult
 from ..perturbation.transwesd import TranswesdResult
 from .canvas import GREY, PALETTE, VERMILION, Figure
-from .drawing import Panel, Pen, draw
+from .drawing import Panel, draw
 from .graph import plot_graphs, strokes_of
+from .strokes import Pen
 
 _INSIDE, _REMOVED = Pen(GREY), Pen(VERMILION, 1.4, "dashed")
 
 
-def plot_dr_ffl(result: DRFFLResult) -> Figure:
+def plot_dr_ffl(result: DRFFLResult, **style: Any) -> Figure:
     before: Graph = result.perturbation_graph
     cycles = [members for members in result.components if len(members) > 1]
     component = {before.index(label): i for i, members in enumerate(cycles) for label in members}
@@ -31,13 +33,15 @@ def plot_dr_ffl(result: DRFFLResult) -> Figure:
         Panel("2. Strong components", marked, fills),
         Panel("3. Reduced graph", strokes_of(result.graph)),
     ]
-    return draw(before.labels, panels, {"inside a component": _INSIDE, "removed": _REMOVED})
+    return draw(
+        before.labels, panels, {"inside a component": _INSIDE, "removed": _REMOVED}, **style
+    )
 
 
-def plot_transwesd(result: TranswesdResult) -> Figure:
+def plot_transwesd(result: TranswesdResult, **style: Any) -> Figure:
     """Edges show their signed correlation, so that a wide edge is a certain one."""
     strengths = (result.signs * (1 - result.weights).clip(lower=1e-9)).to_numpy(float)
     stages = {"Perturbation graph": result.perturbation_graph, "Reduced graph": result.graph}
     return plot_graphs(
-        {title: Graph(g.marks, g.labels, g.kind, strengths) for title, g in stages.items()}
+        {title: Graph(g.marks, g.labels, g.kind, strengths) for title, g in stages.items()}, **style
     )

@@ -8,7 +8,8 @@ from typing import Any
 import pandas as pd
 
 from ..errors import check_choice
-from .canvas import PALETTE, Figure, pyplot, save_figure, wrapped
+from .canvas import PALETTE, Figure, pyplot, save_figure
+from .text import wrapped
 
 _SAVED_SCORES = (
     "mcc",

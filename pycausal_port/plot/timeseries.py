@@ -1,25 +1,29 @@
 """PCMCI's lag graph and lag functions."""
 
+from typing import Any
+
 import numpy as np
 
 from ..errors import InputError, check_choice
 from ..graphs.marks import ARROW, TAIL
 from ..timeseries.results import LaggedLinks
-from .canvas import BLUE, GREY, Figure, pyplot, wrapped
-from .drawing import Panel, Stroke, draw
+from .canvas import BLUE, GREY, Figure, pyplot
+from .drawing import Panel, draw
 from .graph import SIGNS, weighted
+from .strokes import Stroke
+from .text import wrapped
 
 _MOST_SERIES_IN_A_GRID = 30
 _LOOP = "\N{ANTICLOCKWISE OPEN CIRCLE ARROW}"
 _UNBROKEN = str.maketrans(" -", "\N{NO-BREAK SPACE}\N{MINUS SIGN}")
 
 
-def plot_lagged_links(links: LaggedLinks, kind: str = "graph") -> Figure:
+def plot_lagged_links(links: LaggedLinks, kind: str = "graph", **style: Any) -> Figure:
     check_choice("kind", kind, ("graph", "lags"))
-    return _lag_graph(links) if kind == "graph" else _lag_functions(links)
+    return _lag_graph(links, **style) if kind == "graph" else _lag_functions(links, **style)
 
 
-def _lag_graph(links: LaggedLinks) -> Figure:
+def _lag_graph(links: LaggedLinks, **style: Any) -> Figure:
     """An arrow per linked pair, marked with its lags, strongest first. A line has no direction.
 
     A series' memory, its links to itself, is written in its box.
@@ -42,8 +46,8 @@ def _lag_graph(links: LaggedLinks) -> Figure:
     key = [f"{_LOOP} own lags and strength"] * bool(memories)
     key += ["?\N{NO-BREAK SPACE}conflicting directions"] * bool(links.conflicts.any())
     title = "; ".join([f"{links.method}: links and their lags", *key])
-    names = tuple(f"{label} {memories.get(i, '')}".strip() for i, label in enumerate(links.labels))
-    return draw(names, [Panel(title, weighted(strokes, weights))], SIGNS if links.has_signs else {})
+    panel, legend = Panel(title, weighted(strokes, weights)), SIGNS if links.has_signs else {}
+    return draw(links.labels, [panel], legend, memories, **style)
 
 
 def _lag_functions(links: LaggedLinks) -> Figure:

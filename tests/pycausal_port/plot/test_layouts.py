@@ -1,0 +1,128 @@
+from itertools import combinations
+
+import numpy as np
+import pytest
+from matplotlib import pyplot
+from matplotlib.patches import FancyBboxPatch
+
+import pycausal_port as cp
+from pycausal_port.plot.canvas import render
+from pycausal_port.plot.clarity import crossings
+from pycausal_port.plot.text import wrapped
+
+CHAIN = cp.Graph.from_edges([("a", "b"), ("b", "c"), ("a", "--", "d")], labels="abcde")
+
+
+@pytest.fixture(autouse=True)
+def _close_figures():
+    yield
+    pyplot.close("all")
+
+
+def boxes_of(axes):
+    return [patch for patch in axes.patches if isinstance(patch, FancyBboxPatch)]
+
+
+def spots(axes):
+    return {text.get_text(): np.array(text.get_position()) for text in axes.texts}
+
+
+def test_crossings_are_counted_by_pair():
+    lines = np.array(
+        [[[0, 0], [1, 1.1]], [[0, 1], [1.1, 0]], [[0, 0.3], [1, 0.3]], [[3, 0], [3, 1]]]
+    )
+    assert [crossings(lines[:count]) for count in (1, 2, 3, 4)] == [0, 1, 3, 3]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_labels_fit_their_boxes_and_no_box_is_touched(seed):
+    rng = np.random.default_rng(seed)
+    count = int(rng.integers(1, 26))
+    words = ["Wohnungsgröße", "WWW", "sleep", "quality_of_life", "доход", "pre-test", "i"]
+    labels = [" ".join([*rng.choice(words, rng.integers(0, 4)), str(i)]) for i in range(count)]
+    arcs = np.triu(rng.random((count, count)) < 3 / count, 1)
+    graph = cp.Graph.from_matrix(1 * arcs, "from_to", labels)
+    tiers = [labels[: count // 2], labels[count // 2 + 1 :]] if seed % 3 == 0 else None
+    figure = graph.plot(layout=["layers", "clusters", None][seed % 3], tiers=tiers)
+    figure.canvas.draw()
+    (axes,) = figure.axes
+    boxes = [box.get_window_extent() for box in boxes_of(axes)]
+    texts = [text for text in axes.texts if not text.get_text().startswith("Tier")]
+    for box, text, label in zip(boxes, texts, labels, strict=True):
+        assert box.count_contains(text.get_window_extent().corners()) == 4
+        assert "".join(text.get_text().split()) == label.replace(" ", "")
+    assert not any(first.overlaps(second) for first, second in combinations(boxes, 2))
+    for line in axes.lines:
+        points = axes.transData.transform(line.get_xydata())
+        assert not any(box.padded(-2).count_contains(points) for box in boxes)
+
+
+def test_tiers_lie_in_their_order_even_against_the_edges():
+    at = spots(CHAIN.plot(tiers=[["e", "c"], ["b"], ["a"]]).axes[0])
+    assert min(at["e"][1], at["c"][1]) > at["b"][1] > at["a"][1]
+    assert {"Tier 1", "Tier 3"} <= at.keys()
+
+
+def test_closely_linked_variables_lie_together_in_one_colour():
+    rng, scale = np.random.default_rng(0), np.arange(20) % 4
+    chance = np.where(scale[:, None] == scale, 0.9, 0.05)
+    graph = cp.Graph.from_matrix(1 * np.triu(rng.random((20, 20)) < chance, 1), "from_to")
+    (axes,) = graph.plot().axes
+    assert (
+        len({(one, box.get_facecolor()) for one, box in zip(scale, boxes_of(axes), strict=True)})
+        == 4
+    )
+    assert len({box.get_facecolor() for box in boxes_of(axes)}) == 4
+    centres = np.array([*spots(axes).values()])
+    middles = np.array([centres[scale == one].mean(axis=0) for one in range(4)])
+    assert (np.linalg.norm(centres[:, None] - middles, axis=2).argmin(axis=1) == scale).all()
+
+
+def test_a_layout_does_not_depend_on_the_order_of_the_variables():
+    graph = cp.random_dag(14, 0.25, rng=1)
+    assert cp.graph_layout(graph) == cp.graph_layout(graph.subgraph(graph.labels[::-1]))
+
+
+def test_a_layout_can_be_reused_on_ones_own_axes():
+    layout, other = cp.graph_layout(CHAIN), cp.Graph.from_edges([("c", "a")], labels="abcde")
+    figure, (left, right) = pyplot.subplots(1, 2)
+    assert CHAIN.plot(ax=left, positions=layout) is other.plot(ax=right, positions=layout) is figure
+    for label, place in layout.items():
+        for at in spots(left), spots(right):
+            np.testing.assert_allclose(
+                at[label] - at["a"], np.subtract(place, layout["a"]), atol=0.01
+            )
+    assert len(pyplot.get_fignums()) == 1
+
+
+def test_positions_in_any_unit_names_and_colours():
+    pixels = {label: (300 * i, 200 * (i % 2)) for i, label in enumerate("abcde")}
+    style = {"groups": {"early": ["a", "b"]}, "colours": {"early": "red", "c": "blue"}}
+    figure = CHAIN.plot(positions=pixels, names={"a": "Age"}, **style)
+    at, fills = spots(figure.axes[0]), [box.get_facecolor()[:3] for box in boxes_of(figure.axes[0])]
+    assert at["Age"][0] < at["b"][0] < at["c"][0] and figure.get_figwidth() < 6
+    assert fills[0] == fills[1] and np.argmax(fills[0]) == 0 and np.argmax(fills[2]) == 2
+    assert [text.get_text() for text in figure.axes[0].get_legend().texts] == ["early"]
+
+
+@pytest.mark.parametrize(
+    ("cause", "style"),
+    [
+        ("no option 'color'", {"color": "red"}),
+        ("none for 'b'", {"positions": {"a": (0, 0)}}),
+        ("the same", {"positions": dict.fromkeys("abcde", (0, 0))}),
+        ("is no colour", {"colours": {"a": "reddish"}}),
+        ("'z'", {"groups": {"one": ["z"]}}),
+    ],
+)
+def test_bad_options_are_named(cause, style):
+    with pytest.raises(cp.InputError, match=cause):
+        CHAIN.plot(**style)
+
+
+@pytest.mark.filterwarnings("ignore:no installed font", "ignore:Glyph")
+def test_any_script_stays_text_in_svg():
+    labels = ["年齢", "العمر", "<b>&$x$"]
+    picture = render(cp.Graph.from_edges([labels[:2], labels[1:]]).plot(), "svg").decode()
+    assert all(f">{text}<" in picture for text in ["年齢", "العمر", "&lt;b&gt;&amp;$x$"])
+    assert wrapped("一二三四五六七八九十", 10) == "一二三四五\n六七八九十"

@@ -38,7 +38,7 @@ def families_for(texts: Iterable[str]) -> list[str]:
     """The usual font, and after it installed ones for the letters that it lacks."""
     families = list(rcParams["font.family"])
     lacking = {ord(letter) for text in texts for letter in text if not letter.isspace()}
-    lacking -= _letters(font_manager.findfont(font_manager.FontProperties(families)))
+    lacking -= _letters(font_manager.findfont(font_manager.FontProperties(family=families)))
     fonts = sorted(font_manager.fontManager.ttflist, key=lambda f: ("Sans" not in f.name, f.name))
     for font in fonts:
         is_plain = font.weight == 400 and font.style == "normal" and "Last Resort" not in font.name
@@ -72,7 +72,7 @@ def in_boxes(labels: Sequence[object]) -> list[str]:
 
 def half_size(text: str, families: list[str]) -> tuple[float, float]:
     """Of the box around a wrapped label, in inches."""
-    font, lines = font_manager.FontProperties(families, size=POINTS), text.split("\n")
+    font, lines = font_manager.FontProperties(family=families, size=POINTS), text.split("\n")
     plain = (line.replace(r"\$", "$") for line in lines)
     points = max(text_to_path.get_text_width_height_descent(one, font, False)[0] for one in plain)
     return max(points / 144 + _PADDING, _LEAST_HALF_WIDTH), len(lines) * _LINE_INCHES / 2 + 0.05

@@ -43,7 +43,7 @@ def test_a_link_at_lag_zero_has_its_direction_in_every_view():
 
 
 def test_the_picture_has_an_arrow_only_where_there_is_a_direction(monkeypatch):
-    monkeypatch.setattr(pictures, "draw", lambda labels, panels, legend: panels[0].strokes)
+    monkeypatch.setattr(pictures, "draw", lambda labels, panels, *rest: panels[0].strokes)
     strokes = cp.pcmci_plus(chain(), pc_alpha=1e-4).plot()
     assert [(one.source, one.target, one.marks, one.text) for one in strokes] == [
         (0, 1, (TAIL, ARROW), "1"),
@@ -60,7 +60,7 @@ def test_a_hidden_common_cause_shows_as_a_conflict(monkeypatch):
     assert "2 -- 3 at lag 0 (conflicting directions)" in repr(result)
     assert len(result.graph.edges) == 2
     assert (2, "<->", 3) in [link[:3] for link in result.graph.lagged]
-    monkeypatch.setattr(pictures, "draw", lambda labels, panels, legend: panels[0].strokes)
+    monkeypatch.setattr(pictures, "draw", lambda labels, panels, *rest: panels[0].strokes)
     assert ((ARROW, ARROW), "0?") in [(one.marks, one.text) for one in result.plot()]
 
 

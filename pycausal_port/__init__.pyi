@@ -48,6 +48,15 @@ from .environments.boss_env import boss_env as boss_env
 from .environments.fask import FaskResult as FaskResult
 from .environments.fask import fask as fask
 from .errors import InputError as InputError
+from .findings.assumptions import Concern as Concern
+from .findings.check import GraphCheck as GraphCheck
+from .findings.check import check_graph as check_graph
+from .findings.edges import edge_table as edge_table
+from .findings.effect import EffectResult as EffectResult
+from .findings.effect import effect as effect
+from .findings.independences import implied_independences as implied_independences
+from .findings.path import EdgePath as EdgePath
+from .findings.path import edge_path as edge_path
 from .graphs.dagitty import pcalg2dagitty as pcalg2dagitty
 from .graphs.distance import SkeletonRates as SkeletonRates
 from .graphs.distance import compare_graphs as compare_graphs

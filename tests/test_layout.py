@@ -19,7 +19,7 @@ LAYERS = [
     *("linalg", "incomplete"),
     *("rng", "table", "graphs", "simulate", "independence", "correlation", "constraint"),
     *("effects", "score", "environments", "invariance", "perturbation", "timeseries"),
-    *("plot", "io", "methods", "analysis", "study", "cli", "__main__"),
+    *("plot", "io", "methods", "analysis", "findings", "study", "cli", "__main__"),
 ]
 # The one-line methods that reach up, from inside their bodies.
 CONVENIENCES = {

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -12,16 +12,19 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 import pandas as pd
 
+from ..constraint.knowledge import Knowledge
 from ..constraint.progress import quietly
-from ..errors import InputError, check_count
+from ..errors import InputError, check_count, check_number
 from ..graphs.graph import Edge, Graph
-from ..graphs.marks import Kind
+from ..graphs.marks import CIRCLE, Kind
 from ..graphs.order import as_graph
 from ..labels import Label, Labels, positions
+from ..methods.registry import METHODS
 from ..parallel import check_workers, finished_tasks, map_tasks
 from ..result import Result
 from ..rng.stream import RRandom, Seed, as_seed
 from .analysis import Analysis
+from .consensus import consensus_of
 from .discover import analysis_of
 from .resampling import Resampler, resampler
 
@@ -36,7 +39,7 @@ _EDGES_SHOWN = 20
 _MARKS = 4
 _IN_DIGRAPH, _PER_PAIR = _MARKS**2, 2 * _MARKS**2
 
-Tally: TypeAlias = tuple[Counter[int], Counter[str]]
+Tally: TypeAlias = tuple[list[np.ndarray], Counter[str]]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -44,6 +47,7 @@ class BootstrapResult(Result):
     """The method's `result` and `graph` on all the data, and each edge's count over `repeats`.
 
     `failures` counts, by reason, the samples that could not be analysed. Shares leave them out.
+    `knowledge` holds the tiers and the forbidden and required edges that the method was given.
     """
 
     result: Any
@@ -51,7 +55,30 @@ class BootstrapResult(Result):
     counts: Counter[Edge]
     repeats: int
     failures: Counter[str]
+    knowledge: Knowledge
     _joined: np.ndarray
+    _samples: list[np.ndarray]
+
+    def graphs(self) -> Iterator[Graph]:
+        """The graph of each sample that could be analysed."""
+        for codes in self._samples:
+            marks = np.zeros(self.graph.marks.shape, np.int8)
+            marks.flat[codes // _PER_PAIR] = codes % _MARKS
+            kind: Kind = "pag" if (marks == CIRCLE).any() else self.graph.kind
+            if (codes % _PER_PAIR >= _IN_DIGRAPH).any():
+                kind = "digraph"
+            yield Graph(marks, self.graph.labels, kind, unobserved=self.graph.unobserved)
+
+    def consensus(self, least: float = 0.5) -> Graph:
+        """A valid graph of the pairs that a share `least` of the samples join.
+
+        An edge is directed as most of those samples direct it, unless that closes a cycle, and
+        as Meek's rules then require. The method's tiers and other knowledge hold. From PAGs it is
+        a PAG, and from time series the digraph of the edges with that share.
+        """
+        if not check_number("least", least, 0, 1):
+            raise InputError("least must be above 0")
+        return consensus_of(self.graphs(), self.graph, least, self.knowledge.forbidden)
 
     def share(self, edge: Edge) -> float:
         """The share of samples with this very edge."""
@@ -198,7 +225,11 @@ def bootstrap_of(
     tallies = _while_quick(run, batches) if workers is None and scheduler is None else []
     if rest := batches[len(tallies) :]:
         tallies += map_tasks(run, rest, workers=workers, scheduler=scheduler, progress="Bootstrap")
-    return _summed(result, graph, repeats, tallies)
+    known = {name: analysis.options.get(name) for name in ("tiers", "forbidden", "required")}
+    # A user's function may mean anything by these names.
+    is_ours = analysis.method.name in METHODS
+    knowledge = Knowledge.of(graph.labels, **known) if is_ours else Knowledge()
+    return _summed(result, graph, repeats, knowledge, tallies)
 
 
 def _over_all(graph: Graph, labels: Labels) -> Graph:
@@ -226,7 +257,7 @@ def _while_quick(run: Callable[[range], Tally], batches: list[range]) -> list[Ta
 
 
 def _run_batch(samples: Resampler, labels: Labels, seed: int, repeats: range) -> Tally:
-    """Counts of each pair's two marks, coded as one number, and of the reasons for failing."""
+    """For each sample, its pairs' two marks coded as one number; and the reasons for failing."""
     codes, failures = [], Counter[str]()
     for repeat in repeats:
         rng = np.random.default_rng([seed, repeat])
@@ -240,14 +271,16 @@ def _run_batch(samples: Resampler, labels: Labels, seed: int, repeats: range) ->
             continue
         pairs = np.flatnonzero(marks)
         both = (_MARKS * marks.T + marks).ravel()[pairs] + _IN_DIGRAPH * (graph.kind == "digraph")
-        codes += (_PER_PAIR * pairs + both).tolist()
-    return Counter(codes), failures
+        codes.append(_PER_PAIR * pairs + both)
+    return codes, failures
 
 
-def _summed(result: Any, graph: Graph, repeats: int, tallies: list[Tally]) -> BootstrapResult:
-    codes, failures = Counter[int](), Counter[str]()
+def _summed(
+    result: Any, graph: Graph, repeats: int, knowledge: Knowledge, tallies: list[Tally]
+) -> BootstrapResult:
+    samples, failures = [], Counter[str]()
     for found, failed in tallies:
-        codes.update(found)
+        samples += found
         failures.update(failed)
     if 2 * failures.total() > repeats:
         raise InputError(
@@ -256,7 +289,7 @@ def _summed(result: Any, graph: Graph, repeats: int, tallies: list[Tally]) -> Bo
             f"{failures.most_common(1)[0][0]}"
         )
     counts, joined = Counter[Edge](), np.zeros(graph.marks.shape, int)
-    for code, count in sorted(codes.items()):
+    for code, count in sorted(Counter(np.concatenate(samples).tolist()).items()):
         pair, marks = divmod(code, _PER_PAIR)
         a, b = divmod(pair, len(graph.labels))
         joined[a, b] += count
@@ -264,7 +297,7 @@ def _summed(result: Any, graph: Graph, repeats: int, tallies: list[Tally]) -> Bo
             for source, symbol, target in _edges_of_pair(marks):
                 ends = graph.labels[a], graph.labels[b]
                 counts[Edge(ends[source], symbol, ends[target])] += count
-    return BootstrapResult(result, graph, counts, repeats, failures, joined)
+    return BootstrapResult(result, graph, counts, repeats, failures, knowledge, joined, samples)
 
 
 @cache

@@ -111,8 +111,15 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     )
     add("--seed", type=int, default=0, help="for methods that draw, and the bootstrap")
 
+    add = parser.add_argument_group("findings").add_argument
+    both: dict[str, Any] = pair | {"metavar": ("X", "Y"), "default": []}
+    add("--effect", **both, help="the total effect of X on Y, with its interval; may be repeated")
+    add("--check", action="store_true", help="test the graph's fit and the method's assumptions")
+
     add = parser.add_argument_group("stability").add_argument
+    add("--path", action="store_true", help="show which edges last over the penalty or --alpha")
     add("--bootstrap", type=int, metavar="N", help="each edge's frequency in N resamples")
+    add("--consensus", action="store_true", help="print and save the resamples' consensus graph")
     add("--block-length", type=int, metavar="N", help="the steps in a block of a time series")
     add("--workers", type=int, metavar="N", help="default: one per core, for a long job")
     add("--scheduler", metavar="ADDRESS", help="run on this Dask scheduler")

@@ -53,9 +53,14 @@ def describe_data(data: Dataset) -> Iterator[str]:
 
 
 def describe(
-    analysis: Analysis, outcome: Any, rows_read: int, notes_told: int = 0
+    analysis: Analysis,
+    outcome: Any,
+    edges: pd.DataFrame,
+    rows_read: int,
+    notes_told: int = 0,
+    is_consensus: bool = False,
 ) -> Iterator[str]:
-    """`outcome` is the method's result, or its bootstrap."""
+    """`outcome` is the method's result, or its bootstrap, and `edges` its `edge_table`."""
     stability = outcome if isinstance(outcome, BootstrapResult) else None
     result, method = stability.result if stability else outcome, analysis.method
     rows = int(getattr(result, "n_rows", None) or len(analysis.data))
@@ -71,7 +76,9 @@ def describe(
     yield from told.findings()
     # The findings on a time series hold its edges, lag by lag.
     if stability or not method.in_time:
-        yield from _edges(result.graph, set(told.disputed), stability)
+        yield from _edges(
+            outcome.graph, edges, stability, "consensus" if is_consensus else "estimated"
+        )
     yield from told.notes()
     yield from map(with_flags, method.advice(result, analysis.options))
     if stability:
@@ -100,17 +107,20 @@ def _settings(analysis: Analysis, result: Any) -> str:
     return ", ".join(filter(None, [first, *(f"{name} {value}" for name, value in options.items())]))
 
 
-def _edges(graph: Graph, disputed: set[Edge], stability: BootstrapResult | None) -> Iterator[str]:
+def _edges(
+    graph: Graph, table: pd.DataFrame, stability: BootstrapResult | None, sort: str
+) -> Iterator[str]:
     count = len(graph.edges)
-    heading = f"{count:,} estimated edge{'s' * (count != 1)}"
+    heading = f"{count:,} {sort} edge{'s' * (count != 1)}"
     if stability:
         heading += f", and the shares of {stability.repeats:,} samples with this edge and with any"
     yield heading + (":" if count else "")
     words = _PAG_WORDS if graph.kind == "pag" else _WORDS
     width = max((len(str(edge)) for edge in graph.edges), default=0)
-    for edge in graph.edges:
+    evidence = table[["disputed", "sign", "strength"]].itertuples(index=False)
+    for edge, (is_disputed, sign, strength) in zip(graph.edges, evidence, strict=True):
         shares = _shares(stability, edge) if stability else ""
-        meaning = (_DISPUTED if edge in disputed else words[edge.symbol]).format(
+        meaning = (_DISPUTED if is_disputed else words[edge.symbol]).format(
             edge.source, edge.target
         )
         if stability and _is_unstable(stability, edge):
@@ -118,6 +128,8 @@ def _edges(graph: Graph, disputed: set[Edge], stability: BootstrapResult | None)
         if graph.weights is not None:
             weight = graph.weights[graph.index(edge.source), graph.index(edge.target)]
             meaning += f" (weight {weight:.3g})"
+        elif not np.isnan(strength):
+            meaning += f" (strength {strength:{'+' if sign else ''}.2f})"
         yield f"  {shares}{edge!s:<{width}}   {meaning}"
 
 

@@ -6,6 +6,7 @@ import threading
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -15,13 +16,15 @@ from ..analysis.agreement import agreement
 from ..analysis.analysis import Analysis
 from ..analysis.bootstrap import bootstrap_of
 from ..errors import InputError, check_choice, listing
-from ..io.graph_files import PICTURES, form_of, write_csv, write_graph
+from ..findings.edges import edge_table
+from ..io.graph_files import PICTURES, details_of, form_of, write_csv, write_graph
 from ..io.replaceable import check_replaceable
 from ..methods.record import Method
 from ..methods.registry import METHODS, for_target
 from ..methods.usual import usual_method
 from ..result import Result
 from ..table.dataset import Dataset
+from .discover_findings import Findings, check_questions, findings_of
 from .discover_input import load
 from .discover_report import (
     agreement_csv,
@@ -32,6 +35,7 @@ from .discover_report import (
 from .flags import FLAGS, METHOD_OPTIONS, given, with_flags
 
 _QUIET_SECONDS = 2
+_EVIDENCE = ("sign", "strength")
 _KNOWLEDGE = {"tiers", "forbidden", "required", "fixed_gaps", "fixed_edges"}
 
 
@@ -49,7 +53,7 @@ def _run(options: argparse.Namespace) -> None:
         data = load(options, any(method.in_time for method in methods))
     methods = methods or [usual_method(data, given(options, METHOD_OPTIONS) | dict(options.set))]
     heading = _say(describe_data(data))
-    outcomes, reports = {}, {}
+    outcomes, found, reports = {}, {}, {}
     for analysis in _analyses(methods, data, options):
         name = analysis.method.name
         if options.bootstrap is None:
@@ -58,15 +62,19 @@ def _run(options: argparse.Namespace) -> None:
         else:
             how = (options.block_length, options.seed, options.workers, options.scheduler)
             outcome = bootstrap_of(analysis, options.bootstrap, *how)
-        outcomes[name] = outcome
-        reports[name] = heading + _say(
-            ["", *describe(analysis, outcome, len(data), len(data.notes))]
-        )
+            if options.consensus:
+                outcome = replace(outcome, graph=outcome.consensus())
+        outcomes[name], edges = outcome, edge_table(analysis.data, outcome)
+        told = describe(analysis, outcome, edges, len(data), len(data.notes), options.consensus)
+        reports[name] = heading + _say(["", *told])
+        with _progress("Findings"):
+            found[name] = findings_of(analysis, outcome, edges, options)
+        reports[name] += _say(found[name].lines())
     if len(methods) > 1:
         _say(["", *describe_agreement(agreement(outcomes))])
     for path in options.out:
         with warnings.catch_warnings(record=True) as caught:
-            _say(f"Wrote {written}" for written in _save(path, outcomes, reports))
+            _say(f"Wrote {written}" for written in _save(path, outcomes, found, reports))
         for message in dict.fromkeys(str(warning.message) for warning in caught):
             print(f"pycausal-port: {message}", file=sys.stderr)
 
@@ -87,6 +95,8 @@ def _check_request(options: argparse.Namespace) -> None:
         check_replaceable(path)
     if options.bootstrap is None and given(options, ("block_length", "workers", "scheduler")):
         raise InputError("--block-length, --workers and --scheduler are for --bootstrap")
+    if options.bootstrap is None and options.consensus:
+        raise InputError("--consensus needs --bootstrap")
 
 
 def _analyses(methods: list[Method], data: Dataset, options: argparse.Namespace) -> list[Analysis]:
@@ -108,10 +118,14 @@ def _analyses(methods: list[Method], data: Dataset, options: argparse.Namespace)
         raise InputError(
             f"{' and '.join(method.name for method in methods)} cannot use the option {names}"
         )
+    for analysis in analyses:
+        check_questions(analysis, options)
     return analyses
 
 
-def _save(path: Path, outcomes: dict[str, Any], reports: dict[str, str]) -> Iterator[Path]:
+def _save(
+    path: Path, outcomes: dict[str, Any], found: dict[str, Findings], reports: dict[str, str]
+) -> Iterator[Path]:
     """Several methods share a picture or a CSV file, and otherwise get a file each."""
     form, several = form_of(path), len(outcomes) > 1
     if form in PICTURES:
@@ -129,6 +143,7 @@ def _save(path: Path, outcomes: dict[str, Any], reports: dict[str, str]) -> Iter
         for method, outcome in outcomes.items():
             own = path.with_stem(f"{path.stem}.{method}") if several else path
             details = outcome.edge_details() if isinstance(outcome, Result) else {}
+            details |= details_of(found[method].edges[["source", "symbol", "target", *_EVIDENCE]])
             write_graph(outcome, own, details=details, report=reports[method])
             yield own
 

@@ -2,6 +2,7 @@
 
 import argparse
 import re
+from collections.abc import Mapping
 from typing import Any
 
 # Left unset, these take the default of `read_table` or of the method.
@@ -27,12 +28,12 @@ def given(options: argparse.Namespace, names: tuple[str, ...]) -> dict[str, Any]
     return {name: value for name in names if (value := getattr(options, name)) is not None}
 
 
-def with_flags(message: str) -> str:
+def with_flags(message: str, flags: Mapping[str, str] = FLAGS) -> str:
     """The message with a flag for each option that it writes as `name` or name='value'."""
 
     def flag(match: re.Match[str]) -> str:
         quoted, name, value, truth = match.groups()
-        if (found := FLAGS.get(quoted or name)) is None:
+        if (found := flags.get(quoted or name)) is None:
             return match[0]
         if truth == "False":
             return found.replace("--", "--no-")

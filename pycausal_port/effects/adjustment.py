@@ -1,9 +1,7 @@
 """Finding the sets that meet the adjustment criterion.
 
 If any set does, the *canonical* one does: the possible ancestors of X and Y that are not forbidden.
-The minimal ones are the minimal separators of X and Y in the moral graph of those ancestors. They
-are listed by Takata's method: grow X's side one node at a time, or decide that the node is in the
-separator, so that every branch ends in a new set.
+The minimal ones are the minimal separators of X and Y once the first causal edges are gone.
 """
 
 import warnings
@@ -18,11 +16,11 @@ from ..graphs.enumeration import refuse_too_many
 from ..graphs.graph import Graph
 from ..graphs.hidden import with_hidden_variables
 from ..graphs.order import as_graph, require_pdag
-from ..graphs.reach import ANY_EDGE, COLLIDER, ENTER, FREE, TO_POSSIBLE_PARENTS, closure, reach
 from ..graphs.separation import disjoint_sets
 from ..graphs.validity import require_valid_pdag
 from ..labels import Labels, labels_where
 from .criterion import CausalPaths
+from .separators import minimal_separators
 
 
 def adjustment(
@@ -85,32 +83,7 @@ def _all_sets(paths: CausalPaths, allowed: list[int]) -> Iterator[list[int]]:
 
 
 def _minimal_sets(paths: CausalPaths, allowed: np.ndarray) -> Iterator[list[int]]:
-    marks, adjacency = paths.back_door_graph
-    ends = np.concatenate([paths.causes, paths.outcomes])
-    ancestors = closure(marks, adjacency, ends, TO_POSSIBLE_PARENTS)
-    open_passes = ancestors * np.uint8(FREE)
-
-    def search(sources: np.ndarray, stops: np.ndarray) -> np.ndarray:
-        """Go through the moral graph up to `stops`: passing a collider is one of its edges."""
-        passes = open_passes.copy()
-        passes[stops & ancestors] = ENTER | COLLIDER
-        return reach(marks, adjacency, sources, ANY_EDGE, passes, False)
-
-    nobody = np.zeros(len(marks), bool)
-    pending, found = [(nobody, nobody)], 0
-    while pending:
-        side, kept = pending.pop()
-        reached = search(paths.causes, allowed & ~side)
-        if reached[paths.outcomes].any():
-            continue
-        border = reached & allowed & ~side
-        separator = border & search(paths.outcomes, border)
-        if (kept & ~separator).any():
-            continue
-        side = search(paths.causes, separator) & ~separator
-        kept = kept.copy()
-        for node in (separator & ~kept).nonzero()[0]:
-            pending.append((side.copy(), kept.copy()))
-            pending[-1][0][node] = kept[node] = True
-        refuse_too_many(found := found + 1, "minimal sets", "use set_type='canonical'")
-        yield separator.nonzero()[0].tolist()
+    sets = minimal_separators(*paths.back_door_graph, paths.causes, paths.outcomes, allowed)
+    for found, nodes in enumerate(sets, 1):
+        refuse_too_many(found, "minimal sets", "use set_type='canonical'")
+        yield nodes

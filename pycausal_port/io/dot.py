@@ -11,7 +11,15 @@ from ..graphs.edges import SYMBOLS, Edge, Link
 from ..graphs.graph import Graph
 from ..graphs.marks import ARROW, CIRCLE, TAIL
 from .dot_syntax import DAGITTY_HEADINGS, Arrow, Document, parse
-from .links import Nodes, by_name, graph_from_nodes, link_with_marks, nodes_and_links
+from .links import (
+    Details,
+    Nodes,
+    by_name,
+    details_at,
+    graph_from_nodes,
+    link_with_marks,
+    nodes_and_links,
+)
 
 _SHAPES = {TAIL: "none", ARROW: "normal", CIRCLE: "odot"}
 _MARK_OF_SHAPE = {shape: mark for mark, shape in _SHAPES.items()}
@@ -19,7 +27,7 @@ _MARK_OF_END = {"-": TAIL, "<": ARROW, ">": ARROW, "@": CIRCLE}
 _LATENT = {"latent", "l", "unobserved", "u"}
 
 
-def to_dot(graph: Graph, disputed: Collection[Edge] = ()) -> str:
+def to_dot(graph: Graph, disputed: Collection[Edge] = (), details: Details | None = None) -> str:
     """The weights are called `value`, since Graphviz reads `weight` as a hint for the layout."""
     nodes, links = nodes_and_links(graph)
     lines = [f"kind={_quoted(graph.kind)}"]
@@ -28,6 +36,7 @@ def to_dot(graph: Graph, disputed: Collection[Edge] = ()) -> str:
         lines.append(_quoted(label) + _listed(facts | look))
     for link in links:
         source, target, facts = _quoted(link.source), _quoted(link.target), _dot_facts(link)
+        facts = details_at(link, details) | facts
         if link.edge in disputed:
             facts |= {"style": "dashed", "xlabel": "disputed"}
         lines.append(f"{source} -> {target}{_listed(facts)}")
@@ -141,7 +150,8 @@ def _plain(label: str, node: str) -> str:
 
 def _listed(facts: Mapping[str, Any]) -> str:
     listed = ", ".join(
-        f"{key}={value if key in ('dir', 'arrowtail', 'arrowhead', 'style') else _quoted(value)}"
+        f"{key if key.isidentifier() else _quoted(key)}="
+        f"{value if key in ('dir', 'arrowtail', 'arrowhead', 'style') else _quoted(value)}"
         for key, value in facts.items()
     )
     return f" [{listed}]" if facts else ""

@@ -1,13 +1,16 @@
 """Writing and reading a graph in the form that a file's extension names."""
 
+from __future__ import annotations
+
 import csv
 import os
 import warnings
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..atomic import write_atomically
+from ..data import is_frame
 from ..errors import InputError, check_choice, listing
 from ..graphs.graph import Edge, Graph
 from ..graphs.order import as_graph
@@ -15,9 +18,12 @@ from .dot import from_dot, to_dagitty, to_dot
 from .edge_list import from_csv, to_csv
 from .graph_json import from_json, to_json
 from .graphml import from_graphml, to_graphml
-from .links import links_of
+from .links import Details, links_of
 from .replaceable import check_replaceable
 from .text import read_text
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 PICTURES = (".png", ".svg", ".pdf")
 WRITTEN = (".json", ".csv", ".dot", ".gv", ".graphml", ".dagitty")
@@ -33,36 +39,49 @@ def write_graph(
     graph: Any,
     path: str | os.PathLike[str],
     *,
-    details: Mapping[str, Mapping[Edge, Any]] | None = None,
+    details: Details | pd.DataFrame | None = None,
     report: str | None = None,
 ) -> None:
     """Save a graph or a result as .json, .csv, .dot, .graphml, .dagitty, .png, .svg or .pdf.
 
-    A picture of a result is its `plot`. JSON and CSV also take `details`, named values for each
-    edge, and JSON takes a `report` in words. Every form marks a result's `disputed` edges.
-    An old file is replaced only if it is of that kind.
+    A picture of a result is its `plot`. JSON, CSV, DOT and GraphML also take `details`: an
+    `edge_table`, or named values for each edge. JSON takes a `report` in words. Every form marks a
+    result's `disputed` edges. An old file is replaced only if it is of that kind.
     """
     path, plain = Path(path), as_graph(graph)
     form, disputed = form_of(path), set(getattr(graph, "disputed", ()))
     check_replaceable(path)
+    named = details_of(details) if is_frame(details) else dict(details or {})
     if disputed:
-        details = {
-            **(details or {}),
-            "disputed": {link.edge: link.edge in disputed for link in links_of(plain)},
-        }
+        named["disputed"] = {link.edge: link.edge in disputed for link in links_of(plain)}
     if form in PICTURES:
         from ..plot.canvas import save_figure
 
         save_figure(graph.plot(), path)
     elif form == ".json":
-        write_atomically(path, to_json(plain, details or {}, report))
+        write_atomically(path, to_json(plain, named, report))
     elif form == ".csv":
-        write_csv(path, to_csv(plain, details or {}))
+        write_csv(path, to_csv(plain, named))
     elif form == ".graphml":
-        write_atomically(path, to_graphml(plain, disputed))
+        write_atomically(path, to_graphml(plain, disputed, named))
+    elif form == ".dagitty":
+        write_atomically(path, to_dagitty(plain, disputed))
     else:
-        write_atomically(path, (to_dagitty if form == ".dagitty" else to_dot)(plain, disputed))
+        write_atomically(path, to_dot(plain, disputed, named))
     _warn_of_false_causes(plain, disputed, path)
+
+
+def details_of(table: Any) -> dict[str, Any]:
+    """The further columns of a table of edges, without their empty cells."""
+    if absent := [name for name in Edge._fields if name not in table]:
+        raise InputError(f"details: a table of edges needs the column {listing(absent)}")
+    edges = [Edge(*row) for row in table[list(Edge._fields)].itertuples(index=False)]
+    details = {}
+    for name in table.columns.drop([*Edge._fields, "disputed"], errors="ignore"):
+        cells = zip(edges, table[name].tolist(), table[name].notna(), strict=True)
+        if known := {edge: cell for edge, cell, is_known in cells if is_known and cell != ""}:
+            details[str(name)] = known
+    return details
 
 
 def _warn_of_false_causes(graph: Graph, disputed: Collection[Edge], path: Path) -> None:

@@ -9,19 +9,21 @@ from ..errors import InputError, check_choice, listing
 from ..graphs.edges import SYMBOLS, Edge, Link
 from ..graphs.graph import Graph
 from ..graphs.marks import ARROW, CIRCLE, TAIL
-from .links import Nodes, by_name, graph_from_nodes, link_with_marks
+from .links import Details, Nodes, by_name, graph_from_nodes, link_with_marks
 
 _YED_MARKS = {"none": TAIL, "transparent_circle": CIRCLE, "circle": CIRCLE}
 
 
-def to_graphml(graph: Graph, disputed: Collection[Edge] = ()) -> bytes:
+def to_graphml(
+    graph: Graph, disputed: Collection[Edge] = (), details: Details | None = None
+) -> bytes:
     import networkx as nx
 
     from .networkx import network_of
 
     if odd := [one for one in graph.labels if re.search(r"[\0-\x08\x0b\x0c\x0e-\x1f]", str(one))]:
         raise InputError(f"GraphML cannot hold a control character, as in {listing(odd)}")
-    content, network = io.BytesIO(), network_of(graph, disputed)
+    content, network = io.BytesIO(), network_of(graph, disputed, details)
     # Parallel edges are numbered pair by pair, but an id must be unique in the file.
     for number, (*_, facts) in enumerate(network.edges(data=True) if graph.lagged else ()):
         facts["number"] = f"e{number}"

@@ -8,11 +8,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
 
 from ..errors import InputError, listing
-from ..graphs.edges import SYMBOL_OF, SYMMETRIC, Link
+from ..graphs.edges import SYMBOL_OF, SYMMETRIC, Edge, Link
 from ..graphs.graph import Graph
 from ..graphs.marks import KINDS
 from ..labels import Label
 
+Details: TypeAlias = Mapping[str, Mapping[Edge, Any]]
 Nodes: TypeAlias = dict[Label, dict[str, Any]]
 
 # A graph's marks take a byte for each pair.
@@ -83,6 +84,19 @@ def _number(value: Any) -> Any:
         return number if math.isfinite(number := float(value)) else None
     except (TypeError, ValueError, OverflowError):
         return None
+
+
+def details_at(link: Link, details: Details | None) -> dict[str, Any]:
+    """Those for this link, which may be the mirror image of a symmetric edge."""
+    mirrored = (
+        Edge(link.target, link.symbol, link.source) if link.symbol in SYMMETRIC else link.edge
+    )
+    found = {
+        name: values.get(link.edge, values.get(mirrored))
+        for name, values in (details or {}).items()
+        if name != "disputed"
+    }
+    return {name: value for name, value in found.items() if value is not None}
 
 
 def nodes_and_links(graph: Graph, both_ways: bool = False) -> tuple[Nodes, list[Link]]:

@@ -8,7 +8,7 @@ import networkx as nx
 from ..errors import InputError
 from ..graphs.edges import Edge, Link
 from ..graphs.graph import Graph
-from .links import Nodes, by_name, graph_from_nodes, nodes_and_links
+from .links import Details, Nodes, by_name, details_at, graph_from_nodes, nodes_and_links
 
 
 def to_networkx(graph: Graph) -> nx.DiGraph:
@@ -16,13 +16,16 @@ def to_networkx(graph: Graph) -> nx.DiGraph:
     return network_of(replace(graph, lagged=()))
 
 
-def network_of(graph: Graph, disputed: Collection[Edge] = ()) -> nx.DiGraph:
+def network_of(
+    graph: Graph, disputed: Collection[Edge] = (), details: Details | None = None
+) -> nx.DiGraph:
     """With an edge for each lag, if the graph has lags."""
     nodes, links = nodes_and_links(graph, both_ways=True)
     network = (nx.MultiDiGraph if graph.lagged else nx.DiGraph)(kind=graph.kind)
     network.add_nodes_from(nodes.items())
     for link in links:
-        facts = {"symbol": link.symbol, "weight": link.weight, "lag": link.lag}
+        facts = details_at(link, details)
+        facts |= {"symbol": link.symbol, "weight": link.weight, "lag": link.lag}
         facts["disputed"] = link.edge in disputed or None
         known = {name: value for name, value in facts.items() if value is not None}
         network.add_edge(link.source, link.target, **known)

@@ -82,7 +82,7 @@ def test_a_link_and_its_direction_are_shown_apart(data):
     assert [text.get_text() for text in axes.texts][4:] == ["40%", "41%", "100%"]
     assert len(axes.patches) == 4  # The boxes, and no arrowhead.
     analysis = Analysis.of(find_method(wavering), interpret(data), {})
-    printed = "\n".join(describe(analysis, found, 300))
+    printed = "\n".join(describe(analysis, found, cp.edge_table(analysis.data, found), 300))
     assert "causes" not in printed and "direction: 41% a -> b, 40% b -> a" in printed
 
 

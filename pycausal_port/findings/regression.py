@@ -1,0 +1,269 @@
+"""An average effect by regression: the mean over the rows of what the fit predicts as x changes.
+
+With straight lines that is x's slope, and its error is HC3. The fit also gets the curves in the
+adjusted variables, and their interactions with x, that clearly improve it. A yes/no outcome gets a
+logistic fit. Errors come from each row's influence, so they hold when the noise is uneven.
+"""
+
+import math
+import warnings
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from ..errors import InputError, listing
+from ..independence.imputation import Imputer
+from ..labels import Label
+from .variables import Variables, basis, curves, indicators
+
+_COPIES = 20
+_SPARE_ROWS, _ROWS_PER_TERM = 3, 10
+# A further block of terms must be this unlikely under chance, among those tried.
+_CLEARLY = 0.005
+
+
+class Fit(NamedTuple):
+    """An estimate and its standard error for each contrast, and what a reader should be told."""
+
+    estimates: np.ndarray
+    errors: np.ndarray
+    dof: float
+    rows: int
+    notes: tuple[str, ...] = ()
+
+
+class Regressions:
+    """Fits of y on x. There is a contrast for each value of x but the first, and each outcome."""
+
+    def __init__(self, variables: Variables, x: Label, y: Label) -> None:
+        self.variables, self.x, self.y = variables, x, y
+        for label in x, y:
+            if len(variables.levels(label)) < 2:
+                raise InputError(f"data: column {label!r} is constant, so it shows no effect")
+            variables.terms(label)
+        levels = variables.levels(y)
+        self.outcomes = [None] if variables.is_number(y) else list(levels[len(levels) == 2 :])
+        self.treatments = [None] if variables.is_number(x) else list(variables.levels(x)[1:])
+
+    @cached_property
+    def contrasts(self) -> list[tuple[str, str]]:
+        """In words, each change of x and what it changes."""
+        name, x, y = self.variables.name_of, self.x, self.y
+        first = name(x, self.variables.levels(x)[0])
+        return [
+            (
+                f"one unit more of {x}"
+                if to is None
+                else f"{x} = {name(x, to)} instead of {first}",
+                str(y) if level is None else f"the probability of {y} = {name(y, level)}",
+            )
+            for level in self.outcomes
+            for to in self.treatments
+        ]
+
+    def fit(self, adjusted: Sequence[Label], between: Sequence[Label]) -> Fit:
+        """From the complete rows, unless the gaps are such that those would mislead."""
+        variables, used = self.variables, [self.x, self.y, *adjusted]
+        rows, spared = variables.rows(used, between), variables.spares(between)
+        notes = []
+        if not spared.all():
+            notes.append(f"{(~spared).sum():,} rows that perturb {listing(between)} are left out.")
+        lost = int((spared & ~rows).sum())
+        if lost and spared.all() and self._gaps_mislead(used):
+            fit = _pooled([self._on(table, adjusted) for table in self._copies])
+            notes.append(
+                f"The gaps in {lost:,} rows depend on other values, so they were filled "
+                f"{_COPIES} times and the fits pooled."
+            )
+        else:
+            fit = self._on(variables.values[rows], adjusted)
+            notes += [f"{lost:,} rows with gaps are left out."] * bool(lost)
+        return fit._replace(notes=(*notes, *fit.notes))
+
+    def _gaps_mislead(self, used: list[Label]) -> bool:
+        """Gaps that depend only on the regressors select rows without bending the fit."""
+        places = [self.variables.place[label] for label in used]
+        harmless = {places[0], *places[2:]}
+        return any(self._drivers.get(place, harmless) - harmless for place in places)
+
+    @cached_property
+    def _drivers(self) -> dict[int, frozenset[int]]:
+        can_fill = all(len(self.variables.levels(one)) > 1 for one in self.variables.place)
+        return self._imputer.drivers() if can_fill else {}
+
+    @cached_property
+    def _imputer(self) -> Imputer:
+        return Imputer(self.variables.data)
+
+    @cached_property
+    def _copies(self) -> list[np.ndarray]:
+        data = self.variables.data
+        gappy = np.flatnonzero(data.cells.gaps.any(axis=0)).tolist()
+        return list(self._imputer.copies(_COPIES, gappy, data.coarse))
+
+    def _on(self, table: np.ndarray, adjusted: Sequence[Label]) -> Fit:
+        variables = self.variables
+        x, y = (table[:, variables.place[label]] for label in (self.x, self.y))
+        columns = {label: table[:, variables.place[label]] for label in adjusted}
+        blocks = {}
+        for label, column in columns.items():
+            variables.terms(label)  # It refuses a column of names.
+            is_line = variables.is_number(label) and len(column)
+            terms = column[:, None] - column.mean() if is_line else indicators(column)
+            blocks[label] = basis(terms)
+        known = basis(
+            np.hstack([np.full((len(x), 1), 1 / math.sqrt(len(x) or 1)), *blocks.values()])
+        )
+        if len(x) < known.shape[1] + len(self.treatments) + _SPARE_ROWS:
+            raise InputError(
+                f"only {len(x)} rows are complete in {listing([self.x, self.y, *adjusted])}, "
+                "which is too few for the fit"
+            )
+        unit = (x.std() or 1) if self.treatments == [None] else 1
+        own = np.column_stack(
+            [(x - x.mean()) / unit if to is None else 1.0 * (x == to) for to in self.treatments]
+        )
+        if basis(own, known).shape[1] < own.shape[1]:
+            raise InputError(
+                f"in the complete rows, {self.x!r} does not take all its values at any fixed "
+                f"{listing(adjusted) or 'point'}, so its effect cannot be told apart"
+            )
+        bends = {one: curves(columns[one]) for one in adjusted if variables.is_number(one)}
+        estimates, errors, notes, dof = [], [], list[str](), math.inf
+        for level in self.outcomes:
+            outcome = y - y.mean() if level is None else 1.0 * (y == level)
+            design = _Design(own, known, is_slope=self.treatments == [None])
+            notes += design.improve(outcome, bends, blocks, self.x)
+            for estimate, error in design.effects(outcome, is_risk=level is not None):
+                estimates.append(estimate / unit)
+                errors.append(error / unit)
+            dof = min(dof, len(x) - design.matrix(own).shape[1])
+            if design.is_slope and level is None and design.is_bent(outcome, curves(x)):
+                notes.append(f"The effect is not a straight line in {self.x}; this is its trend.")
+        return Fit(np.array(estimates), np.array(errors), dof, len(x), tuple(dict.fromkeys(notes)))
+
+
+class _Design:
+    """The terms of x, those of the adjusted variables, and those that `modify` x's effect."""
+
+    def __init__(self, own: np.ndarray, known: np.ndarray, is_slope: bool) -> None:
+        self.own, self.known, self.is_slope = own, known, is_slope
+        self.modifiers = np.ones((len(own), 1))
+
+    def matrix(self, own: np.ndarray) -> np.ndarray:
+        return np.hstack([_products(own, self.modifiers), self.known * math.sqrt(len(own))])
+
+    def improve(
+        self,
+        outcome: np.ndarray,
+        bends: dict[Label, np.ndarray],
+        blocks: dict[Label, np.ndarray],
+        x: Label,
+    ) -> Iterator[str]:
+        """Add the best block of terms, for as long as one is clearly needed."""
+        offers = {(label, True): terms for label, terms in bends.items()}
+        offers |= {(label, False): _products(self.own, terms) for label, terms in blocks.items()}
+        needed = math.log(_CLEARLY / max(len(offers), 1))
+        while offers:
+            fitted = basis(self.matrix(self.own))
+            chances = {
+                # An interaction that loses a term has a group in which x does not vary.
+                key: _log_chance(outcome, fitted, terms, whole=not key[1])
+                for key, terms in offers.items()
+            }
+            label, is_curve = best = min(chances, key=chances.__getitem__)
+            if chances[best] > needed:
+                return
+            terms = offers.pop(best)
+            if is_curve:
+                self.known = np.hstack([self.known, basis(terms, self.known)])
+                yield f"The fit allows for a curve in {label}."
+            else:
+                scaled = blocks[label] * math.sqrt(len(outcome))
+                self.modifiers = np.hstack([self.modifiers, scaled])
+                yield f"The effect of {x} varies with {label}; this is its average over the rows."
+
+    def is_bent(self, outcome: np.ndarray, terms: np.ndarray) -> bool:
+        return _log_chance(outcome, basis(self.matrix(self.own)), terms) < math.log(_CLEARLY / 5)
+
+    def effects(self, outcome: np.ndarray, is_risk: bool) -> Iterator[tuple[float, float]]:
+        from scipy.special import expit
+
+        matrix, count = self.matrix(self.own), len(outcome)
+        slopes = _logistic(outcome, matrix) if is_risk else None
+        is_logistic = slopes is not None
+        if slopes is None:
+            from statsmodels.regression.linear_model import OLS
+
+            slopes = OLS(outcome, matrix).fit().params
+
+        def predicted(terms: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+            """The mean, and its derivative by the linear predictor."""
+            mean = expit(terms @ slopes) if is_logistic else terms @ slopes
+            return mean, mean * (1 - mean) if is_logistic else np.ones(count)
+
+        mean, weights = predicted(matrix)
+        reach = matrix @ np.linalg.pinv((matrix.T * weights) @ matrix, hermitian=True)
+        leverage = np.einsum("ij,ij->i", reach, matrix) * weights
+        residuals = (outcome - mean) / np.maximum(1 - leverage, 1e-6)
+        before = self.matrix(np.zeros_like(self.own))
+        for unit in np.eye(self.own.shape[1]):
+            after = self.matrix(np.tile(unit, (count, 1)))
+            if self.is_slope:
+                steep = (after - before) @ slopes
+                changes = weights * steep
+                gradient = weights @ (after - before) + is_logistic * (
+                    (changes * (1 - 2 * mean)) @ matrix
+                )
+            else:
+                (high, rise), (low, fall) = predicted(after), predicted(before)
+                changes, gradient = high - low, rise @ after - fall @ before
+            influence = changes - changes.mean() + (reach @ gradient) * residuals
+            yield float(changes.mean()), float(np.linalg.norm(influence)) / count
+
+
+def _products(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    return (first[:, :, None] * second[:, None]).reshape(len(first), -1)
+
+
+def _log_chance(
+    outcome: np.ndarray, fitted: np.ndarray, terms: np.ndarray, whole: bool = False
+) -> float:
+    """The log of the p-value of the F test for further terms, or 0 if there is no room for them."""
+    from scipy.special import fdtrc
+
+    if len(outcome) < _ROWS_PER_TERM * (fitted.shape[1] + terms.shape[1]):
+        return 0.0
+    added, left = basis(terms, fitted), outcome - fitted @ (fitted.T @ outcome)
+    count, total = added.shape[1], left @ left
+    if not count or (whole and count < terms.shape[1]) or total <= 1e-20 * (outcome @ outcome):
+        return 0.0
+    gain, dof = np.sum((added.T @ left) ** 2), len(outcome) - fitted.shape[1] - count
+    statistic = gain / count / (max(total - gain, 1e-12 * total) / dof)
+    # Beyond the range of floats, the statistic still tells which is best.
+    return math.log(chance) if (chance := fdtrc(count, dof, statistic)) else -1e3 - statistic
+
+
+def _logistic(outcome: np.ndarray, matrix: np.ndarray) -> np.ndarray | None:
+    """The slopes, or None if a group has one outcome only. The risks are then fitted by lines."""
+    from statsmodels.discrete.discrete_model import Logit
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        try:
+            fit = Logit(outcome, matrix, check_rank=False).fit(disp=False, maxiter=20)
+        except np.linalg.LinAlgError:
+            return None
+    return np.asarray(fit.params) if fit.mle_retvals["converged"] else None
+
+
+def _pooled(fits: list[Fit]) -> Fit:
+    """Rubin's rules."""
+    estimates = np.array([fit.estimates for fit in fits])
+    between = (1 + 1 / len(fits)) * estimates.var(axis=0, ddof=1)
+    total = np.mean([fit.errors**2 for fit in fits], axis=0) + between
+    share = float(np.max(between / np.maximum(total, 1e-300)))
+    dof = 1 / (share**2 / (len(fits) - 1) + 1 / fits[0].dof)
+    return fits[0]._replace(estimates=estimates.mean(axis=0), errors=np.sqrt(total), dof=dof)

@@ -182,8 +182,7 @@ def run_pc(
         )
         triples, sets = unshielded_triples(search.adjacent), search.sepsets
         if temporal:
-            # tpc reports the skeleton's own sets, which the votes would change.
-            triples, sets = open_triples(triples, knowledge), sets.copy()
+            triples = open_triples(triples, knowledge)
         ambiguous = inseparable = np.zeros(len(triples), bool)
         votes = None
         if conservative or maj_rule:
@@ -203,7 +202,7 @@ def run_pc(
         disputes = disputed_edges(ci_test, search, knowledge, alpha, triples[inseparable], m_max)
 
         decided, undecided = triples[~ambiguous], triples[ambiguous]
-        collides = ~sets.holds(*decided.T)
+        collides = ~(votes.inside[~ambiguous] if votes else sets.holds(*decided.T))
         known, colliders = undirected_marks(search.adjacent), decided[collides]
         if knowledge.forbidden is not None:
             colliders = impose_directions(known, knowledge.forbidden, colliders)

@@ -32,13 +32,14 @@ _OWN_SHARE = 0.3
 
 
 class Votes(NamedTuple):
-    """By triple: whether it is `ambiguous`, and whether any set separated its ends.
+    """By triple: whether it is `ambiguous`, its middle is voted `inside`, and any set separates.
 
     `lean` runs from -1, for many sets that all hold the middle, to 1 for many of which none does.
     `spared` marks the triples that only their recorded set kept from being colliders.
     """
 
     ambiguous: np.ndarray
+    inside: np.ndarray
     separable: np.ndarray
     lean: np.ndarray
     spared: np.ndarray
@@ -75,7 +76,7 @@ def vote_on_triples(
     A 2 in `version_unf` means, in its first place, that a triple which no set separates is
     ambiguous, and in its second, that the skeleton's own set has a vote. With `trust_recorded`,
     that set decides where no other separates. With `temporal`, each end offers only its neighbours
-    up to its own tier, and has no vote if there are none.
+    up to its own tier, and has no vote if there are none; the sets then stay as they are.
     """
     triples = np.array(triples, np.int64).reshape(-1, 3)
     limits = check_limit("vote_max", vote_max), tier, temporal, check_cores(num_cores)
@@ -89,6 +90,15 @@ def vote_on_triples(
         inside, outside = 2 * with_middle > total, (2 * with_middle < total) | (total == 0)
     else:
         inside, outside = (with_middle == total) & (total > 0), with_middle == 0
+    if not temporal:
+        _match_sets(sepsets, triples, inside, outside)
+    ambiguous = ~(inside | outside) | (~separable & (version_unf[0] == 2))
+    return Votes(ambiguous, inside, separable, lean, spared & ~ambiguous, impossible)
+
+
+def _match_sets(
+    sepsets: Sepsets, triples: np.ndarray, inside: np.ndarray, outside: np.ndarray
+) -> None:
     sets: dict[tuple[int, int], list[int]] = {}
     for (a, b, c), add, remove in zip(triples.tolist(), inside, outside, strict=True):
         for pair in (a, c), (c, a):
@@ -100,8 +110,6 @@ def vote_on_triples(
                 members.remove(b)
     for pair, members in sets.items():
         sepsets.put(*pair, members)
-    ambiguous = ~(inside | outside) | (~separable & (version_unf[0] == 2))
-    return Votes(ambiguous, separable, lean, spared & ~ambiguous, impossible)
 
 
 def separate_gaps(

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..compiled import kernel
-from ..linalg import DEPENDENT, extend_inverse_root
+from ..linalg import DEPENDENT, dot, extend_inverse_root
 from .contingency import renumber
 
 # A cell needs more rows than its numbers and these, or it takes the covariance of all rows.
@@ -72,13 +72,29 @@ def moments_of(
 ) -> np.ndarray:
     """By cell, the lower triangle of the cross-products of the numbers and a last column of 1."""
     size = len(numbers)
-    moments, point = np.zeros((count, size + 1, size + 1)), np.ones(size + 1)
+    moments = np.zeros((count, size + 1, size + 1))
+    # Sorted by cell, each sum is a dot product of two stretches of memory.
+    ends, place = np.zeros(count + 1, np.int64), np.empty(len(rows), np.uint64)
     for i in range(len(rows)):
-        for j in range(size):
-            point[j] = columns.values[numbers[j], rows[i]]
-        for j in range(size + 1):
-            for k in range(j + 1):
-                moments[cell[i], j, k] += point[j] * point[k]
+        place[i] = ends[np.uint64(cell[i] + 1)]
+        ends[np.uint64(cell[i] + 1)] += 1
+    for c in range(count):
+        moments[c, size, size] = ends[c + 1]
+        ends[c + 1] += ends[c]
+    block = np.empty((size + 1, len(rows)))
+    for i in range(len(rows)):
+        place[i] += np.uint64(ends[np.uint64(cell[i])])
+        block[size, i] = 1.0
+    for j in range(size):
+        values = columns.values[numbers[j]]
+        for i in range(len(rows)):
+            block[j, place[i]] = values[np.uint64(rows[i])]
+    for c in range(count):
+        for k in range(size):
+            for j in range(k, size + 1):
+                moments[c, j, k] = dot(
+                    block[j, ends[c] : ends[c + 1]], block[k, ends[c] : ends[c + 1]]
+                )
     return moments
 
 

@@ -86,7 +86,7 @@ class MixCITest(CITest):
         return p
 
     def scanner(self) -> Scanner:
-        return Scanner(scan_with(_p_value), self._data, 2000 + 15 * self._data.columns[0].shape[1])
+        return Scanner(scan_with(_p_value), self._data, 2000 + 5 * self._data.columns[0].shape[1])
 
     def degrees_of_freedom(self, x: int, y: int, given: Sequence[int]) -> float:
         return degrees_of_freedom(self._data.columns.levels, x, y, given)
@@ -134,13 +134,15 @@ def mixed_columns(data: Dataset) -> tuple[MixedColumns, np.ndarray]:
             named = listing(labels_where(data.labels, wrong))
             raise InputError(f"data: column {named} {fault}; leave it out")
     levels, origins = np.zeros(len(values), np.int64), np.zeros(len(values))
+    gaps, dtypes = np.isnan(values), data.frame.dtypes.tolist()
     for v, variable in enumerate(data.variables):
         if variable.is_numeric:
-            centre, scale = np.nanmean(values[v]), np.nanstd(values[v])
+            seen = values[v, ~gaps[v]]
+            centre, scale = seen.mean(), seen.std()
             values[v], origins[v] = (values[v] - centre) / scale, -centre / scale
         else:
-            levels[v] = len(getattr(data.frame.dtypes.iloc[v], "categories", ())) or high[v] + 1
-    return MixedColumns(values, levels, np.isnan(values).any(axis=1)), origins
+            levels[v] = len(getattr(dtypes[v], "categories", ())) or high[v] + 1
+    return MixedColumns(values, levels, gaps.any(axis=1)), origins
 
 
 def degrees_of_freedom(levels: np.ndarray, x: int, y: int, given: Sequence[int]) -> float:

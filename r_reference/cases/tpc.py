@@ -96,3 +96,9 @@ def _parallel_pc(search: str, way: str, draw: Draw) -> dict[str, Any]:
 for _name in "skeleton", "pc", "fci", "rfci":
     for _way in "stable", "parallel":
         random_cases(f"{_name}_{_way}", shipped=3)(partial(_parallel_pc, _name, _way))
+
+
+@pinned_cases
+def statistics_of_one_item() -> Iterator[Case]:
+    oracle = {"suffStat": {"g": graph_nel(np.eye(3, k=1) != 0)}, "indepTest": RFunction("dsepTest")}
+    yield Case("pc_parallel", oracle | {"alpha": 0.5, "p": 3, "num.cores": 2}, name="one-statistic")

@@ -61,3 +61,7 @@ repairs[["parallel-pc-fixed-pairs"]] <- function(run, arguments) {
   sparing <- function(original) function(...) original(..., fixedEdges = arguments$fixedEdges)
   mend("skeleton_stable", mend("skeleton_parallel", with_mended("pdsep", sparing, run(arguments))))
 }
+
+repairs[["parallel-pc-printing"]] <- mending("skeleton_parallel", function(original) {
+  calling(original, cat = function(...) NULL)
+}, "ParallelPC")

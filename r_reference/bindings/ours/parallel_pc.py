@@ -56,7 +56,14 @@ for _describe in pc.skeleton, pc.pc, fci.fci, fci.rfci:
         (*spec_for(_search).fields, OUTCOME, NEXT_DRAW),
         lambda case, theirs: _fixes_pairs(case),
     )
-    for _way in "stable", "parallel":
-        port.binds(f"{_search}_{_way}", _like.extract, known=[_fixed_pairs, *_like.known])(
+    _printing = repaired(
+        "parallel-pc-printing",
+        "ParallelPC's parallel skeleton prints suffStat's second item, and stops if it cannot.",
+        "We print nothing.",
+        _fixed_pairs.fields,
+        lambda case, theirs: theirs.error is not None,
+    )
+    for _way, _own in ("stable", [_fixed_pairs]), ("parallel", [_fixed_pairs, _printing]):
+        port.binds(f"{_search}_{_way}", _like.extract, known=[*_own, *_like.known])(
             partial(_as_in_pcalg, _describe)
         )

@@ -45,13 +45,16 @@ def impose_directions(
     return colliders[~_is_barred(forbidden, colliders)]
 
 
-def open_triples(triples: np.ndarray, knowledge: Knowledge) -> np.ndarray:
-    """Those that temporal PC puts to the vote, as the tiers and the context do not settle them."""
-    forbidden, tier, context = knowledge.forbidden, knowledge.tier, knowledge.context
-    assert forbidden is not None and tier is not None and context is not None
-    ends = tier[triples[:, ::2]]
-    follows_both = ((ends >= 0) & (ends < tier[triples[:, 1:2]])).all(axis=1)
-    return triples[~(follows_both | _is_barred(forbidden, triples) | context[triples].any(axis=1))]
+def open_triples(triples: np.ndarray, knowledge: Knowledge, like_r: bool) -> np.ndarray:
+    """Those that temporal PC puts to the vote, as the knowledge does not settle them."""
+    forbidden, context = knowledge.forbidden, knowledge.context
+    assert forbidden is not None and context is not None
+    settled = _is_barred(forbidden, triples) | forbidden[triples[:, 1:2], triples[:, ::2]].all(
+        axis=1
+    )
+    if like_r:
+        settled |= context[triples].any(axis=1)
+    return triples[~settled]
 
 
 def disputed_triples(

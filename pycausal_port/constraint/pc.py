@@ -182,7 +182,7 @@ def run_pc(
         )
         triples, sets = unshielded_triples(search.adjacent), search.sepsets
         if temporal:
-            triples = open_triples(triples, knowledge)
+            triples = open_triples(triples, knowledge, like_r)
         ambiguous = inseparable = np.zeros(len(triples), bool)
         votes = None
         if conservative or maj_rule:

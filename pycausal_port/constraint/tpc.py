@@ -79,6 +79,8 @@ def tpc(
             It overrules the context variables.
         conservative: Orient a triple only if all separating sets agree.
         maj_rule: Orient it by their majority, which is the default.
+        like_r: Also, where `forbidden` takes the edge from a context variable a to c, take any
+            triple a -> b - c for a -> b -> c without a test.
     """
     if maj_rule is not None and not (maj_rule or conservative):
         raise InputError("choose one of conservative and maj_rule")
@@ -86,13 +88,14 @@ def tpc(
     return run_pc(
         ci_test,
         alpha,
-        _knowledge(ci_test.labels, tiers, context_all, context_tier, forbidden),
+        _knowledge(ci_test.labels, tiers, context_all, context_tier, forbidden, like_r),
         m_max=m_max,
         conservative=conservative,
         maj_rule=not conservative if maj_rule is None else maj_rule,
         vote_max=vote_max,
         solve_confl=True,
         num_cores=num_cores,
+        like_r=like_r,
     )
 
 
@@ -106,7 +109,7 @@ def _groups(tiers: Any, labels: Labels) -> Any:
 
 
 def _knowledge(
-    labels: Labels, tiers: Any, context_all: Any, context_tier: Any, forbidden: Any
+    labels: Labels, tiers: Any, context_all: Any, context_tier: Any, forbidden: Any, like_r: bool
 ) -> Knowledge:
     timed = Knowledge.of(labels, tiers=_groups(tiers, labels))
     tier, backwards = timed.tier, timed.forbidden
@@ -125,6 +128,8 @@ def _knowledge(
     banned = np.zeros_like(backwards) if banned is None else banned
     gaps = (context[:, None] & context) | (of_tier[:, None] & ~same_tier) | (banned & banned.T)
     fixed = of_all[:, None] | (of_tier[:, None] & same_tier)
+    if not like_r:
+        gaps |= fixed & banned
     gaps, fixed = gaps | gaps.T, fixed | fixed.T
     return Knowledge(gaps, fixed & ~gaps, banned | backwards | context, None, tier, context)
 

@@ -69,6 +69,21 @@ def meek_rules(draw: Draw) -> dict[str, Any]:
 
 
 @pinned_cases
+def colliders() -> Iterator[Case]:
+    """1 -> 2 <- 3. If its edges are weak, 2 does not visibly link the others."""
+    apart = np.eye(3, k=2, dtype=bool)
+    cases: list[tuple[str, float, dict[str, Any]]] = [
+        ("end-without-voting-neighbours", 0.15, {"tiers": np.array([1, 2, 2])}),
+        ("context-with-a-forbidden-edge", 0.5, {"context.all": 1, "forbEdges": apart}),
+        ("context-with-a-gap", 0.5, {"context.all": 1, "forbEdges": apart | apart.T}),
+    ]
+    for name, size, known in cases:
+        statistics = {"C": np.eye(3) + size * (np.eye(3, k=1) + np.eye(3, k=-1)), "n": 500}
+        test = {"suffStat": statistics, "indepTest": RFunction("gaussCItest"), "alpha": 0.05}
+        yield Case("tpc", {**test, "p": 3, **known}, name=name)
+
+
+@pinned_cases
 def fourth_rule() -> Iterator[Case]:
     """1 -- 3 -> 4 -> 2 orients 1 -> 2, but in tpc only if 1 -- 4."""
     for name, joined in ("fourth-rule", True), ("fourth-rule-without-its-diagonal", False):

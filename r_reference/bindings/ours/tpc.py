@@ -52,6 +52,7 @@ def tpc(arguments: Arguments) -> Expression:
             options[name.replace(".", "_")] = found
     if (forbidden := arguments.get("forbEdges")) is not None:
         options["forbidden"] = convert.square(forbidden, labels)
+        options |= {"like_r": True} if options.keys() & {"context_all", "context_tier"} else {}
     if "conservative" in arguments or "maj.rule" in arguments:
         options |= {"maj_rule": True} | arguments.keywords("conservative", "maj.rule")
     return cp.tpc(data, alpha=arguments["alpha"], **options)

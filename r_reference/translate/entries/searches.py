@@ -165,9 +165,10 @@ def _of_tpc(chosen: dict[str, Any], labels: Value) -> dict[str, Any]:
         chosen["tiers"] = f"dict(zip({labels}, {chosen['tiers'].listed()}, strict=True))"
     if "forb_edges" in chosen:
         chosen["forbidden"] = chosen.pop("forb_edges").matrix()
-    for key in chosen.keys() & {"context_all", "context_tier"}:
+    for key in sorted(chosen.keys() & {"context_all", "context_tier"}):
         one = chosen[key].listed()
         chosen[key] = one if one.dtype == "str" else f"[{labels}[int(k) - 1] for k in {one}]"
+        chosen |= {"like_r": True} if "forbidden" in chosen else {}
     return chosen
 
 

@@ -36,6 +36,17 @@ def test_the_knowledge_is_obeyed(seed):
     assert not may_cause[["g", "e"]].any(axis=None) and not may_cause.loc["d", "c"]
 
 
+@pytest.mark.parametrize("context", ["context_all", "context_tier"])
+def test_a_randomised_treatment_causes_its_outcome_unless_like_r(context):
+    table = pd.DataFrame(
+        np.random.default_rng(0).normal(size=(500, 3)), columns=["age", "drug", "y"]
+    )
+    table["y"] += table["age"] + table["drug"]
+    known = {context: ["age"], "forbidden": [("age", "drug")]}
+    assert cp.tpc(table, 0.01, **known).graph.parents("y") == ("age", "drug")
+    assert cp.tpc(table, 0.01, **known, like_r=True).graph.children("y") == ("drug",)
+
+
 def test_each_form_of_the_knowledge_gives_one_graph_at_either_door():
     table, _ = cohort(1)
     free = cp.tpc(table, 0.01, tiers=TIERS).graph

@@ -13,7 +13,7 @@ WORDS = ITEMS.replace(dict(enumerate(["no", "hardly", "maybe", "mostly", "yes"],
 
 
 def read(tmp_path, text, **options):
-    (path := tmp_path / "data.csv").write_text(text, encoding="utf-8")
+    (path := tmp_path / "data.csv").write_text(text, encoding="utf-8", newline="")
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         table = cp.read_table(path, **options)

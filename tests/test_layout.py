@@ -11,7 +11,7 @@ import pycausal_port
 import r_reference
 
 ROOT = Path(__file__).parents[1]
-OPEN_TO_THE_HARNESS = {"Graph", "read_r", "atomic", "graphs.graph", "io.r_files"}
+OPEN_TO_THE_HARNESS = {"Graph", "read_r", "atomic", "page.render", "graphs.graph", "io.r_files"}
 # From the bottom up. Each may import only those before it.
 LAYERS = [
     "fingerprint",
@@ -19,7 +19,7 @@ LAYERS = [
     *("linalg", "incomplete"),
     *("rng", "table", "graphs", "simulate", "independence", "correlation", "constraint"),
     *("effects", "score", "environments", "invariance", "perturbation", "timeseries"),
-    *("plot", "io", "methods", "analysis", "findings", "study", "cli", "__main__"),
+    *("plot", "page", "io", "methods", "analysis", "findings", "study", "cli", "__main__"),
 ]
 # The one-line methods that reach up, from inside their bodies.
 CONVENIENCES = {

@@ -6,11 +6,14 @@ from typing import Any, NamedTuple, get_args
 
 import numpy as np
 
+from ..data import labelled_matrix
 from ..errors import InputError, check_choice, listing
 from ..independence.base import check_width
 from ..independence.missing import Missing, rows_to_use
 from ..labels import labels_where
+from ..linalg import as_correlations
 from ..methods.record import Method, Options, refuse_categories
+from ..result import Context, Result
 from ..table.blanks import refuse_unfillable
 from ..table.dataset import Dataset
 
@@ -24,6 +27,7 @@ _TREATMENTS = {
     "at_random": "They are taken to be missing at random, that is, for reasons that the other "
     "values show. Those rows are kept.",
 }
+_GROUPED, _ROWS_TO_GROUP = range(15, 301), 5000
 
 
 class Analysis(NamedTuple):
@@ -74,8 +78,27 @@ class Analysis(NamedTuple):
             return self
         return self._replace(options={"rng": seed} | self.options)
 
+    def with_context(self, result: Any) -> Any:
+        """The result, with what its pictures use of this analysis."""
+        if isinstance(result, Result):
+            context = Context(self.options.get("tiers"), _correlations(self.data))
+            object.__setattr__(result, "context", context)
+        return result
+
     def __call__(self) -> Any:
         return self.method.run(self.data.with_only(self.method.uses), **self.options)
+
+
+def _correlations(data: Dataset) -> Any:
+    """Rough ones, from some of the rows, where a picture may want to group the variables."""
+    if len(data.labels) not in _GROUPED:
+        return None
+    values = data.cells.values[:: len(data) // _ROWS_TO_GROUP + 1]
+    is_known = np.isfinite(values)
+    with np.errstate(all="ignore"):
+        centred = values - np.where(is_known, values, 0).sum(axis=0) / is_known.sum(axis=0)
+        centred[~is_known] = 0
+        return labelled_matrix(as_correlations(centred.T @ centred), data.labels)
 
 
 def _models_gaps(method: Method, options: Options) -> bool:

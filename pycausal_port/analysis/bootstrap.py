@@ -112,7 +112,7 @@ class BootstrapResult(Result):
 
         shares = {edge: self.share(edge) for edge, _ in self.counts.most_common()}
         linked = self.frequencies if self.graph.kind == "digraph" else self.adjacencies
-        return plot_bootstrap(self.graph, shares, linked.to_numpy(), self.repeats, **options)
+        return plot_bootstrap(self, shares, linked.to_numpy(), self.repeats, **options)
 
     def adjacency(self, edge: Edge) -> float:
         """The share of samples in which an edge of any sort joins this one's ends."""
@@ -229,7 +229,7 @@ def bootstrap_of(
     # A user's function may mean anything by these names.
     is_ours = analysis.method.name in METHODS
     knowledge = Knowledge.of(graph.labels, **known) if is_ours else Knowledge()
-    return _summed(result, graph, repeats, knowledge, tallies)
+    return analysis.with_context(_summed(result, graph, repeats, knowledge, tallies))
 
 
 def _over_all(graph: Graph, labels: Labels) -> Graph:

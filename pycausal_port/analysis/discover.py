@@ -72,7 +72,7 @@ def discover(
     )
     if unused := analysis.unused_roles:
         raise InputError(f"{analysis.method.name} makes no use of {unused[0]}")
-    return analysis()
+    return analysis.with_context(analysis())
 
 
 def analysis_of(

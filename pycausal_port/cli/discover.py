@@ -41,7 +41,8 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="FILE",
-        help=".json, .csv, .dot, .graphml, .dagitty, .png, .svg or .pdf; may be repeated",
+        help=".html for a report; .json, .csv, .dot, .graphml, .dagitty, .png, .svg or .pdf; "
+        "may be repeated",
     )
 
     add = parser.add_argument_group("columns").add_argument

@@ -62,9 +62,21 @@ def describe(
 ) -> Iterator[str]:
     """`outcome` is the method's result, or its bootstrap, and `edges` its `edge_table`."""
     stability = outcome if isinstance(outcome, BootstrapResult) else None
-    result, method = stability.result if stability else outcome, analysis.method
-    rows = int(getattr(result, "n_rows", None) or len(analysis.data))
-    how = filter(None, [_settings(analysis, result), f"used {rows:,} of {rows_read:,} rows"])
+    result = stability.result if stability else outcome
+    yield from describe_run(analysis, result, rows_read, notes_told)
+    # The findings on a time series hold its edges, lag by lag.
+    if stability or not analysis.method.in_time:
+        yield from _edges(
+            outcome.graph, edges, stability, "consensus" if is_consensus else "estimated"
+        )
+    yield from describe_notes(analysis, result)
+    if stability:
+        yield from describe_other_edges(stability)
+
+
+def describe_run(analysis: Analysis, result: Any, rows_read: int, notes_told: int) -> Iterator[str]:
+    method, rows = analysis.method, int(getattr(result, "n_rows", None) or len(analysis.data))
+    how = filter(None, [settings_of(analysis, result), f"used {rows:,} of {rows_read:,} rows"])
     yield f"{method.name}: {'; '.join(how)}"
     yield from (f"Note: {with_flags(note)}" for note in analysis.data.notes[notes_told:])
     if analysis.gap_note:
@@ -72,17 +84,21 @@ def describe(
     unused = analysis.unused_roles
     if unused and (not method.uses or unused[0] in TIME_OPTIONS):
         yield with_flags(f"This method pools all rows; it makes no use of `{unused[0]}`.")
-    told = result if isinstance(result, Result) else Result()
-    yield from told.findings()
-    # The findings on a time series hold its edges, lag by lag.
-    if stability or not method.in_time:
-        yield from _edges(
-            outcome.graph, edges, stability, "consensus" if is_consensus else "estimated"
-        )
-    yield from told.notes()
-    yield from map(with_flags, method.advice(result, analysis.options))
-    if stability:
-        yield from _other_edges(stability)
+    yield from result.findings() if isinstance(result, Result) else ()
+
+
+def describe_notes(analysis: Analysis, result: Any) -> Iterator[str]:
+    yield from result.notes() if isinstance(result, Result) else ()
+    yield from map(with_flags, analysis.method.advice(result, analysis.options))
+
+
+def meaning_of(
+    graph: Graph, edge: Edge, is_disputed: bool, stability: BootstrapResult | None
+) -> str:
+    if stability and _is_unstable(stability, edge):
+        return _UNSTABLE.format(edge.source, edge.target, stability.split(edge))
+    words = _PAG_WORDS if graph.kind == "pag" else _WORDS
+    return (_DISPUTED if is_disputed else words[edge.symbol]).format(edge.source, edge.target)
 
 
 def describe_agreement(table: pd.DataFrame) -> Iterator[str]:
@@ -101,7 +117,7 @@ def agreement_csv(table: pd.DataFrame) -> str:
     return csv_lines([table.columns, *table.assign(**edges).itertuples(index=False)])
 
 
-def _settings(analysis: Analysis, result: Any) -> str:
+def settings_of(analysis: Analysis, result: Any) -> str:
     options = dict(analysis.options)
     first = analysis.method.settings(result, options)
     return ", ".join(filter(None, [first, *(f"{name} {value}" for name, value in options.items())]))
@@ -115,16 +131,11 @@ def _edges(
     if stability:
         heading += f", and the shares of {stability.repeats:,} samples with this edge and with any"
     yield heading + (":" if count else "")
-    words = _PAG_WORDS if graph.kind == "pag" else _WORDS
     width = max((len(str(edge)) for edge in graph.edges), default=0)
     evidence = table[["disputed", "sign", "strength"]].itertuples(index=False)
     for edge, (is_disputed, sign, strength) in zip(graph.edges, evidence, strict=True):
         shares = _shares(stability, edge) if stability else ""
-        meaning = (_DISPUTED if is_disputed else words[edge.symbol]).format(
-            edge.source, edge.target
-        )
-        if stability and _is_unstable(stability, edge):
-            meaning = _UNSTABLE.format(edge.source, edge.target, stability.split(edge))
+        meaning = meaning_of(graph, edge, is_disputed, stability)
         if graph.weights is not None:
             weight = graph.weights[graph.index(edge.source), graph.index(edge.target)]
             meaning += f" (weight {weight:.3g})"
@@ -133,7 +144,7 @@ def _edges(
         yield f"  {shares}{edge!s:<{width}}   {meaning}"
 
 
-def _other_edges(stability: BootstrapResult) -> Iterator[str]:
+def describe_other_edges(stability: BootstrapResult) -> Iterator[str]:
     found = set(stability.graph.edges)
     if often := [e for e in stability.counts if stability.share(e) >= _OFTEN and e not in found]:
         yield "Not in that graph, but in at least half of the samples:"

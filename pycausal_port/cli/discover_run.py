@@ -15,9 +15,10 @@ from tqdm import tqdm
 from ..analysis.agreement import agreement
 from ..analysis.analysis import Analysis
 from ..analysis.bootstrap import bootstrap_of
+from ..atomic import write_atomically
 from ..errors import InputError, check_choice, listing
 from ..findings.edges import edge_table
-from ..io.graph_files import PICTURES, details_of, form_of, write_csv, write_graph
+from ..io.graph_files import PAGE, PICTURES, WRITTEN, details_of, form_of, write_csv, write_graph
 from ..io.replaceable import check_replaceable
 from ..methods.record import Method
 from ..methods.registry import METHODS, for_target
@@ -35,6 +36,7 @@ from .discover_report import (
 from .flags import FLAGS, METHOD_OPTIONS, given, with_flags
 
 _QUIET_SECONDS = 2
+_FORMS = (PAGE, *WRITTEN, *PICTURES)
 _EVIDENCE = ("sign", "strength")
 _KNOWLEDGE = {"tiers", "forbidden", "required", "fixed_gaps", "fixed_edges"}
 
@@ -54,16 +56,16 @@ def _run(options: argparse.Namespace) -> None:
     methods = methods or [usual_method(data, given(options, METHOD_OPTIONS) | dict(options.set))]
     heading = _say(describe_data(data))
     outcomes, found, reports = {}, {}, {}
-    for analysis in _analyses(methods, data, options):
+    for analysis in (analyses := _analyses(methods, data, options)):
         name = analysis.method.name
         if options.bootstrap is None:
             with _progress(name):
-                outcome = analysis.seeded(options.seed)()
+                outcome = analysis.with_context(analysis.seeded(options.seed)())
         else:
             how = (options.block_length, options.seed, options.workers, options.scheduler)
             outcome = bootstrap_of(analysis, options.bootstrap, *how)
             if options.consensus:
-                outcome = replace(outcome, graph=outcome.consensus())
+                outcome = analysis.with_context(replace(outcome, graph=outcome.consensus()))
         outcomes[name], edges = outcome, edge_table(analysis.data, outcome)
         told = describe(analysis, outcome, edges, len(data), len(data.notes), options.consensus)
         reports[name] = heading + _say(["", *told])
@@ -74,7 +76,14 @@ def _run(options: argparse.Namespace) -> None:
         _say(["", *describe_agreement(agreement(outcomes))])
     for path in options.out:
         with warnings.catch_warnings(record=True) as caught:
-            _say(f"Wrote {written}" for written in _save(path, outcomes, found, reports))
+            if path.suffix.lower() == PAGE:
+                from .discover_page import Run, page_of
+
+                runs = [*map(Run, analyses, outcomes.values(), found.values())]
+                write_atomically(path, page_of(data, runs, options))
+                _say([f"Wrote {path}"])
+            else:
+                _say(f"Wrote {written}" for written in _save(path, outcomes, found, reports))
         for message in dict.fromkeys(str(warning.message) for warning in caught):
             print(f"pycausal-port: {message}", file=sys.stderr)
 
@@ -88,7 +97,7 @@ def _check_request(options: argparse.Namespace) -> None:
     """Refuse before the work what would otherwise fail after it."""
     inputs = {Path(path).resolve() for path in (*options.files, options.perturbed) if path}
     for path in options.out:
-        if form_of(path) in PICTURES:
+        if form_of(path, _FORMS) in PICTURES:
             from ..plot import canvas  # noqa: F401
         if path.resolve() in inputs:
             raise InputError(f"--out would overwrite the data in {path}")

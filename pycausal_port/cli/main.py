@@ -19,7 +19,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         # Only the command that is named reads the records that its options list.
         if own.prog.split()[-1] in arguments:
             command.add_options(own)
-    options = parser.parse_args(arguments)
+    options = parser.parse_args(arguments, argparse.Namespace(typed=list(arguments)))
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A label that the terminal cannot show must not lose the result.
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 PICTURES = (".png", ".svg", ".pdf")
+PAGE = ".html"
 WRITTEN = (".json", ".csv", ".dot", ".gv", ".graphml", ".dagitty")
 READABLE = (*WRITTEN, ".gml", ".dag", ".tsv", ".txt")
 

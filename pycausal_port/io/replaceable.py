@@ -15,6 +15,7 @@ _CSV += rb"|a\W+b\W[^\n]*\Wmethods\W+same\b)"
 _SIGNS = {
     ".json": (rb'"format"\s*:\s*"pycausal-port graph"', "graph"),
     ".csv": (_CSV, "table of edges"),
+    ".html": (rb"<title>pycausal-port report: ", "report"),
     ".graphml": (rb"<graphml\b", "graph"),
     **dict.fromkeys((".dot", ".gv", ".dagitty"), (_DOT, "graph")),
     **dict.fromkeys((".png", ".svg", ".pdf"), (rb"Matplotlib v", "plot")),

@@ -8,18 +8,18 @@ from typing import Any
 import numpy as np
 
 from ..errors import check_number
-from ..graphs.graph import SYMBOLS, Edge, Graph
+from ..graphs.graph import SYMBOLS, Edge
 from ..graphs.marks import ARROW, CIRCLE, TAIL
 from .canvas import BLUE, GREY, Figure
 from .drawing import Panel, draw
-from .graph import MOST_NUMBERED, width_of
+from .graph import MOST_NUMBERED, bound, width_of
 from .strokes import Pen, Stroke
 
 _FOUND, _OTHER = Pen(BLUE), Pen(GREY, dashes="dashed")
 
 
 def plot_bootstrap(
-    graph: Graph,
+    result: Any,
     shares: Mapping[Edge, float],
     linked: np.ndarray,
     repeats: int,
@@ -30,6 +30,7 @@ def plot_bootstrap(
 
     In a directed graph that may have cycles, each direction is an edge of its own.
     """
+    graph = result.graph
     least, directed = check_number("least", least, 0, 1), graph.kind == "digraph"
     found = graph.directed if directed else graph.marks
     commonest: dict[object, tuple[int, int, Edge]] = {}
@@ -53,7 +54,10 @@ def plot_bootstrap(
     what = "have the edge" if directed else "link the pair"
     if any(any(stroke.end_texts) for stroke in strokes):
         what += "; in italics, that point at that end"
-    panel = Panel(f"Share of {repeats:,} bootstrap samples that {what}", strokes)
+    panel = Panel(
+        f"Share of {repeats:,} bootstrap samples that {what}", bound(strokes, graph.labels, result)
+    )
+    style = {"tiers": result.context.tiers} | style
     return draw(
         graph.labels, [panel], {"found in all the data": _FOUND, "only in samples": _OTHER}, **style
     )

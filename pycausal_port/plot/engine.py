@@ -9,7 +9,7 @@ import pygraphviz
 Pair = tuple[int, int]
 
 _POINTS_PER_INCH = 72
-_STEPS = np.linspace(0, 1, 9)[:, None]
+_STEPS = np.linspace(0, 1, 17)[:, None]
 _BEZIER = np.hstack([k * _STEPS**i * (1 - _STEPS) ** (3 - i) for i, k in enumerate((1, 3, 3, 1))])
 
 
@@ -25,7 +25,7 @@ class Sketch:
 
     def __init__(self, half_sizes: np.ndarray, order: Iterable[int], **settings: Any) -> None:
         self.graph = pygraphviz.AGraph(strict=False, directed=True, **settings)
-        self.graph.node_attr.update(shape="box", fixedsize="true", label=" ", fontsize=1)
+        self.graph.node_attr.update(shape="box", fixedsize="true", label="")
         self.graph.edge_attr.update(dir="none")
         self._count, self._edges = len(half_sizes), list[tuple[Any, bool]]()
         for node in order:

@@ -93,6 +93,8 @@ def plot_graphs(graphs: Mapping[str, Any], *, edges: Any = None, **style: Any) -
     ]
     style = {"tiers": context_of(next(iter(graphs.values()), None)).tiers} | style
     legend = SIGNS | {"disputed direction": _DISPUTED}
+    if edges is not None and (edges["adjacency"] < 0.5).any():
+        legend["in under half of the samples"] = Pen(BLUE, opacity=_UNSTABLE)
     return draw(labels, panels, legend, **style)
 
 
@@ -116,7 +118,8 @@ def _by_table(graph: Graph, labels: Labels, table: Any) -> list[Stroke]:
     for i, row in enumerate(table.itertuples()):
         pen = strokes[i].pen if row.sign else Pen(width=strokes[i].pen.width)
         pen = replace(pen, opacity=_UNSTABLE if row.adjacency < 0.5 else 1)
-        strokes[i] = replace(strokes[i], pen=pen, text=strokes[i].text * bool(strengths[i]))
+        text = f"{strengths[i]:.2f}" if strokes[i].text and strengths[i] else ""
+        strokes[i] = replace(strokes[i], pen=pen, text=text)
     return strokes
 
 

@@ -1,11 +1,9 @@
 """The commands' output: the table, JSON and the web page."""
 
 import json
-import os
 import re
 import shlex
 import shutil
-import subprocess
 from dataclasses import replace
 
 import numpy as np
@@ -15,6 +13,7 @@ from r_reference import Report, check, load_fixture, save_fixture
 from r_reference.cli.main import main
 from r_reference.report.page import as_page
 from r_reference.store import shipped_fixtures
+from tests.browser import shown_by_browser
 from tests.r_reference import wrong_ports
 
 TRANSPOSED = f"{wrong_ports.__name__}:transposed"
@@ -82,11 +81,7 @@ def test_a_long_report_opens_in_chromium_and_labels_stay_text(mismatch, tmp_path
     page = tmp_path / "report.html"
     outcomes = 200 * [check(mismatch, wrong_ports.transposed)]
     page.write_text(as_page(Report("<b>port</b>", outcomes=outcomes)), encoding="utf-8")
-    flags = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"]
-    flags += ["--disable-background-networking", "--disable-component-update"]
-    flags += ["--no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
-    command = ["chromium", *flags, f"--user-data-dir={tmp_path}", "--dump-dom", page.as_uri()]
-    shown = subprocess.run(command, capture_output=True, text=True, timeout=120).stdout
+    shown = shown_by_browser(page)
     assert "Failures (200)" in shown
     assert shown.count("<article>") == 25
     assert '<g class="differs"' in shown

@@ -1,0 +1,1 @@
+"""Web pages. The harness's report extends `base.html` too."""

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ...errors import Unsupported
 from ...expression import Expression
 from ...port import Arguments
 from ...values import choice, vector
@@ -45,6 +46,8 @@ def tskeleton(arguments: Arguments) -> Expression:
 def tpc(arguments: Arguments) -> Expression:
     data, options, labels = search_input(arguments)
     options |= search_options(arguments, labels) | _tiers(arguments, labels)
+    if choice(arguments.get("skel.method"), ("stable", "stable.parallel")) != "stable":
+        raise Unsupported("the parallel skeleton, which conditions on other sets")
     for name in "context.all", "context.tier":
         if (chosen := vector(arguments.get(name))).size:
             is_named = isinstance(chosen.tolist()[0], str)

@@ -42,7 +42,7 @@ FCI_FIT = object_class(
 _SKELETON = ("m.max", "fixedGaps", "fixedEdges", "NAdelete")
 _VOTES = ("skel.method", "conservative", "maj.rule")
 _CONTEXT = ("selectionBias", "jci")
-_CLUSTER = ("cl.type", "clusterexport", "num.cores", "num_workers", "workers", "mem.efficient")
+_CLUSTER = ("num.cores", "num_workers", "workers", "mem.efficient")
 _OPTIONS: dict[str, tuple[str, ...]] = {
     "skeleton": (*_SKELETON, "method"),
     "pc": (*_SKELETON, *_VOTES, "u2pd", "solve.confl"),
@@ -52,7 +52,7 @@ _OPTIONS: dict[str, tuple[str, ...]] = {
 }
 _OPTIONS |= {
     "tskeleton": (*_OPTIONS["skeleton"], "tiers"),
-    "tpc": ("m.max", *_VOTES, "forbEdges", "tiers", "context.all", "context.tier", *_CLUSTER),
+    "tpc": ("m.max", *_VOTES, "forbEdges", "tiers", "context.all", "context.tier"),
     **{
         f"{search}_{way}": (*_OPTIONS[search], *_CLUSTER)
         for search in ("skeleton", "pc", "fci", "rfci")
@@ -144,6 +144,8 @@ def search(
     if way:
         chosen = _of_parallel_pc(name, way, chosen)
     elif name in ("tpc", "tskeleton"):
+        if chosen.pop("skel_method", "'stable'") != "'stable'":
+            raise site.refuse("with the parallel skeleton, which conditions on other sets")
         chosen = _of_tpc(chosen, names)
     votes_in_pag = name in ("fci", "rfci") and chosen.keys() & {"conservative", "maj_rule"}
     chosen |= needed | ({"like_r": True} if votes_in_pag or "fixed_gaps" in chosen else {})
@@ -160,7 +162,6 @@ def _of_parallel_pc(search: str, way: str, chosen: dict[str, Any]) -> dict[str, 
 
 
 def _of_tpc(chosen: dict[str, Any], labels: Value) -> dict[str, Any]:
-    chosen.pop("skel_method", None)
     if "tiers" in chosen:
         chosen["tiers"] = f"dict(zip({labels}, {chosen['tiers'].listed()}, strict=True))"
     if "forb_edges" in chosen:

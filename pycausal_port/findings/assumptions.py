@@ -94,7 +94,8 @@ def concerns(
         for label, equation in numbers.items()
         if label in open_ends and _is_skewed(equation.residuals, len(numbers))
     ]
-    if skewed and not bent and len(numbers) == len(equations):
+    # Against its direction, a line with skewed noise looks bent.
+    if skewed and open_ends.issuperset(_members(bent)) and len(numbers) == len(equations):
         yield Concern(
             "skew",
             tuple(skewed),
@@ -105,17 +106,27 @@ def concerns(
 
 def _curves(variables: Variables, numbers: dict[Label, Equation]) -> list[Labels]:
     """The edges that bend, most first, by a score test that allows for uneven noise."""
-    found = []
+    found, tried = [], sum(len(equation.parents) for equation in numbers.values())
     for label, (parents, rows, fitted, residuals) in numbers.items():
-        for parent in filter(variables.is_number, parents):
-            added = basis(curves(variables.column(parent)[rows]), fitted)
-            if added.size:
-                products = basis(added * residuals)
-                p_value = chdtrc(added.shape[1], np.sum(products.sum(axis=0) ** 2))
-                gain = np.sum((added.T @ residuals) ** 2) / np.sum(residuals**2)
-                found.append((gain, p_value, (parent, label)))
-    found.sort(key=lambda one: -one[0])
-    return [pair for gain, p, pair in found if gain >= _LEAST_GAIN and p * len(found) < _LEVEL]
+        offers = {
+            one: curves(variables.column(one)[rows]) for one in filter(variables.is_number, parents)
+        }
+        # The best goes first, or a parent would seem bent for its likeness to one that is.
+        while offers:
+            added = {one: basis(terms, fitted) for one, terms in offers.items()}
+            gains = {one: np.sum((terms.T @ residuals) ** 2) for one, terms in added.items()}
+            best = max(gains, key=gains.__getitem__)
+            terms, gain = added[best], gains[best] / np.sum(residuals**2)
+            statistic = np.sum(basis(terms * residuals).sum(axis=0) ** 2)
+            if not gain >= _LEAST_GAIN or chdtrc(terms.shape[1], statistic) * tried > _LEVEL:
+                break
+            found.append((gain, (best, label)))
+            fitted, residuals = (
+                np.hstack([fitted, terms]),
+                residuals - terms @ (terms.T @ residuals),
+            )
+            del offers[best]
+    return [pair for _, pair in sorted(found, key=lambda one: -one[0])]
 
 
 def _count_far(residuals: np.ndarray) -> int:
@@ -145,7 +156,7 @@ def _hidden_causes(
     pairs: list[Labels] = []
     if result is not graph and graph.kind == "pdag":
         pairs += [edge[::2] for edge in graph.edges if edge.symbol == "<->"]
-    pairs += _confounded(variables, equations)
+    pairs += _confounded(variables, equations, graph)
     if pairs := list({frozenset(pair): pair for pair in pairs}.values()):
         yield Concern(
             "hidden causes",
@@ -189,15 +200,17 @@ def _has_one_factor(variables: Variables, members: set[Label]) -> bool:
     return bool(misfit < 1 - _FACTOR_FIT and 0.1 < min(common.diagonal()) <= common.max() < 0.95)
 
 
-def _confounded(variables: Variables, equations: dict[Label, Equation]) -> Iterator[Labels]:
-    """To mimic a -> b <-> c, a DAG needs an edge a -> c that shows only when b is held fixed."""
+def _confounded(
+    variables: Variables, equations: dict[Label, Equation], graph: Graph
+) -> Iterator[Labels]:
+    """To mimic a -> b <-> c <- d, a DAG needs an edge a -> c that shows only when b is fixed."""
     for c, (parents, rows, *_) in equations.items():
         noise = 1 / math.sqrt(max(rows.sum(), 1))
         for pair in combinations(parents, 2):
             for a, b in pair, pair[::-1]:
-                if a not in equations[b].parents:
+                rest, near = [one for one in parents if one not in pair], {*graph.neighbours(b)}
+                if a not in near or a in graph.children(b) or near.issuperset(rest):
                     continue
-                rest = [one for one in parents if one not in pair]
                 if abs(alone := variables.correlation(a, c, rest, [c])) < 2 * noise:
                     held = abs(variables.correlation(a, c, [*rest, b], [c]))
                     if held > max(5 * noise, 4 * abs(alone)):

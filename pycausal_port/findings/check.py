@@ -127,7 +127,7 @@ def check_graph(
         untried = len(implied.pairs) - len(pairs)
         which = f"the {len(pairs):,} most suspect pairs have" if untried else "each pair has"
         notes.append(f"The graph implies over {max_tests:,} independences, so {which} one test.")
-    test = test or _suitable_test(variables, equations, doubts)
+    test = test or _suitable_test(variables)
     table = _tested(variables, chosen, test, untried)
     table["rejected"] = table["adjusted"] <= alpha
     if impossible := table["p_value"].isna().sum():
@@ -138,10 +138,8 @@ def check_graph(
     return GraphCheck(table, alpha, title, complete, doubts, tuple(notes))
 
 
-def _suitable_test(
-    variables: Variables, equations: dict[Label, Equation], doubts: tuple[Concern, ...]
-) -> str:
-    """Fisher's z and G² reject a true graph too often with curves, uneven noise or thin cells."""
+def _suitable_test(variables: Variables) -> str:
+    """Fisher's z assumes lines and even noise, and G² full cells. The mixed test does not."""
     usual = usual_test(variables.data)
     return "mixed" if usual in ("gaussian", "g2") else usual
 

@@ -12,16 +12,22 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import expit, fdtrc
 
 from ..errors import InputError, listing
 from ..independence.imputation import Imputer
 from ..labels import Label
 from .variables import Variables, basis, curves, indicators
+from .words import joined
 
-_COPIES = 20
+_COPIES, _EXACT = 20, 1e-6
 _SPARE_ROWS, _ROWS_PER_TERM = 3, 10
 # A further block of terms must be this unlikely under chance, among those tried.
 _CLEARLY = 0.005
+
+# Further terms: a variable, and whether they are its curve or else its interaction with x.
+Addition = tuple[Label, bool]
+Plans = dict[float | None, list[Addition]]
 
 
 class Fit(NamedTuple):
@@ -72,13 +78,14 @@ class Regressions:
             notes.append(f"{(~spared).sum():,} rows that perturb {listing(between)} are left out.")
         lost = int((spared & ~rows).sum())
         if lost and spared.all() and self._gaps_mislead(used):
-            fit = _pooled([self._on(table, adjusted) for table in self._copies])
+            plans: Plans = {}
+            fit = _pooled([self._on(table, adjusted, plans) for table in self._copies])
             notes.append(
                 f"The gaps in {lost:,} rows depend on other values, so they were filled "
                 f"{_COPIES} times and the fits pooled."
             )
         else:
-            fit = self._on(variables.values[rows], adjusted)
+            fit = self._on(variables.values[rows], adjusted, {})
             notes += [f"{lost:,} rows with gaps are left out."] * bool(lost)
         return fit._replace(notes=(*notes, *fit.notes))
 
@@ -103,7 +110,8 @@ class Regressions:
         gappy = np.flatnonzero(data.cells.gaps.any(axis=0)).tolist()
         return list(self._imputer.copies(_COPIES, gappy, data.coarse))
 
-    def _on(self, table: np.ndarray, adjusted: Sequence[Label]) -> Fit:
+    def _on(self, table: np.ndarray, adjusted: Sequence[Label], plans: Plans) -> Fit:
+        """It follows the `plans` that there are, and adds those that it makes."""
         variables = self.variables
         x, y = (table[:, variables.place[label]] for label in (self.x, self.y))
         columns = {label: table[:, variables.place[label]] for label in adjusted}
@@ -130,19 +138,32 @@ class Regressions:
                 f"in the complete rows, {self.x!r} does not take all its values at any fixed "
                 f"{listing(adjusted) or 'point'}, so its effect cannot be told apart"
             )
-        bends = {one: curves(columns[one]) for one in adjusted if variables.is_number(one)}
+        offers = {(label, False): terms for label, terms in blocks.items()}
+        wanted = {label for plan in plans.values() for label, _ in plan} if plans else adjusted
+        offers |= {(v, True): curves(columns[v]) for v in wanted if variables.is_number(v)}
         estimates, errors, notes, dof = [], [], list[str](), math.inf
         for level in self.outcomes:
             outcome = y - y.mean() if level is None else 1.0 * (y == level)
             design = _Design(own, known, is_slope=self.treatments == [None])
-            notes += design.improve(outcome, bends, blocks, self.x)
+            if level in plans:
+                for addition in plans[level]:
+                    design.add(addition, offers[addition])
+            else:
+                plans[level] = list(design.improve(outcome, level is not None, offers))
+                notes += self._notes(plans[level])
+                if design.is_slope and level is None and design.is_bent(outcome, curves(x)):
+                    notes.append(f"The effect is no straight line in {self.x}; this is its trend.")
             for estimate, error in design.effects(outcome, is_risk=level is not None):
                 estimates.append(estimate / unit)
                 errors.append(error / unit)
             dof = min(dof, len(x) - design.matrix(own).shape[1])
-            if design.is_slope and level is None and design.is_bent(outcome, curves(x)):
-                notes.append(f"The effect is not a straight line in {self.x}; this is its trend.")
         return Fit(np.array(estimates), np.array(errors), dof, len(x), tuple(dict.fromkeys(notes)))
+
+    def _notes(self, plan: list[Addition]) -> Iterator[str]:
+        if bent := [label for label, is_curve in plan if is_curve]:
+            yield f"The fit allows for a curve in {joined(bent)}."
+        if others := [label for label, is_curve in plan if not is_curve]:
+            yield f"The effect varies with {joined(others)}; this is its average over the rows."
 
 
 class _Design:
@@ -155,42 +176,41 @@ class _Design:
     def matrix(self, own: np.ndarray) -> np.ndarray:
         return np.hstack([_products(own, self.modifiers), self.known * math.sqrt(len(own))])
 
+    def add(self, addition: Addition, terms: np.ndarray) -> None:
+        if addition[1]:
+            self.known = np.hstack([self.known, basis(terms, self.known)])
+        else:
+            self.modifiers = np.hstack([self.modifiers, terms * math.sqrt(len(terms))])
+
     def improve(
-        self,
-        outcome: np.ndarray,
-        bends: dict[Label, np.ndarray],
-        blocks: dict[Label, np.ndarray],
-        x: Label,
-    ) -> Iterator[str]:
+        self, outcome: np.ndarray, is_risk: bool, blocks: dict[Addition, np.ndarray]
+    ) -> Iterator[Addition]:
         """Add the best block of terms, for as long as one is clearly needed."""
-        offers = {(label, True): terms for label, terms in bends.items()}
-        offers |= {(label, False): _products(self.own, terms) for label, terms in blocks.items()}
+        offers = {key: one if key[1] else _products(self.own, one) for key, one in blocks.items()}
         needed = math.log(_CLEARLY / max(len(offers), 1))
         while offers:
-            fitted = basis(self.matrix(self.own))
+            matrix, left, scales = self.matrix(self.own), outcome, np.ones((len(outcome), 1))
+            if is_risk and (slopes := _logistic(outcome, matrix)) is not None:
+                # The score test of a logistic fit is that of a weighted line.
+                risks = expit(matrix @ slopes)
+                scales = np.sqrt(np.maximum(risks * (1 - risks), 0.01))[:, None]
+                left = (outcome - risks) / scales[:, 0]
+            fitted = basis(matrix * scales)
             chances = {
                 # An interaction that loses a term has a group in which x does not vary.
-                key: _log_chance(outcome, fitted, terms, whole=not key[1])
+                key: _log_chance(left, fitted, terms * scales, whole=not key[1])
                 for key, terms in offers.items()
             }
-            label, is_curve = best = min(chances, key=chances.__getitem__)
-            if chances[best] > needed:
+            if chances[best := min(chances, key=chances.__getitem__)] > needed:
                 return
-            terms = offers.pop(best)
-            if is_curve:
-                self.known = np.hstack([self.known, basis(terms, self.known)])
-                yield f"The fit allows for a curve in {label}."
-            else:
-                scaled = blocks[label] * math.sqrt(len(outcome))
-                self.modifiers = np.hstack([self.modifiers, scaled])
-                yield f"The effect of {x} varies with {label}; this is its average over the rows."
+            del offers[best]
+            self.add(best, blocks[best])
+            yield best
 
     def is_bent(self, outcome: np.ndarray, terms: np.ndarray) -> bool:
         return _log_chance(outcome, basis(self.matrix(self.own)), terms) < math.log(_CLEARLY / 5)
 
     def effects(self, outcome: np.ndarray, is_risk: bool) -> Iterator[tuple[float, float]]:
-        from scipy.special import expit
-
         matrix, count = self.matrix(self.own), len(outcome)
         slopes = _logistic(outcome, matrix) if is_risk else None
         is_logistic = slopes is not None
@@ -207,7 +227,10 @@ class _Design:
         mean, weights = predicted(matrix)
         reach = matrix @ np.linalg.pinv((matrix.T * weights) @ matrix, hermitian=True)
         leverage = np.einsum("ij,ij->i", reach, matrix) * weights
-        residuals = (outcome - mean) / np.maximum(1 - leverage, 1e-6)
+        # A row that is fitted exactly, as alone in its group, shows no noise, but has the others'.
+        typical = math.sqrt(np.mean((outcome - mean) ** 2))
+        spare = np.maximum(1 - leverage, _EXACT)
+        residuals = np.where(spare > _EXACT, (outcome - mean) / spare, typical)
         before = self.matrix(np.zeros_like(self.own))
         for unit in np.eye(self.own.shape[1]):
             after = self.matrix(np.tile(unit, (count, 1)))
@@ -232,8 +255,6 @@ def _log_chance(
     outcome: np.ndarray, fitted: np.ndarray, terms: np.ndarray, whole: bool = False
 ) -> float:
     """The log of the p-value of the F test for further terms, or 0 if there is no room for them."""
-    from scipy.special import fdtrc
-
     if len(outcome) < _ROWS_PER_TERM * (fitted.shape[1] + terms.shape[1]):
         return 0.0
     added, left = basis(terms, fitted), outcome - fitted @ (fitted.T @ outcome)

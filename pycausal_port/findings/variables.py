@@ -1,7 +1,7 @@
 """A graph's variables in a table, as terms for regressions."""
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from itertools import combinations_with_replacement
 from typing import Any
 
 import numpy as np
@@ -9,14 +9,14 @@ import pandas as pd
 
 from ..errors import InputError, listing
 from ..graphs.graph import Graph
-from ..labels import Label
+from ..labels import Label, labels_where
 from ..table.dataset import Dataset
 from ..table.interpret import interpret
 
 # More categories than this are names, and a term for each would swamp a regression.
 MOST_LEVELS = 300
 _FEW_VALUES, _KNOTS = 7, (0.05, 0.275, 0.5, 0.725, 0.95)
-_SPARE_ROWS = 3
+_SPARE_ROWS, _FLAT = 3, 1e-4
 
 
 class Variables:
@@ -34,7 +34,7 @@ class Variables:
             )
         if not isinstance(data, Dataset):
             data = interpret(data, environments, perturbed, columns=observed)
-        if taken := [label for label in observed if label not in {*data.labels}]:
+        if taken := {*observed} - {*data.labels}:
             raise InputError(f"{listing(taken)} is a variable, so it cannot tell the rows apart")
         self.perturbed, cells = data.roles.get("perturbed"), data.cells.only(observed)
         self.data, self.environment = Dataset(cells), None
@@ -48,7 +48,10 @@ class Variables:
         self.values = self.data.coded().values
         self.place = {label: i for i, label in enumerate(self.data.labels)}
         self._terms: dict[Label, np.ndarray] = {}
-        if endless := [label for label in observed if np.isinf(self.column(label)).any()]:
+        self._levels: dict[Label, np.ndarray] = {}
+        self._pairs: dict[tuple[Label, Label], np.ndarray] = {}
+        self._has_gaps = self.data.cells.gaps.any(axis=0)
+        if endless := labels_where(self.data.labels, np.isinf(self.values).any(axis=0)):
             raise InputError(f"data: column {listing(endless)} has infinite values")
 
     @property
@@ -64,7 +67,10 @@ class Variables:
 
     def levels(self, label: Label) -> np.ndarray:
         """The distinct values or codes."""
-        return self._levels[self.place[label]]
+        if label not in self._levels:
+            column = self.column(label)
+            self._levels[label] = np.unique(column[~np.isnan(column)])
+        return self._levels[label]
 
     def is_number(self, label: Label) -> bool:
         """Whether it is a number with more than two values."""
@@ -80,7 +86,9 @@ class Variables:
 
     def rows(self, labels: Iterable[Label], spared: Iterable[Label] = ()) -> np.ndarray:
         """True where these variables have no gap, and no experiment acts on those `spared`."""
-        gaps = self.data.cells.gaps[:, [self.place[label] for label in labels]]
+        gaps = self.data.cells.gaps[
+            :, [at for one in labels if self._has_gaps[at := self.place[one]]]
+        ]
         return np.asarray(~gaps.any(axis=1)) & self.spares(spared)
 
     def spares(self, labels: Iterable[Label]) -> np.ndarray:
@@ -89,15 +97,15 @@ class Variables:
         return self.perturbed.where(set(labels).isdisjoint)
 
     def terms(self, label: Label) -> np.ndarray:
-        """A column for each category but the first, or else one for the standardised value."""
+        """Centred: a column for each category but the first, or else the standardised value."""
         if label not in self._terms:
-            column, levels = self.column(label), self.levels(label)
-            if self.is_unordered(label) and len(levels) > MOST_LEVELS:
+            column, is_set = np.ascontiguousarray(self.column(label)), self.is_unordered(label)
+            if is_set and len(self.levels(label)) > MOST_LEVELS:
                 raise InputError(
                     f"data: column {label!r} has more than {MOST_LEVELS} categories; merge some"
                 )
-            is_set = self.is_unordered(label)
-            self._terms[label] = indicators(column) if is_set else standardised(column)[:, None]
+            terms = indicators(column) if is_set else standardised(column)[:, None]
+            self._terms[label] = terms - terms.mean(axis=0) if is_set else terms
         return self._terms[label]
 
     def design(self, labels: Iterable[Label], rows: np.ndarray) -> np.ndarray:
@@ -108,22 +116,32 @@ class Variables:
         self, a: Label, b: Label, given: Sequence[Label], spared: Iterable[Label] = ()
     ) -> float:
         """The partial correlation; with unordered categories the canonical one, without a sign."""
-        given = [*given, *self.context]
-        rows = self.rows([a, b, *given], spared)
-        known = basis(self.design(given, rows))
-        first, second = (basis(self.terms(one)[rows], known) for one in (a, b))
-        if not (first.size and second.size):
+        labels = [a, b, *given, *self.context]
+        rows = self.rows(labels, spared)
+        if rows.sum() < sum(self.terms(one).shape[1] for one in labels) + _SPARE_ROWS:
             return np.nan
-        if len(known) < known.shape[1] + first.shape[1] + second.shape[1] + _SPARE_ROWS:
+        # A root of the terms' products has the same angles as they, in few rows.
+        sizes, axes = np.linalg.eigh(self._products(labels, rows))
+        root = np.sqrt(np.maximum(sizes, 0))[:, None] * axes.T
+        x, y, rest = np.hsplit(root, np.cumsum([self.terms(one).shape[1] for one in (a, b)]))
+        first, second = (basis(terms, basis(rest)) for terms in (x, y))
+        if not (first.size and second.size) or min(map(np.linalg.norm, (x, y))) < _FLAT:
             return np.nan
         if self.is_unordered(a) or self.is_unordered(b):
             return float(np.linalg.norm(first.T @ second, 2))
-        signs = np.sign(first.T @ self.terms(a)[rows]) * np.sign(second.T @ self.terms(b)[rows])
-        return float((signs * (first.T @ second)).item())
+        return float((np.sign(first.T @ x) * np.sign(second.T @ y) * (first.T @ second)).item())
 
-    @cached_property
-    def _levels(self) -> list[np.ndarray]:
-        return [np.unique(column[~np.isnan(column)]) for column in self.values.T]
+    def _products(self, labels: list[Label], rows: np.ndarray) -> np.ndarray:
+        """Those of the centred terms. In all the rows, each pair's are worked out once."""
+        if not rows.all():
+            terms = self.design(labels, rows)[:, 1:]
+            terms -= terms.mean(axis=0)
+            return np.asarray(terms.T @ terms)
+        for a, b in combinations_with_replacement(labels, 2):
+            if (a, b) not in self._pairs:
+                self._pairs[a, b] = self.terms(a).T @ self.terms(b)
+                self._pairs[b, a] = self._pairs[a, b].T
+        return np.block([[self._pairs[a, b] for b in labels] for a in labels])
 
 
 def standardised(column: np.ndarray) -> np.ndarray:
@@ -154,4 +172,4 @@ def basis(terms: np.ndarray, known: np.ndarray | None = None) -> np.ndarray:
     if known is not None:
         terms = terms - known @ (known.T @ terms)
     axes, lengths, _ = np.linalg.svd(terms, full_matrices=False)
-    return axes[:, lengths > 1e-8 * size]
+    return axes[:, lengths > 1e-6 * size]

@@ -8,7 +8,7 @@ import numpy as np
 from ..fixture import Case
 from . import pinned_cases, random_cases
 from .draw import Draw, names
-from .graph_classes import descendants
+from .graph_classes import cpdag_of, descendants
 from .graphs import named_cases
 
 
@@ -54,6 +54,21 @@ def dseparated(draw: Draw) -> dict[str, Any]:
     text, observed = _model(draw, 12)
     x, y, *rest = draw.rng.permutation(observed).tolist()
     return {"x": text, "X": x, "Y": y, "Z": np.array(rest[: draw.integer(1, 4)])}
+
+
+@random_cases("impliedConditionalIndependencies", shipped=6)
+def implied_independences(draw: Draw) -> dict[str, Any]:
+    if draw.chance(0.6):
+        return {"x": _model(draw, 11)[0]}
+    # dagitty reads a pdag rightly only if Meek's rules add nothing to it.
+    arcs = cpdag_of(draw.dag(draw.variables(4, 10), degree=draw.choice([2, 3])) != 0) != 0
+    labels = names(len(arcs))
+    edges = [
+        f"{labels[a]} {'--' if arcs[b, a] else '->'} {labels[b]}"
+        for a, b in np.argwhere(arcs)
+        if a < b or not arcs[b, a]
+    ]
+    return {"x": f"pdag {{ {'; '.join([*labels, *edges])} }}"}
 
 
 @pinned_cases

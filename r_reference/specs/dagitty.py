@@ -11,5 +11,12 @@ register(
         "observed_sets_answer",
         informative=lambda fields: fields["sets"],
     ),
+    Spec(
+        DAGITTY,
+        "impliedConditionalIndependencies",
+        {"independences": unordered(EXACT)},
+        "independences_answer",
+        informative=lambda fields: fields["independences"],
+    ),
     Spec(DAGITTY, "dseparated", {"value": EXACT}),
 )

@@ -1,4 +1,4 @@
-"""dagitty's separation and adjustment sets."""
+"""dagitty's separation, adjustment sets and implied independences."""
 
 from typing import Any
 
@@ -18,6 +18,15 @@ def adjustment_sets(arguments: Arguments) -> Expression:
     model, ends = _question(arguments, "exposure", "outcome")
     set_type = choice(arguments.get("type", "minimal"), ("minimal", "canonical", "all"))
     return cp.adjustment(model, *ends, set_type=set_type)
+
+
+def _independences(found: Any, arguments: Any) -> dict[str, Any]:
+    return {"independences": [[*sorted((x, y)), *sorted(given)] for x, y, given in found]}
+
+
+@port.binds("impliedConditionalIndependencies", _independences)
+def implied_independences(arguments: Arguments) -> Expression:
+    return cp.implied_independences(_question(arguments)[0])
 
 
 @port.binds("dseparated")

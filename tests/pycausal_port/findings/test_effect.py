@@ -1,0 +1,173 @@
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.formula.api as smf
+from scipy.special import expit
+
+import pycausal_port as cp
+
+EDGES = [("z", "x"), ("z", "y"), ("x", "y"), ("w", "y"), ("i", "x")]
+DAG = cp.Graph.from_edges(EDGES)
+NUMBERS = ["estimate", "lower", "upper"]
+
+
+def table(rows=600, seed=0):
+    z, w, i, a, b = np.random.default_rng(seed).normal(size=(5, rows))
+    x = z + i + a
+    return pd.DataFrame({"z": z, "w": w, "i": i, "x": x, "y": 2 * x + 3 * z + w + b})
+
+
+def row_of(data, graph=DAG, x="x", y="y", **options):
+    (row,) = cp.effect(data, x, y, graph, **options).estimates.itertuples()
+    return row
+
+
+def test_lines_give_the_slope_and_its_hc3_interval():
+    data = table()
+    fit = smf.ols("y ~ x + z + w", data).fit(cov_type="HC3", use_t=True)
+    row = row_of(data, level=0.9)
+    assert row.adjusted_for == ("z", "w")
+    assert row[1:4] == pytest.approx([fit.params["x"], *fit.conf_int(0.1).loc["x"]])
+    moved = data.assign(x=1e6 * data.x + 1e9, z=1e-7 * data.z, y=data.y + 1e7)[::-1]
+    assert np.multiply(row_of(moved, level=0.9)[1:4], 1e6) == pytest.approx(row[1:4], rel=1e-5)
+
+
+def test_a_yes_no_outcome_gets_the_average_difference_in_risk():
+    data, rng = table(2000), np.random.default_rng(1)
+    data["x"] = 1.0 * (data.x > 0)
+    data["y"] = 1.0 * (rng.random(2000) < expit(data.x + data.z - 1))
+    margins = smf.logit("y ~ x + z + w", data).fit(disp=0).get_margeff(dummy=True)
+    found = cp.effect(data.assign(y=np.where(data.y, "yes", "no")), "x", "y", DAG)
+    estimate, lower, upper = found.estimates.loc[0, NUMBERS]
+    assert estimate == pytest.approx(margins.margeff[0])
+    assert (upper - lower) / 3.92 == pytest.approx(margins.margeff_se[0], rel=0.05)
+    assert "x = 1 instead of 0 changes the probability of y = yes by +0." in found.sentence
+
+
+def test_categories_get_a_row_each():
+    data = table(3000)
+    codes = np.digitize(data.x, [-1, 1])
+    data["y"] += np.array([0, 3, -1])[codes] - 2 * data.x
+    data["x"] = np.array([*"abc"])[codes]
+    found = cp.effect(data, "x", "y", DAG).estimates
+    assert found["estimate"].tolist() == pytest.approx([3, -1], abs=0.15)
+    assert found["contrast"].tolist() == ["x = b instead of a, on y", "x = c instead of a, on y"]
+    risks = cp.effect(data, "i", "x", DAG).estimates["estimate"]
+    assert risks[0] < 0 < risks[2]
+    assert risks.sum() == pytest.approx(0, abs=0.02)
+
+
+def test_a_curved_confounder_and_an_uneven_effect_do_not_bias_it():
+    rng = np.random.default_rng(2)
+    data = table(4000)
+    data["x"] = 1.0 * (rng.random(4000) < expit(data.z**2 + 2 * data.w - 3))
+    data["y"] = data.z**2 + data.x * (1 + 2 * data.w) + rng.normal(size=4000)
+    assert abs(smf.ols("y ~ x + z + w", data).fit().params["x"] - 1) > 1
+    assert row_of(data).estimate == pytest.approx(1, abs=0.25)
+
+
+def test_gaps_that_depend_on_the_outcome_are_filled():
+    data = table(3000)
+    data["y"] += 4 * np.random.default_rng(3).normal(size=3000)
+    data.loc[data.y > 0, "z"] = np.nan
+    assert row_of(data.dropna()).upper < 1.7
+    row = row_of(data)
+    assert row.lower < 2 < row.upper
+    assert row.rows == 3000
+    assert row_of(table().assign(w=lambda t: t.w.mask(t.index < 50))).rows == 550
+
+
+def test_a_class_has_the_possibilities_of_ida():
+    rng = np.random.default_rng(4)
+    for seed in range(8):
+        dag = cp.random_dag(6, 0.5, rng=seed)
+        noise = rng.normal(size=(200, 6))
+        white = (noise - noise.mean(axis=0)) @ np.linalg.inv(np.linalg.cholesky(np.cov(noise.T))).T
+        covariance, cpdag = cp.true_cov(dag), cp.dag2cpdag(dag)
+        data = pd.DataFrame(white @ np.linalg.cholesky(covariance).T, columns=dag.labels)
+        x, y = (dag.labels[i] for i in rng.permutation(6)[:2])
+        found = cp.effect(data, x, y, cpdag).estimates["estimate"]
+        assert {*found.round(6)} == {*cp.ida(x, y, covariance, cpdag, "global").round(6)}
+
+
+@pytest.mark.parametrize(
+    ("graph", "adjusted"),
+    [
+        (cp.Graph.from_edges(EDGES, unobserved=["z"]), None),
+        (cp.Graph.from_edges([*EDGES, ("x", "<->", "y")]), None),
+        (cp.Graph.from_edges([("x", "o->", "y"), ("w", "o->", "y")]), None),
+        (cp.Graph.from_edges([*EDGES[1:], ("z", "<->", "x")]), ("z", "w")),
+        (cp.Graph.from_edges([*EDGES[2:], ("z", "x"), ("z", "<->", "y")]), ("w", "z")),
+        (cp.Graph.from_edges(EDGES, unobserved=["w"]), ("z",)),
+        (cp.dag2pag(DAG).graph, ("z", "w")),
+    ],
+)
+def test_hidden_causes(graph, adjusted):
+    found = cp.effect(table().drop(columns=list(graph.unobserved)), "x", "y", graph)
+    assert found.estimates["adjusted_for"].tolist() == [adjusted]
+    assert found.identified == (adjusted is not None) == ("not identified" not in found.sentence)
+
+
+def test_what_a_search_over_environments_found_counts():
+    def result(hidden=(), acted=()):
+        return cp.EnvironmentsResult(DAG, DAG, None, {1: acted}, hidden, False)
+
+    data, site = table(), np.arange(600) % 2
+    assert not cp.effect(data, "x", "y", result(hidden=[("x", "y", "z", "w")])).identified
+    data = data.assign(x=data.x + 4 * site, y=data.y + 20 * site)
+    assert not cp.effect(data, "x", "y", result(acted=("x", "y"))).identified
+    row = row_of(data, result(acted=("x", "y")), environments=site)
+    assert row.estimate == pytest.approx(2, abs=0.1)
+    data.loc[site == 1, "y"] = data.w
+    row = row_of(data, perturbed=np.where(site, "y", None))
+    assert (row.rows, row.estimate) == (300, pytest.approx(2, abs=0.1))
+
+
+def test_one_treated_row_gives_a_wide_interval():
+    data = table().assign(x=np.arange(600) == 0)
+    row = row_of(data, cp.Graph.from_edges([("x", "w")]), y="w")
+    assert row.upper - row.lower == pytest.approx(3.92 * data.w.std(), rel=0.02)
+
+
+def test_no_path_is_no_effect():
+    assert row_of(table(), x="y", y="x")[1:5] == (0, 0, 0, ())
+    assert row_of(table(), x="w", y="x")[1:5] == (0, 0, 0, ())
+
+
+def test_a_bootstrap_spans_the_graphs_and_keeps_the_tiers():
+    data = table()[["x", "y"]]
+    narrow = row_of(data, cp.Graph.from_edges([("x", "y")]))
+    wide = row_of(data, cp.bootstrap(data, repeats=6, workers=1))
+    assert wide.lower == 0 < narrow.estimate < wide.upper
+    ordered = cp.bootstrap(data, repeats=6, workers=1, tiers=[["x"], ["y"]])
+    assert row_of(data, ordered)[1:4] == pytest.approx(narrow[1:4])
+
+
+def test_half_samples_that_miss_a_weak_edge_do_not_make_it_zero():
+    data = table()[["x", "w"]].assign(y=lambda t: t.w + 0.08 * t.x).drop(columns="w")
+    halves = cp.bootstrap(data, repeats=20, workers=1, tiers=[["x"], ["y"]], lambda_=4)
+    assert 0.1 < halves.adjacencies.loc["x", "y"] < 0.9
+    assert row_of(data, halves).lower > 0
+    assert row_of(data, halves, "y", "x")[1:4] == (0, 0, 0)
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        (lambda t: t.drop(columns="z"), "no such column"),
+        (lambda t: t.assign(x=1), "constant"),
+        (lambda t: t.assign(x=2 * t.z), "cannot be told apart"),
+        (lambda t: t.assign(z=np.inf), "infinite"),
+        (lambda t: t.assign(z=t.index.astype(str)), "categories"),
+        (lambda t: t.assign(z=np.nan), "too few"),
+        (lambda t: t[:4], "too few"),
+    ],
+)
+def test_bad_data_is_refused(change, words):
+    with pytest.raises(cp.InputError, match=words):
+        cp.effect(change(table()), "x", "y", DAG)
+
+
+def test_a_drawn_cycle_is_refused():
+    with pytest.raises(cp.InputError, match="cycle"):
+        cp.effect(table(), "x", "y", cp.Graph.from_edges([*EDGES, ("y", "i")]))

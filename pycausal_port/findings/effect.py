@@ -27,7 +27,7 @@ class EffectResult:
     estimates
         A row for each possibility and `contrast`: `estimate`, `lower`, `upper`, `adjusted_for` and
         the `rows` used. They are 0 where x does not cause y, and NaN where that effect is not
-        identified. From a bootstrap there is one row for each contrast.
+        identified. From a bootstrap, each interval includes the uncertainty of the graph.
     possibilities
         Each possibility with its `share`: of the samples, or else of the ways to direct x's edges.
     sentence, notes
@@ -111,9 +111,8 @@ def effect(
     if isinstance(graph, BootstrapResult):
         classes = _over_samples(graph, question)
         shares = _pooled(classes)
-        # A search errs more often on half of the rows, so the graph from all counts as much.
-        classes.append((1, _as_sampled(own, graph, question)))
-        estimates, sentence, notes = question.mixed(shares, classes, graph.repeats)
+        stated = _as_sampled(own, graph, question)
+        estimates, sentence, notes = question.mixed(stated, shares, classes, graph.repeats)
     else:
         shares = _as_stated(own)
         estimates, sentence, notes = question.listed(shares)
@@ -138,7 +137,7 @@ def _as_sampled(
     forbidden, ends = stability.knowledge.forbidden, (question.x, question.y)
     is_barred = forbidden is not None and forbidden[*map(stability.graph.index, ends)]
     shares: Shares = defaultdict(float)
-    for way, count in ways.items():
+    for way, count in sorted(ways.items(), key=lambda item: item[0].verdict):
         is_none = way.verdict == "unlinked" and (is_barred or not question.can_fit(way))
         shares[NONE if is_none else way] += count / ways.total()
     return shares

@@ -67,11 +67,17 @@ class Question:
 
     def listed(self, shares: Shares) -> tuple[pd.DataFrame, str, list[str]]:
         """A row for each possibility."""
-        ways, table = list(shares), self.table(shares)[COLUMNS]
+        return self._told({way: self.rows(way) for way in shares})
+
+    def _told(
+        self, rows: dict[Possibility, list[list[Any]]]
+    ) -> tuple[pd.DataFrame, str, list[str]]:
+        ways = list(rows)
+        table = pd.DataFrame([row for way in ways for row in rows[way]], columns=COLUMNS)
         notes = [note for way in ways[:_MOST_TOLD] for note in self.fit(way).notes]
+        told = [self.clause(way, rows[way]) for way in ways[:_MOST_TOLD]]
         if len(ways) == 1:
-            return table, _sentence(self.clause(ways[0], self.rows(ways[0]))), notes
-        told = [self.clause(way, self.rows(way)) for way in ways[:_MOST_TOLD]]
+            return table, _sentence(told[0]), notes
         told += [f"one of {len(ways) - _MOST_TOLD} more holds"] * (len(ways) > _MOST_TOLD)
         opening = f"The graph leaves {len(ways)} possibilities: either "
         return table, opening + "; or ".join(told) + ".", notes
@@ -91,9 +97,9 @@ class Question:
         return True
 
     def mixed(
-        self, shares: Shares, classes: Classes, repeats: int
+        self, own: Shares, shares: Shares, classes: Classes, repeats: int
     ) -> tuple[pd.DataFrame, str, list[str]]:
-        """The possibility in the middle, with an interval over all the graphs.
+        """The result's `own` possibilities, each with an interval over the samples' graphs.
 
         A sample gives only its graph. The fits use all the rows, so a half-sample's extra noise
         does not widen the interval.
@@ -102,15 +108,22 @@ class Question:
         if unknown >= 0.5:
             table, sentence, _ = self.listed({UNIDENTIFIED: 1})
             return table, sentence, [f"That is so in {unknown:.0%} of the samples' graphs."]
-        ways = [way for way in shares if way != UNIDENTIFIED]
-        ways.sort(key=lambda way: float(np.linalg.norm(self.fit(way).estimates)))
-        passed = np.cumsum([shares[way] for way in ways]) / (1 - unknown)
-        middle = ways[np.searchsorted(passed, 0.5 + 1e-9)]  # Of two, the larger effect.
-        rows = self.rows(middle)
-        for contrast, row in enumerate(rows):
-            lower, upper = (self._limit(classes, contrast, side) for side in (1, -1))
-            row[1:3] = self._possible([min(lower, row[0]), max(upper, row[0])])
-        notes = [f"The interval allows for the uncertainty of the graph, by {repeats:,} samples."]
+        anchors = [way for way in own if way != UNIDENTIFIED]
+        # Each possibility of a sample widens the one of the result that it is nearest to.
+        nearest = {
+            way: min(anchors, key=lambda one: (self._distance(way, one), one != way))
+            for way in shares
+            if anchors and way != UNIDENTIFIED
+        }
+        rows = {way: self.rows(way) for way in own}
+        for anchor in anchors:
+            # A search errs more often on half of the rows, so the graph from all counts as much.
+            groups = [(1.0, [anchor])]
+            for weight, ways in classes:
+                groups.append((weight, [w for w in ways if nearest.get(w) == anchor] or [anchor]))
+            for contrast, row in enumerate(rows[anchor]):
+                row[1:3] = self._possible([self._limit(groups, contrast, side) for side in (1, -1)])
+        notes = [f"Each interval allows for the uncertainty of the graph, by {repeats:,} samples."]
         if 0.005 <= (none := shares.get(NONE, 0)) < 0.995:
             notes.append(f"In {none:.0%} of their possibilities, {self.x} does not cause {self.y}.")
         if (missing := sum(shares[way] for way in ways if way.verdict == "unlinked")) >= 0.005:
@@ -120,27 +133,30 @@ class Question:
             )
         if unknown:
             notes.append(f"It leaves out the {unknown:.0%} in which the effect is not identified.")
-        clause = self.clause(middle, rows)
-        if middle == NONE and any(row[1] or row[2] for row in rows):
-            clause = f"in most samples {self.x} does not cause {self.y}, and overall "
-            clause += self._changes(rows)
-        table = pd.DataFrame(rows, columns=COLUMNS)
-        return table, _sentence(clause), [*notes, *self.fit(middle).notes]
+        table, sentence, more = self._told(rows)
+        return table, sentence, [*notes, *more]
 
-    def _limit(self, classes: Classes, contrast: int, side: int) -> float:
+    def _distance(self, first: Possibility, second: Possibility) -> float:
+        return float(np.linalg.norm(self.fit(first).estimates - self.fit(second).estimates))
+
+    def _limit(
+        self, groups: list[tuple[float, list[Possibility]]], contrast: int, side: int
+    ) -> float:
         """The lower limit, or with side -1 the upper: a quantile of the graphs' sampling laws.
 
         The data cannot choose within a class, so its outermost possibility speaks for it.
         """
         tail, laws = (1 - self.level) / 2, []
-        for weight, ways in classes:
-            fits = [self.fit(way) for way in ways if way != UNIDENTIFIED]
+        for weight, ways in groups:
+            fits = map(self.fit, ways)
             own = [(side * f.estimates[contrast], f.errors[contrast], f.dof, weight) for f in fits]
             laws += sorted(own, key=lambda law: law[0] + law[1] * stdtrit(law[2], tail))[:1]
         centres, spreads, dofs, weights = np.transpose(laws)
         return side * _lower_quantile(centres, spreads, dofs, weights / weights.sum(), tail) + 0.0
 
     def clause(self, way: Possibility, rows: list[list[Any]]) -> str:
+        if way == NONE and any(row[1] or row[2] for row in rows):
+            return f"by this graph {self.x} does not cause {self.y}, so {self._changes(rows)}"
         if way == NONE:
             return f"by this graph {self.x} does not cause {self.y}, so the effect is 0"
         if way == UNIDENTIFIED:

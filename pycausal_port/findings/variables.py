@@ -50,7 +50,7 @@ class Variables:
         self._terms: dict[Label, np.ndarray] = {}
         self._levels: dict[Label, np.ndarray] = {}
         self._pairs: dict[tuple[Label, Label], np.ndarray] = {}
-        self._has_gaps = self.data.cells.gaps.any(axis=0)
+        self._has_gaps = np.asarray(self.data.cells.gaps.any(axis=0))
         if endless := labels_where(self.data.labels, np.isinf(self.values).any(axis=0)):
             raise InputError(f"data: column {listing(endless)} has infinite values")
 
@@ -86,9 +86,8 @@ class Variables:
 
     def rows(self, labels: Iterable[Label], spared: Iterable[Label] = ()) -> np.ndarray:
         """True where these variables have no gap, and no experiment acts on those `spared`."""
-        gaps = self.data.cells.gaps[
-            :, [at for one in labels if self._has_gaps[at := self.place[one]]]
-        ]
+        places = np.array([self.place[label] for label in labels], int)
+        gaps = self.data.cells.gaps[:, places[self._has_gaps[places]]]
         return np.asarray(~gaps.any(axis=1)) & self.spares(spared)
 
     def spares(self, labels: Iterable[Label]) -> np.ndarray:

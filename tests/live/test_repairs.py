@@ -79,7 +79,13 @@ def test_a_missing_package_that_one_function_needs_is_named(live, monkeypatch, t
 
 def test_the_functions_that_call_dagitty_need_it():
     needing = {name for name, spec in specs.all_specs().items() if specs.DAGITTY in spec.needs}
-    assert needing == {"adjustment", "pcalg2dagitty", "adjustmentSets", "dseparated"}
+    assert needing == {
+        "adjustment",
+        "pcalg2dagitty",
+        "adjustmentSets",
+        "dseparated",
+        "impliedConditionalIndependencies",
+    }
 
 
 def test_r_answer_records_the_repaired_answer(live, tmp_path):

@@ -137,8 +137,15 @@ def test_no_path_is_no_effect():
 def test_a_bootstrap_spans_the_graphs_and_keeps_the_tiers():
     data = table()[["x", "y"]]
     narrow = row_of(data, cp.Graph.from_edges([("x", "y")]))
-    wide = row_of(data, cp.bootstrap(data, repeats=6, workers=1))
-    assert wide.lower == 0 < narrow.estimate < wide.upper
+    both = cp.effect(data, "x", "y", cp.bootstrap(data, repeats=6, workers=1)).estimates
+    assert both[NUMBERS].to_numpy() == pytest.approx(np.array([narrow[1:4], [0, 0, 0]]))
+
+    def fickle(rows):
+        is_forward = len(rows) == 600 or rows.x.mean() > data.x.mean()
+        return cp.Graph.from_edges([("x", "y") if is_forward else ("y", "x")])
+
+    wide = row_of(data, cp.bootstrap(data, fickle, repeats=10, workers=1))
+    assert wide.lower == 0 < wide.estimate == narrow.estimate < wide.upper
     ordered = cp.bootstrap(data, repeats=6, workers=1, tiers=[["x"], ["y"]])
     assert row_of(data, ordered)[1:4] == pytest.approx(narrow[1:4])
 

@@ -29,6 +29,9 @@ from .score import EnvironmentScore
 if TYPE_CHECKING:
     from ..rng.stream import Seed
 
+# The share of its gain that a hidden cause must keep beside curves, which fit only roughly.
+_KEPT_GAIN = 0.5
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class EnvironmentsResult(Result):
@@ -170,15 +173,17 @@ def _by_equations(
     plain = Model.searched(score, known, None, effort, seed)
     model = with_factors(plain, most_hidden, seed)
     # A curve that several effects share looks like a factor, until curves are allowed.
-    if model.score.hidden is not None and _curved_bound(plain) > _curved_bound(model):
-        model = plain
+    if model.score.hidden is not None:
+        gain = model.bound - bound_of(score, score.fits(plain.arcs))
+        if _curved_bound(model) - _curved_bound(plain) < _KEPT_GAIN * gain:
+            model = plain
     model, evidence = _by_shapes(relaxed(model), skew, effort, seed)
     return model.arcs, evidence, model.score.changes(model.arcs)
 
 
 def _curved_bound(model: Model) -> float:
-    score, arcs = model.score.with_shapes(model.arcs.T.copy()), model.arcs
-    frozen = model.known.frozen | ~arcs.T
+    linked = model.arcs | model.arcs.T
+    score, frozen = model.score.with_shapes(linked), model.known.frozen | ~linked
     arcs = Model.searched(score, model.known._replace(frozen=frozen), model.order, 0, 0).arcs
     fits = score.fits(arcs)
     return bound_of(score, fits) + score.shapes(fits)

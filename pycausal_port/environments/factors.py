@@ -111,7 +111,9 @@ def _start(model: Model, slopes: np.ndarray) -> Model:
     variance = slopes @ data.within.matrices[0] @ slopes / data.sizes.sum()
     each = np.ones((1, len(data.sizes)))
     slopes = slopes[:, None, None] * np.sqrt(_SHOWN / variance) * each
-    score = model.score.extended(Hidden(slopes, 0 * each, (1 - _SHOWN) * each[None]))
+    # Its mean begins alike everywhere, or each shift of a variable would pass for one of its own.
+    levels = -(slopes * data.means[:, None]).sum(axis=0)
+    score = model.score.extended(Hidden(slopes, levels, (1 - _SHOWN) * each[None]))
     arcs = np.pad(model.arcs, (0, 1))
     arcs[-1, :observed] = True
     return Model(score, model.known.with_roots(1), arcs)

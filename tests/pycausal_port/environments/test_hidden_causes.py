@@ -23,6 +23,12 @@ def test_a_cause_of_everything_is_named_and_adds_no_edge(perturbation):
     assert len(cp.boss_env(table, site, max_hidden=0).graph.edges) > len(TREE.edges)
 
 
+def test_strong_shifts_do_not_hide_it():
+    graph = connected_graph(5, 0.25, weights="random", seed=200)
+    data = simulate_experiments(graph, 1000, mean=2, spread=0.1, hidden=0.5, seed=200)
+    assert cp.boss_env(data.rows, data.environments).graph == graph
+
+
 def test_it_is_found_in_any_order_and_units_and_obeys_knowledge():
     table, site = drawn(hidden=0.5)
     turned = (table.iloc[::-1, ::-1] * np.arange(1, 9) ** 3).reset_index(drop=True)
@@ -31,7 +37,7 @@ def test_it_is_found_in_any_order_and_units_and_obeys_knowledge():
     assert "a" not in fit.dag.parents("b") and "c" in fit.dag.parents("h")
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(6))
 def test_a_curve_with_many_effects_is_no_hidden_cause(seed):
     graph = connected_graph(8, 0.2, weights="random", seed=100 + seed)
     data = simulate_experiments(graph, 500, mean=0.5, spread=0.1, curvature=0.5, seed=100 + seed)

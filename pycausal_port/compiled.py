@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import cache, cached_property, partial, update_wrapper
+from functools import cached_property, partial, update_wrapper
 from types import FunctionType
 from typing import Any, TypeVar, cast
 
@@ -22,7 +22,7 @@ _OPTIONS: dict[str, Any] = {
     "no_cfunc_wrapper": True,
 }
 # Less than Numba takes to load, so that going without it never costs much.
-_UNCOMPILED_SECONDS = 0.2
+_uncompiled_seconds = 0.2
 _uncompiled_until: ContextVar[float] = ContextVar("uncompiled_until", default=0.0)
 
 
@@ -34,7 +34,7 @@ class Kernel:
         self.py_func, self.options = function, options
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
-        if (deadline := _uncompiled_until.get()) and time.perf_counter() < deadline:
+        if "dispatcher" not in vars(self) and time.perf_counter() < _uncompiled_until.get():
             return self.py_func(*arguments, **keywords)
         return self.dispatcher(*arguments, **keywords)
 
@@ -74,8 +74,8 @@ class Kernel:
 
     @property
     def _numba_type_(self) -> Any:
-        """What Numba asks of a name that it meets in another kernel."""
-        return self._inner._numba_type_
+        """What Numba asks of a name that it meets in another kernel. One form is enough."""
+        return (vars(self).get("dispatcher") or self._inner)._numba_type_
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Numba's cache tells closures apart by pickling the kernels that they hold."""
@@ -116,19 +116,16 @@ def uncompiled(function: Function) -> Function:
 
 @contextmanager
 def quick_start(small: bool) -> Iterator[None]:
-    """In a process's first moments, run the kernels of a small job as plain Python."""
-    cold = small and "numba" not in sys.modules
-    token = _uncompiled_until.set(_first_moments_end() if cold else 0.0)
+    """Run the kernels of a small job as plain Python, until the process has spent a moment so."""
+    global _uncompiled_seconds
+    started = time.perf_counter()
+    token = _uncompiled_until.set(started + _uncompiled_seconds if small else 0.0)
     try:
         with np.errstate(divide="ignore", invalid="ignore"):
             yield
     finally:
         _uncompiled_until.reset(token)
-
-
-@cache
-def _first_moments_end() -> float:
-    return time.perf_counter() + _UNCOMPILED_SECONDS
+        _uncompiled_seconds -= small * (time.perf_counter() - started)
 
 
 def available_cores() -> int:

@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from ..compiled import quick_start
 from ..errors import InputError, listing
 from ..graphs.graph import Graph
 from ..graphs.order import as_graph, require_dag
-from ..independence.base import check_width
+from ..independence.base import FEW_VARIABLES, check_width
 from ..labels import Label, Labels, as_labels
 from .gains import Gains, gains_in_python
 from .targets import as_family, groups_of
@@ -53,7 +54,8 @@ class Score:
     def global_score(self, dag: Graph) -> float:
         """The sum of the local scores."""
         dag = self._aligned(dag)
-        require_dag(dag, "dag")
+        with quick_start(len(self.labels) <= FEW_VARIABLES):
+            require_dag(dag, "dag")
         parents = (np.flatnonzero(column).tolist() for column in dag.directed.T)
         return sum(self._local(variable, given) for variable, given in enumerate(parents))
 

@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
+from ..compiled import quick_start
 from ..errors import check_limit, check_number
 from ..graphs.graph import Graph
 from ..graphs.marks import marks_from_arcs
+from ..independence.base import FEW_VARIABLES
 from ..labels import Label
 from ..rng.stream import as_seed
 from .constraints import Constraints
@@ -99,5 +101,6 @@ def boss(
         limits[:] = min(limit, len(limits))
     search = OrderSearch(scorer, known, limits, as_seed(rng))
     search.run(effort)
-    dag = Graph(marks_from_arcs(search.arcs), scorer.labels)
-    return ScoreResult(known.equivalents(dag, scorer.groups), dag, scorer)
+    with quick_start(len(limits) <= FEW_VARIABLES):
+        dag = Graph(marks_from_arcs(search.arcs), scorer.labels)
+        return ScoreResult(known.equivalents(dag, scorer.groups), dag, scorer)

@@ -8,8 +8,8 @@ from typing import Any
 
 # pandas' own list has "None", which is an ordinary answer or treatment.
 MISSING = ("", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "<NA>", "#N/A", "#NULL!")
-NO_NUMBER_MARKS = (".", "?", "-")
-NO_NUMBER = re.compile(r"[.?-]|na|#[a-z/0]+[!?]", re.IGNORECASE)
+# Missing only among numbers. Stata writes .a to .z for its kinds of missing value.
+NO_NUMBER = re.compile(r"[?-]|\.[a-z]?|na|#[a-z/0]+[!?]", re.IGNORECASE)
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\x7f-\x9f\u200b\ufeff]")
 # Full-width characters and the typographic minus. NFKC would also turn 10² into 102.
 PLAIN = {code + 0xFEE0: code for code in range(0x21, 0x7F)} | {0x2212: "-"}

@@ -34,7 +34,7 @@ def read_delimited(path: Path, options: ReadOptions) -> Sheet:
         read = (line for number, line in enumerate(lines, 1) if number not in skipped)
         separator = options.separator or separator_of("".join(read))
         rows = split_rows("".join(lines), separator)
-        start, names = find_header(rows, options.header, skipped)
+        start, names, notes = find_header(rows, options.header, skipped)
         body = [r for n, r in enumerate(rows, 1) if n > start and n not in skipped and any(r)]
         names = _with_unnamed(names, body)
         decimal = options.decimal or decimal_mark(set(chain(*(r[:HEAD_COLUMNS] for r in body))))
@@ -65,7 +65,7 @@ def read_delimited(path: Path, options: ReadOptions) -> Sheet:
         if len(cells := frame.pop(extra).dropna()) and (filled := cells.map(cleaned) != "").any():
             raise _overlong(filled.idxmax(), separator)
     frame.columns = pd.Index(names)
-    notes = [] if encoding in (UTF_8, options.encoding) else [f"the text is read as {encoding}"]
+    notes += [] if encoding in (UTF_8, options.encoding) else [f"the text is read as {encoding}"]
     return Sheet(frame, notes=notes, decimal=decimal)
 
 

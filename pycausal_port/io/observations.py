@@ -1,6 +1,7 @@
 """Which rows of a table are observations. Only their values tell, so any language will do."""
 
 import math
+import re
 from collections.abc import Collection
 from typing import Any, NamedTuple
 
@@ -8,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from ..errors import InputError
-from .cells import NO_NUMBER_MARKS, cleaned, readings
-from .header import HEAD_COLUMNS
+from .cells import NO_NUMBER, cleaned, readings
+from .header import HEAD_COLUMNS, span
 from .sheet import Sheet
 from .summaries import CERTAIN, chance_of_summary, may_stand_out, subtotal
 
@@ -22,6 +23,7 @@ _SAMPLE_ROWS, _SAMPLE_COLUMNS = 200, 12
 _REPEATS = 3
 # How likely an observation is to stand below an empty row, or to have a label unlike the others.
 _BY_ACCIDENT = 0.01
+_BOUND = re.compile(r"\s*[<>≤≥]=?\s*[\d.,]+\s*$")
 
 
 class _Column(NamedTuple):
@@ -33,14 +35,17 @@ class _Column(NamedTuple):
     repeats: bool = False
 
     def is_filled(self, cell: Any) -> bool:
-        return not pd.isna(cell) and cleaned(cell) not in self.missing
+        if pd.isna(cell) or (text := cleaned(cell)) in self.missing:
+            return False
+        return not (isinstance(text, str) and NO_NUMBER.fullmatch(text))
 
     def is_strange(self, place: int, body: slice) -> bool | None:
         """Whether this cell is text unlike those in `body`. None if it cannot tell."""
         if not self.is_filled(cell := self.cells.iloc[place]):
             return None
         if self.numbers is not None:
-            return bool(np.isnan(self.numbers[place]))
+            # "<0.1" is a measurement below a limit of detection.
+            return bool(np.isnan(self.numbers[place])) and not _BOUND.match(str(cell))
         others = self.cells.iloc[body]
         parts = others.iloc[:_SAMPLE_ROWS], others
         return not any((part == cell).any() for part in parts) if self.repeats else None
@@ -73,13 +78,9 @@ def keep_observations(sheet: Sheet, missing: Collection[str]) -> None:
             (frame.index[end:notes], "summaries of the rows above"),
             (frame.index[notes:], "notes"),
         ):
-            sheet.notes += [f"left out {_span(rows)}: {reason}"] if len(rows) else []
+            sheet.notes += [f"left out {span(rows.tolist())}: {reason}"] if len(rows) else []
         frame = frame.iloc[start:end]
     sheet.frame = frame
-
-
-def _span(rows: pd.Index) -> str:
-    return f"row {rows[0]}" if len(rows) == 1 else f"rows {rows[0]} to {rows[-1]}"
 
 
 def _without_repeated_header(sheet: Sheet) -> pd.DataFrame:
@@ -96,7 +97,7 @@ def _without_repeated_header(sheet: Sheet) -> pd.DataFrame:
 
 
 def _column(cells: pd.Series, decimal: str | None, missing: Collection[str]) -> _Column:
-    column = _Column(cells, {*missing, *NO_NUMBER_MARKS})
+    column = _Column(cells, missing)
     if cells.dtype.kind in "fiu":
         is_plain = isinstance(cells.dtype, np.dtype)
         return column._replace(numbers=(cells if is_plain else cells.astype(float)).to_numpy())

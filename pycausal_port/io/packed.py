@@ -14,7 +14,11 @@ from typing import IO, Any
 from ..errors import InputError, listing
 
 MOST_GB = 4.0
-DAMAGE = (EOFError, zipfile.BadZipFile, gzip.BadGzipFile, lzma.LZMAError, zlib.error)
+# A damaged file may also claim a version that does not exist, or a date past all limits.
+DAMAGE = (
+    *(EOFError, zipfile.BadZipFile, gzip.BadGzipFile, lzma.LZMAError, zlib.error),
+    *(NotImplementedError, OverflowError),
+)
 _OPENERS: dict[str, Callable[[Path], Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 # R compresses its files without saying so in their names.
 _BY_START = {b"\x1f\x8b": ".gz", b"BZ": ".bz2", b"\xfd7": ".xz"}
@@ -60,5 +64,5 @@ def _only_member(path: Path) -> tuple[IO[bytes], str]:
             raise InputError(f"it holds {listing(names) or 'no file'}; unpack the one to read")
         try:
             return archive.open(names[0]), names[0]
-        except RuntimeError as error:  # A password, or a method that Python lacks.
+        except (RuntimeError, OSError) as error:  # A password, an unknown method, or damage.
             raise InputError(f"cannot unpack it ({error}); do so with another program") from None

@@ -21,7 +21,7 @@ from .r_fits import COUNTERPARTS
 
 _NUMBERS = (RObjectType.LGL, RObjectType.INT, RObjectType.REAL, RObjectType.CPLX)
 _DAMAGE = (ValueError, TypeError, LookupError, AttributeError, AssertionError, EOFError)
-_UNREADABLE = (*_DAMAGE, *DAMAGE, OSError, RuntimeError, MemoryError)
+_UNREADABLE = (*_DAMAGE, *DAMAGE, OSError, RuntimeError, MemoryError, UnboundLocalError)
 _NO_INTEGER64 = -(2**63)
 _COMPILED = (
     "It holds compiled R code that the rdata library cannot read, as do a glm, a score, and the "

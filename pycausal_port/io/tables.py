@@ -108,6 +108,7 @@ def read_sheet(path: Path, options: ReadOptions, optional: Collection[str] = ())
         with unpacked(path, options.max_gb) as plain:
             sheet = _reader(plain, options)(plain, options)
         _leave_out_lists(sheet)
+        _leave_out_margin(sheet)
         sheet.decimal = options.decimal or sheet.decimal or _decimal_mark(sheet.frame, options)
         if not options.all_rows:
             keep_observations(sheet, {*MISSING, *map(str, options.na)})
@@ -146,6 +147,17 @@ def _leave_out_lists(sheet: Sheet) -> None:
 
 def _holds_lists(column: pd.Series) -> bool:
     return column.dtype == object and not all(map(pd.api.types.is_scalar, column))
+
+
+def _leave_out_margin(sheet: Sheet) -> None:
+    """People work out a few figures to the right of their table, past an empty column."""
+    frame = sheet.frame
+    width = 1 + max((i for i, name in enumerate(frame.columns) if name != ""), default=0)
+    if (margin := frame.iloc[:, width:]).empty or _has_cells(margin.iloc[:, 0]):
+        return
+    if 0 < 2 * margin.count().max() < len(frame):
+        sheet.notes.append("left out the cells to the right of the table, which have no heading")
+        sheet.frame = frame.iloc[:, :width]
 
 
 def _decimal_mark(frame: pd.DataFrame, options: ReadOptions) -> str | None:

@@ -43,10 +43,10 @@ def read_workbook(path: Path, options: ReadOptions) -> Sheet:
                 for name in _candidates(book, options.sheet)
             ]
             is_named = len(book.sheet_names) > 1 and options.sheet is None
-    except CalamineError as error:
+        sheet, grid = _fullest(sheets)
+        merged = [*_spans(path, sheet.name)] if is_open_document else sheet.merged_cell_ranges
+    except (CalamineError, ElementTree.ParseError) as error:
         raise InputError(f"this workbook cannot be read: {error}") from None
-    sheet, grid = _fullest(sheets)
-    merged = _spans(path, sheet.name) if is_open_document else sheet.merged_cell_ranges
     # Only downwards, or a title across the table would pass for its header.
     for (top, left), (bottom, _) in merged:
         if left < grid.shape[1]:
@@ -55,9 +55,9 @@ def read_workbook(path: Path, options: ReadOptions) -> Sheet:
     grid.index += 1
     head = grid.head(HEAD_ROWS + len(options.skip_rows))
     rows = [[cleaned(cell) for cell in row] for row in head.where(head.notna(), "").to_numpy()]
-    start, names = find_header(rows, options.header, options.skip_rows)
+    start, names, notes = find_header(rows, options.header, options.skip_rows)
     body = grid.iloc[start:, : len(names)].drop(index=list(options.skip_rows), errors="ignore")
-    notes = [f"the sheet {sheet.name!r} is read"] * is_named
+    notes += [f"the sheet {sheet.name!r} is read"] * is_named
     return Sheet(body.infer_objects().set_axis(names, axis=1), notes=notes)
 
 

@@ -21,6 +21,8 @@ _NUMBER = r"(\d+([.,' ]\d{3})*([.,]\d+)?|[.,]\d+)([eE][+-]?\d+)?"
 _MEASUREMENT = re.compile(
     rf"[\s(<>≤≥~$€£+-]*{_NUMBER}[\s)*]*(%|(?![A-Z]$|st|nd|rd|th)[^\W\d]{{1,3}}| \S{{1,6}})?\s*"
 )
+_NUMBERED = r"^(\D+)\d\d?$"
+LEAST_YEAR_MONTH_DAY = 15_000_101
 _LEAST_ROWS, _FIRST_ROWS = 5, 20
 # Whole numbers that would tie this often by chance, and never do, were handed out.
 _EXPECTED_TIES = 10
@@ -47,9 +49,7 @@ def identifier_kind(column: pd.Series, names: Collection[object]) -> str | None:
     if column.dtype.kind in "bm" or (column.dtype.kind == "f" and (first % 1 > 0).any()):
         return None
     values = column.dropna() if column.hasnans else column
-    if column.dtype.kind == "M" or (
-        column.dtype.kind == "O" and _are_dates(values.head(_FIRST_ROWS))
-    ):
+    if column.dtype.kind == "M" or _are_dates(values):
         return "dates" if _has_more(values, min(_MOST_GROUPS, len(values) / 3)) else None
     if len(values) < _LEAST_ROWS:
         return None
@@ -67,7 +67,15 @@ def _has_more(values: pd.Series, distinct: float) -> bool:
 
 
 def _are_dates(cells: pd.Series) -> bool:
-    return len(cells) > 0 and any(times.is_dated for times in readings(cells.astype(str)))
+    if (first := cells.head(_FIRST_ROWS)).empty:
+        return False
+    if cells.dtype.kind in "fiu":
+        return first.min() >= LEAST_YEAR_MONTH_DAY and any(one.is_dated for one in readings(first))
+    if not any(times.is_dated for times in readings(first.astype(str))):
+        return False
+    # "Marker 3" and "Set 12" begin as months do, but dates would go on to another word.
+    words = cells.head(_FIRST_ROWS**2).astype(str).str.extract(_NUMBERED, expand=False)
+    return words.hasnans or words.nunique() > 1
 
 
 def _names_groups(values: pd.Series) -> bool:
@@ -75,10 +83,13 @@ def _names_groups(values: pd.Series) -> bool:
     if not is_identifier_name(values.name):
         return False
     counts = values.value_counts()
-    if _SURE_NAME.fullmatch(str(values.name)):
-        return len(counts) > 2
     in_blocks = (values != values.shift()).sum() == len(counts) <= len(values) / 2
     is_even = counts.min() == counts.max() > 1
+    if _SURE_NAME.fullmatch(name := str(values.name)):
+        # A few values all over the table are a scale, such as `party_id`, or a treatment's codes.
+        is_scale = len(counts) <= min(_MOST_GROUPS, len(values) / 3) and not (in_blocks or is_even)
+        of_people = name.lower() == "id" or _LIKELY_NAME.search(name)
+        return len(counts) > 2 and bool(of_people or not is_scale)
     are_many = values.dtype.kind == "O" and len(counts) > _MOST_GROUPS
     return are_many or (len(counts) >= _LEAST_ROWS and (in_blocks or is_even))
 

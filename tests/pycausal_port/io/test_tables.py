@@ -63,6 +63,11 @@ ORDINARY = {
     "write.table": TABLE.to_csv(sep=" ", quoting=2, index_label=False),
     "title": "Trial of 2020\n\n" + CSV,
     "padded title and details": "Trial,,,\nExported,2020,,\n,,,\n" + CSV,
+    "comments as wide as the table": "# Logger, v1, 2020, site\n## a, b, c, d\n" + CSV,
+    "NumPy's header": "# " + TABLE.to_csv(index=False, sep=" "),
+    "figures in the margin": "\n".join(
+        [HEADER + ",,,", ROWS[0] + ",,mean,0.3", *(row + ",,," for row in ROWS[1:])]
+    ),
     "separator line": "sep=;\n" + TABLE.to_csv(index=False, sep=";"),
     "empty rows": "\n".join([HEADER, "", *ROWS[:5], ",,,", "  ", *ROWS[5:], ",,,", ""]),
     "trailing separators": CSV.replace("\n", ",\n"),
@@ -96,6 +101,8 @@ AMBIGUOUS = {
     "row 3 opens a quote": CSV.replace("café", '"tall', 2),
     "row 6 opens a quote": with_cell("arm", "tall").replace("tall", '"tall'),
     "'2 lb' is not a number, or not in the one unit": with_cell("visits", "2 lb", IN_KG),
+    "row 2: '<0.1' is not": "a,b\n<0.1,<2\n" + "0.5,3\n0.7,4\n" * 5,
+    "row 12: '> 9' is not": "a,b\n" + "0.5,3\n0.7,4\n" * 5 + "> 9,\n",
     "same unit": with_cell("visits", "3%"),
     "no rows": HEADER,
     "is empty": "",
@@ -155,6 +162,7 @@ def test_numbers_can_be_names_and_text_needs_no_numbers(tmp_path):
         ("who", [f"P{i}" for i in range(30)]),
         ("day", pd.date_range("2020-01-01", periods=15).repeat(2).strftime("%d %b %Y")),
         ("day", pd.date_range("2020-01-01", periods=30)),
+        ("sent", pd.date_range("2021-03-05", periods=30, freq="9D").strftime("%Y%m%d")),
     ],
 )
 def test_identifiers_are_no_variables_unless_asked_for(name, values, tmp_path):
@@ -173,8 +181,23 @@ def test_a_column_that_may_be_a_measurement_stays(tmp_path):
         wave=["2010-11", "2011-12"] * 15,
         rank=RNG.permutation(30) + 1,
         dose=range(30),
+        party_id=RNG.integers(1, 8, 30),
+        probe=[f"Marker {i % 14 + 1}" for i in range(30)],
+        income=RNG.integers(19_000_000, 21_000_000, 30),
     )
     assert_same(read(tmp_path, table.to_csv(index=False)), table)
+
+
+def test_the_title_of_a_narrow_table_is_left_out_and_named(tmp_path):
+    rows = "1,2\n0.5,7\n0.1,4\n"
+    with pytest.warns(UserWarning, match="left out row 1: above the table"):
+        assert [*read(tmp_path, "Trial,Oslo\n\na,b\n" + rows)] == ["a", "b"]
+    for header in "a,b\n\n", "# a,b\n":
+        assert read(tmp_path, header + rows).shape == (3, 2)
+
+
+def test_stata_has_several_missing_values(tmp_path):
+    assert read(tmp_path, with_cell("visits", ".b"))["visits"].count() == 29
 
 
 def test_units_remarks_and_comments(tmp_path):

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 from r_reference import Report, load_fixture
@@ -81,3 +82,23 @@ def commands():
         )
     for name, call in FIRST_CALLS.items():
         yield Figure(f"First call of {name}, compiling", first_call_seconds(call), "s", at_most=10)
+
+
+@races
+def real_tables():
+    """Whole commands on the public tables in PYCAUSAL_DATA, from start to end."""
+    data = Path(os.environ["PYCAUSAL_DATA"]) if "PYCAUSAL_DATA" in os.environ else None
+    with tempfile.TemporaryDirectory() as folder:
+        fresh = os.environ | {"NUMBA_CACHE_DIR": folder}
+
+        def waited(name, *flags):
+            started, command = time.perf_counter(), [sys.executable, "-m", "pycausal_port"]
+            command += ["discover", data / name, *flags]
+            subprocess.run(command, env=fresh, cwd=folder, capture_output=True, check=True)
+            return time.perf_counter() - started
+
+        if data is not None:
+            yield Figure("The first `discover`, on nhefs", waited("nhefs.csv"), "s", at_most=10)
+            yield Figure("The same, once compiled", waited("nhefs.csv"), "s", at_most=10)
+            report = waited("bfi.csv", "--bootstrap=200", "--out=report.html")
+            yield Figure("The report on bfi, with 200 resamples", report, "s", at_most=60)

@@ -1,6 +1,6 @@
 """TRANSWESD: transitive reduction of weighted signed digraphs (Klamt, Flassig, Sundmacher 2010).
 
-Each effect has a sign, and a weight 1 - |rho| that is low when it is certain. A path has the
+Each effect has a sign, and a weight 1 - abs(rho) that is low when it is certain. A path has the
 product of its signs and the largest of its weights. An edge of weight w is explained by a
 cycle-free path that avoids it, has its sign and weighs less than alpha * w. From the heaviest edge
 down, an explained edge goes if all that went before it stay explained.
@@ -39,7 +39,7 @@ class TranswesdResult(PerturbationResult):
 
     @cached_property
     def weights(self) -> pd.DataFrame:
-        """1 - |rho| for every pair, [source, target]. Low means certain."""
+        """1 - abs(rho) for every pair, [source, target]. Low means certain."""
         return pair_frame(1 - np.abs(self._responses.correlations), self.graph.labels)
 
 

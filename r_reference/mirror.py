@@ -4,17 +4,16 @@ import inspect
 import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, fields, is_dataclass
+from numbers import Number
 from operator import attrgetter
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from .errors import Unsupported
 from .ordinary import Code, snake_case, spelling
 
-_DATA = (int, float, complex, str, list, tuple, dict, np.generic, np.ndarray)
-_TABLES = (pd.Series, pd.DataFrame, pd.Categorical)
+_DATA = (Number, str, list, tuple, dict)
 _POSITIONAL = re.compile(r"\.\.\d+")
 _ANYTHING = inspect.signature(lambda *values, **options: None)
 
@@ -91,10 +90,11 @@ def _with_formula_data(arguments: Mapping[str, Any], takes_data: bool) -> Mappin
 
 
 def _parts(result: Any) -> Mapping[str, Any]:
-    """A dict's items or an object's attributes, as far as they are data; else the whole."""
+    """A dict's items, or those attributes of an object that are data; else the whole."""
     if isinstance(result, Mapping):
-        parts = dict(result)
-    elif hasattr(result, "_asdict"):
+        # An item that is no data, such as a method that was not called, must not go uncompared.
+        return {str(name): one if _is_data(one) else repr(one) for name, one in result.items()}
+    if hasattr(result, "_asdict"):
         parts = result._asdict()
     elif is_dataclass(result):
         parts = {one.name: getattr(result, one.name) for one in fields(result)}
@@ -106,7 +106,8 @@ def _parts(result: Any) -> Mapping[str, Any]:
 
 
 def _is_data(value: Any) -> bool:
-    return value is None or isinstance(value, _DATA + _TABLES) or hasattr(value, "toarray")
+    is_array = hasattr(type(value), "__array__") or hasattr(value, "toarray")
+    return value is None or is_array or isinstance(value, _DATA)
 
 
 def _read(result: Any, source: str | Callable[[Any], Any]) -> Any:

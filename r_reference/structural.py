@@ -19,6 +19,16 @@ RELATIVE = 1e-7
 _CLOSE, _PROBABILITY = close(RELATIVE), p_value(RELATIVE)
 # What rounding leaves of a zero, as parts of the data's largest value. Anything smaller is real.
 _LEAST_RESIDUE, _MOST_RESIDUE = 1e-20, 4e-15
+# Beside huge numbers, a slope or a correlation is as small as a residue. So a residue must also be
+# this far below 1, the smallest column, and that column's ratio to the largest.
+_BELOW_EVERY_UNIT = 1e-4
+# A sum of squares that should be zero adds up at most this many squared residues.
+_MOST_TERMS = 1e4
+# Larger floats are often whole by chance.
+_MOST_COUNTED = 1e12
+_SQUARES_NAME = re.compile(
+    r"(^|[$._ ])(deviance|dispersion|sq|squares?|r?ss[er]?|mse|var|variance|sigma2)$", re.IGNORECASE
+)
 _P_VALUE_NAME = re.compile(r"(^|[$._])(p[._ -]?val(ue)?s?|p|padj|p.adj|Pr\(.*)$", re.IGNORECASE)
 _STEP = re.compile(r"\$([^$\[]+)|\[\[(\d+)\]\]")
 
@@ -123,7 +133,7 @@ class _Comparer:
     with_text: bool = True
 
     def walk(self, path: str, expected: Any, actual: Any) -> Iterator[Difference]:
-        whole = self.chosen.get(path)
+        whole = self.chosen.get(_own_name(path, self.chosen))
         if whole is not None and whole.in_any_order:
             if not whole.agrees(expected, actual):
                 yield Difference(path, expected, actual)
@@ -154,26 +164,40 @@ class _Comparer:
         return same
 
     def _near(self, path: str, expected: np.ndarray, actual: np.ndarray) -> np.ndarray:
-        around = [one for one in self.chosen if re.match(re.escape(one) + r"($|\$|\[\[)", path)]
-        if around:
+        wholes = [path[: end.start()] for end in re.finditer(r"\$|\[\[|$", path)]
+        if around := self.chosen.keys() & {_own_name(one, self.chosen) for one in wholes}:
             return self.chosen[max(around, key=len)].same_numbers(expected, actual)
+        is_count = (expected % 1 == 0) & (actual % 1 == 0) & (np.abs(expected) < _MOST_COUNTED)
+        return np.where(is_count, expected == actual, self._rounded(path, expected, actual))
+
+    def _rounded(self, path: str, expected: np.ndarray, actual: np.ndarray) -> np.ndarray:
         is_share = bool(((expected >= 0) & (expected <= 1)).all())
         if is_share and _P_VALUE_NAME.search(path):
             return _PROBABILITY.same_numbers(expected, actual)
         # Nothing cancels among positive numbers, so a small one is a tail and not a residue.
-        is_tail = is_share and expected.size > 1 and expected.all()
+        is_square = bool(_SQUARES_NAME.search(path))
+        is_tail = is_share and expected.size > 1 and expected.all() and not is_square
         near = (_PROBABILITY if is_tail else _CLOSE).same_numbers(expected, actual)
         if near.all():
             return near
-        scale, size = self._data_scale(), np.abs(expected)
-        is_residue = (expected <= 0) | (size >= _LEAST_RESIDUE * scale)
-        is_small = np.maximum(size, np.abs(actual)) <= _MOST_RESIDUE * scale
+        least, most = self._residues()
+        size, larger = np.abs(expected), np.maximum(np.abs(expected), np.abs(actual))
+        if is_square:
+            near = near | (larger <= most**2 * _MOST_TERMS)
+        is_residue, is_small = (expected <= 0) | (size >= least), larger <= most
         return near | (is_residue & is_small & (not is_tail or is_small.all()))
 
-    def _data_scale(self) -> float:
+    def _residues(self) -> tuple[float, float]:
+        """The least and the most that rounding can leave of a zero."""
         leaves = _leaves(ordinary(dict(self.arguments)))
         data = [leaf for leaf in leaves if leaf.dtype.kind == "f" and leaf.size > 2]
-        return max((np.abs(leaf[np.isfinite(leaf)]).max(initial=0) for leaf in data), default=0)
+        sizes = [np.where(np.isfinite(leaf), np.abs(leaf), 0).max(axis=0) for leaf in data]
+        scales = [float(one) for size in sizes for one in np.ravel(size)]
+        high = max(scales, default=0)
+        # A column that is itself a residue, as in a fitted object, is no unit.
+        low = min((one for one in scales if one > _MOST_RESIDUE * min(high, 1)), default=0)
+        unit = min(1, low, low / high) if high else 0
+        return _LEAST_RESIDUE * high, min(_MOST_RESIDUE * high, _BELOW_EVERY_UNIT * unit)
 
 
 def _parts(expected: Any, actual: Any, by_name: bool) -> list[tuple[str, Any, Any]] | None:

@@ -55,6 +55,8 @@ def test_the_tolerance_follows_the_scale(scale):
         ("value", DATA[:, None], list(DATA), True),
         ("value", DATA, DATA[:3], False),
         ("value", DATA, None, False),
+        ("value", 1_700_000_000, 1_700_000_060, False),
+        ("value", 1e17, 1e17 + 16, True),
         ("value", 1.0, "1", False),
         ("value", 1.0, object(), False),
         ("value", np.nan, 0.0, False),
@@ -70,12 +72,43 @@ def test_what_agrees(name, theirs, ours, agrees):
     assert (not paths({name: theirs}, {name: ours})) == agrees
 
 
+@pytest.mark.parametrize(
+    ("size", "theirs", "ours"),
+    [(1e18, 0.96, -0.3), (1e16, 2, 7), (1e13, 0.03, 0.01), (1e13, -1e-13, 0), (1e8, 1e-8, 2e-8)],
+)
+def test_a_huge_column_hides_no_correlation_or_slope(size, theirs, ours):
+    for arguments in {"x": DATA * size, "y": DATA}, {"x": np.c_[DATA * size, DATA]}:
+        assert differences({"estimate": theirs}, {"estimate": ours}, arguments, {})
+
+
+def test_residues_among_the_arguments_are_no_unit():
+    fit = {"y": DATA, "residuals": DATA * 1e-16}
+    assert not differences({"mean": 2e-16}, {"mean": 0.0}, {"object": fit}, {})
+
+
+@pytest.mark.parametrize("scale", [1e-9, 1.0, 1e6])
+def test_a_sum_of_squares_may_be_a_squared_residue(scale):
+    def fit(rest):
+        table = pd.DataFrame({"Sum Sq": np.array([0.5, rest]) * scale**2})
+        return {"deviance": rest * scale**2, "table": table}
+
+    assert not paths(fit(1e-30), fit(3e-31), scale)
+    assert "deviance" in paths(fit(1e-30), fit(1e-12), scale)
+    assert "deviance" in paths(fit(1e-12), fit(2e-12), scale)
+
+
 def test_a_difference_is_named_by_its_path():
     table = pd.DataFrame({"big": [1e9, 2e9], "small": [1e-6, -2e-6]})
     theirs = {"fit": {"tables": [table, table], "df.residual": 3, "rank": 2}}
     ours = {"fit": {"tables": [table.to_numpy(), table * [1, 1.001]], "df_residual": 3}}
     assert paths(theirs, ours) == ["fit$tables[[2]]$small", "fit$rank"]
     assert paths(theirs, ours, **{"fit$tables": close(0.01)}) == ["fit$rank"]
+
+
+def test_a_chosen_comparison_may_be_spelled_as_in_python():
+    theirs, ours = {"fit": {"p.value": 0.5}}, {"fit": {"p.value": 0.5 + 1e-9}}
+    assert not paths(theirs, ours)
+    assert paths(theirs, ours, **{"fit$p_value": close(1e-12)}) == ["fit$p.value"]
 
 
 def test_a_table_survives_a_fixture(tmp_path):
@@ -119,6 +152,26 @@ def test_a_port_that_gives_none_of_the_fields_does_not_pass():
     port.mirror("toy::centre", lambda x: {"typo": 2.0})
     fixture = Fixture(Case("toy::centre", {"x": 2.0}), Answer({"mean": 2.0}), {})
     assert check(fixture, port).verdict is Verdict.UNSUPPORTED
+
+
+class Tensor:
+    def __init__(self, value):
+        self._value = value
+
+    def __array__(self, dtype=None, copy=None):
+        return np.array(self._value, dtype)
+
+
+@pytest.mark.parametrize(
+    ("spread", "verdict"),
+    [(Tensor(1.0), "match"), (Tensor(3.0), "mismatch"), (DATA.std, "mismatch")],
+)
+def test_no_item_of_a_result_goes_uncompared_for_its_type(spread, verdict):
+    port = Port("mine")
+    port.mirror("toy::centre", lambda x: {"mean": 2.0, "sd": spread})
+    fixture = Fixture(Case("toy::centre", {"x": 2.0}), Answer({"mean": 2.0, "sd": 1.0}), {})
+    outcome = check(fixture, port)
+    assert (outcome.verdict, outcome.unchecked) == (verdict, [])
 
 
 def test_variations_keep_rows_together_and_options_as_they_are():

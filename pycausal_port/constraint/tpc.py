@@ -1,7 +1,8 @@
 """Temporal PC (Witte, Foraita and Didelez): PC for variables in tiers, as in R's tpc."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable
 from dataclasses import replace
+from numbers import Real
 from typing import Any, Literal
 
 import numpy as np
@@ -102,7 +103,10 @@ def tpc(
 def _groups(tiers: Any, labels: Labels) -> Any:
     if tiers is None:
         return [list(labels)]
-    if not isinstance(tiers, Mapping):
+    if not hasattr(tiers, "items"):
+        is_flat = isinstance(tiers, Collection) and all(isinstance(one, Real) for one in tiers)
+        if is_flat and len(tiers) != len({*tiers} & {*labels}):
+            raise InputError("tiers: give each variable's number as dict(zip(labels, numbers))")
         return tiers
     times = {label: check_number(f"the tier of {label!r}", time) for label, time in tiers.items()}
     return [[label for label in times if times[label] == one] for one in sorted({*times.values()})]

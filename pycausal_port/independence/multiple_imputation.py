@@ -6,7 +6,7 @@ which compares its mean over the copies with its mean at their average parameter
 
 import copy
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -160,6 +160,7 @@ class FlexMITest(GaussMITest):
 
 
 def _several(given: Any, name: str) -> list[Any]:
+    given = given.values() if isinstance(given, Mapping) else given
     is_list = isinstance(given, Iterable) and not (is_frame(given) or isinstance(given, str))
     if not is_list or len(found := list(given)) < 2:
         raise InputError(f"{name} must be a list with one item for each of 2 or more imputations")

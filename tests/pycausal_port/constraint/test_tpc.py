@@ -74,3 +74,12 @@ def test_each_form_of_the_knowledge_gives_one_graph_at_either_door():
 def test_contradictions_are_refused(options, words):
     with pytest.raises(cp.InputError, match=words):
         cp.tpc(cohort(0)[0], 0.01, **{"tiers": TIERS} | options)
+
+
+def test_tiers_as_numbers_need_their_variables():
+    table, numbers = cohort(0)[0], [1, 1, 2, 2, 2, 3, 3]
+    found = cp.tpc(table, 0.05, tiers=pd.Series(numbers, table.columns)[::-1]).graph
+    assert found == cp.tpc(table, 0.05, tiers=TIERS).graph
+    for data in table, table.to_numpy():
+        with pytest.raises(cp.InputError, match=r"dict\(zip"):
+            cp.tpc(data, 0.05, tiers=numbers)

@@ -110,3 +110,9 @@ def test_every_search_takes_the_tests(search):
 def test_bad_input_is_named(build, words):
     with pytest.raises(cp.InputError, match=words):
         build(people(6))
+
+
+def test_copies_may_come_in_a_dict():
+    rng = np.random.default_rng(0)
+    copies = [pd.DataFrame(rng.normal(size=(30, 2)), columns=["a", "b"]) for _ in range(3)]
+    assert cp.FlexMITest(dict(enumerate(copies)))("a", "b") == cp.FlexMITest(copies)("a", "b")

@@ -6,8 +6,9 @@
 # Nothing here comes from the port.
 repairs <- list()
 
-# Evaluate `code` while the package's function `name` is `mend(original)`.
-with_mended <- function(name, mend, code, package = "pcalg") {
+# Evaluate `code` while the package's function `name` is `mend(original)`. The specs' R in
+# answers/ names the package that is `usually_mended`.
+with_mended <- function(name, mend, code, package = usually_mended) {
   home <- asNamespace(package)
   original <- home[[name]]
   # A package that does not import the function finds the attached copy.
@@ -26,7 +27,7 @@ with_mended <- function(name, mend, code, package = "pcalg") {
 }
 
 # The repair that only mends one function.
-mending <- function(name, mend, package = "pcalg") {
+mending <- function(name, mend, package = usually_mended) {
   function(run, arguments) with_mended(name, mend, run(arguments), package)
 }
 

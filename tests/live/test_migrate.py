@@ -451,3 +451,26 @@ def test_a_file_that_only_r_deletes_is_a_difference(script, monkeypatch):
     monkeypatch.setitem(all_entries(), "unlink", [plant])
     migration = migrate(script('old <- readLines("old.txt")\nunlink("old.txt")\n'), "out")
     assert lines_in_r(migration) == [2] and "it is not deleted" in migration.as_text()
+
+
+def test_completed_copies_as_mice_gives_them_are_a_list(script):
+    path = script("""copies <- structure(list(`1` = data.frame(a = 1:3)), class = c("mild", "list"))
+total <- sum(copies[[1]]$a)
+""")
+    migration = migrate(path, "out")
+    assert migration.is_right and 2 not in lines_in_r(migration), migration.as_text()
+
+
+@pytest.mark.needs("pcalg")
+def test_calls_of_a_refined_spec_are_replayed(script):
+    script(
+        "from r_reference import refine\n"
+        "from r_reference.bindings.ours import port\n"
+        "refine('pcalg::getNextSet')\n"
+        "port.mirror('pcalg::getNextSet', lambda n, k, set: {'nextSet': [1, 3]})\n",
+        "r_specs.py",
+    )
+    path = script("a <- pcalg::getNextSet(5, 2, c(1, 2))\nb <- pcalg::getNextSet(5, 2, c(1, 3))\n")
+    done = run_python("-m", "r_reference", "migrate", path, "--out", "out", cwd=".", with_r=True)
+    assert "R:1  pcalg::getNextSet  1 match" in done.stdout
+    assert "R:2  pcalg::getNextSet  1 mismatch" in done.stdout

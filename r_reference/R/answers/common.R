@@ -2,6 +2,7 @@
 
 package_of[c("gaussCItest", "binCItest", "disCItest", "dsepTest", "dsepAMTest")] <- "pcalg"
 package_of["runif"] <- "stats"
+usually_mended <- "pcalg"
 
 # A graph's matrix, with the weight of a -> b at [a, b].
 from_to_matrix <- function(graph) {

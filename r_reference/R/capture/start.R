@@ -3,7 +3,7 @@
 local({
   folder <- dirname(dirname(Sys.getenv("R_TESTS")))
   sys.source(file.path(folder, "migrate", "load.R"), environment())
-  files <- c("load", file.path("migrate", c("json", "snapshot", "units", "outside", "plots")),
+  files <- c("load", "answers/plots", file.path("migrate", c("json", "snapshot", "units", "outside", "plots")),
              file.path("capture", c("log", "sites", "intercept", "inputs", "session")))
   load_migration(folder, files)$start_capture(folder)
 })

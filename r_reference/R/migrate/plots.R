@@ -11,9 +11,10 @@ empty_plot <- function(x, y, ...) {
 }
 
 # A graph's plot does nothing, where it would stop for want of Rgraphviz.
-disarm_graph_plots <- function(home) {
+disarm_graph_plots <- function(package, ...) {
   if (is_installed("Rgraphviz")) return()
-  for (class in c("graph", "pcAlgo", "fciAlgo", "EssGraph", "ParDAG")) {
+  home <- asNamespace(package)
+  for (class in drawn_by_graphviz[[package]]) {
     suppressMessages(methods::setMethod(get("plot", home), c(class, "ANY"), empty_plot, where = new.env()))
   }
 }
@@ -48,5 +49,5 @@ allow_missing_plot_packages <- function() {
       !any(vapply(sys.calls(), call_name, "") %in% c("requireNamespace", "library"))
   }
   add_first_step("loadNamespace", bquote(if (.(is_asked_by_name)(package)) return(.(graphviz_stand_in)())))
-  setHook(packageEvent("pcalg", "attach"), function(...) disarm_graph_plots(asNamespace("pcalg")))
+  for (package in names(drawn_by_graphviz)) setHook(packageEvent(package, "attach"), disarm_graph_plots)
 }

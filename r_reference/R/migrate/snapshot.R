@@ -17,7 +17,7 @@ kind_of <- function(x) {
   if (is.data.frame(x)) return("frame")
   if (inherits(x, c("igraph.vs", "igraph.es"))) return("object")
   if (typeof(x) %in% c("logical", "integer", "double", "character")) return("atomic")
-  if (is.list(x) && is.null(dim(x)) && (!is.object(x) || inherits(x, "AsIs"))) return("list")
+  if (is.list(x) && is.null(dim(x)) && (!is.object(x) || inherits(x, c("AsIs", "mild")))) return("list")
   if (is_graph(x)) "graph" else "object"
 }
 

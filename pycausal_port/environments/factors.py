@@ -30,6 +30,8 @@ _SHOWN = 0.8
 _FEW_VARIABLES = 30
 # An edge's first cost for each row, and by how much each step divides it.
 _FIRST_COST, _COOLING = 0.02, 4
+# Cooling ends here at the latest, since it would never reach a penalty of 0.
+_LAST_COST = 0.5
 
 
 class Model(NamedTuple):
@@ -135,7 +137,7 @@ def _annealed(model: Model, seed: int) -> Model:
     cost = max(_FIRST_COST * model.score.data.sizes.sum(), usual)
     model = Model.searched(model.score.with_edge_cost(cost), model.known, None, 0, seed)
     model.arcs[observed:, :observed] = True
-    while cost > usual and observed <= _FEW_VARIABLES:
+    while cost > max(usual, _LAST_COST) and observed <= _FEW_VARIABLES:
         model = _fitted(model._replace(score=model.score.with_edge_cost(cost)), seed)
         cost /= _COOLING
     return _fitted(model._replace(score=model.score.with_edge_cost(usual)), seed)

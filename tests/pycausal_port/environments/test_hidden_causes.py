@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 import pycausal_port as cp
+from pycausal_port.environments import factors
 from pycausal_port.study.experiments import simulate_experiments
 from pycausal_port.study.models import connected_graph
 
@@ -21,6 +22,13 @@ def test_a_cause_of_everything_is_named_and_adds_no_edge(perturbation):
     assert fit.graph == TREE and fit.hidden_causes == (TREE.labels,)
     assert "A hidden cause" in repr(fit)
     assert len(cp.boss_env(table, site, max_hidden=0).graph.edges) > len(TREE.edges)
+
+
+def test_cooling_ends_although_edges_cost_nothing(monkeypatch):
+    calls, fitted = [], factors._fitted
+    monkeypatch.setattr(factors, "_fitted", lambda *given: calls.append(1) or fitted(*given))
+    cp.boss_env(*drawn(rows=100, hidden=0.5), lambda_=0, max_hidden=1)
+    assert 0 < len(calls) < 30
 
 
 def test_strong_shifts_do_not_hide_it():

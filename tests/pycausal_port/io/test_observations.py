@@ -95,3 +95,16 @@ def test_no_observation_is_taken_for_anything_else(tmp_path):
     for seed in range(150):
         table = observations(np.random.default_rng(seed))
         assert len(read(tmp_path, table.to_csv(index=False))[0]) == len(table), seed
+
+
+def test_a_last_row_that_may_match_by_chance_stays(tmp_path):
+    two = pd.concat([MEASURED, closing(MEASURED, ["max"])])[["x", "y"]]
+    wide = MEASURED.join(MEASURED + 1, rsuffix="2")
+    entered_twice = pd.concat([closing(wide, ["max"]), wide, closing(wide, ["max"])])
+    for table in two, entered_twice:
+        assert len(read(tmp_path, table.to_csv(index=False))[0]) == len(table)
+
+
+def test_one_word_in_the_first_row_is_no_description(tmp_path):
+    with pytest.raises(cp.InputError, match="row 2: 'refused'"):
+        read(tmp_path, MEASURED.to_csv(index=False).replace("\n", "\nrefused,,\n", 1))

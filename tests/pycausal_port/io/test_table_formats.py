@@ -155,3 +155,27 @@ def test_compressed_input_is_held_to_the_limit_as_it_unpacks(name, tmp_path):
     )
     ended = subprocess.run([sys.executable, "-c", program, path], capture_output=True, text=True)
     assert "more than the limit of 0.1 GB" in ended.stderr
+
+
+def test_a_workbook_is_held_to_the_limit_when_unpacked(tmp_path):
+    pd.DataFrame(np.ones((1000, 5))).to_excel(path := tmp_path / "d.xlsx")
+    with pytest.raises(cp.InputError, match="more than the limit"):
+        cp.read_table(path, max_gb=2 * path.stat().st_size / 1e9)
+
+
+def test_one_of_several_packed_files_is_not_picked(tmp_path):
+    with zipfile.ZipFile(path := tmp_path / "d.zip", "w") as archive:
+        for name in "a.csv", "b.csv":
+            archive.writestr(name, "x,y\n1.5,2\n0.5,7\n")
+    with pytest.raises(cp.InputError, match="unpack the one to read"):
+        cp.read_table(path)
+
+
+def test_spss_keeps_its_order_and_rows_can_be_skipped(tmp_path):
+    labels, path = {"mood": {1: "low", 2: "high"}}, tmp_path / "d.sav"
+    table = pd.DataFrame({"mood": [1, 2, 2, 1]})
+    pyreadstat.write_sav(
+        table, path, variable_value_labels=labels, variable_measure={"mood": "ordinal"}
+    )
+    mood = cp.read_table(path, skip_rows=2)["mood"]
+    assert mood.cat.ordered and mood.tolist() == ["low", "high", "low"]

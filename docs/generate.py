@@ -4,6 +4,7 @@ import inspect
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from itertools import groupby
 from pathlib import Path
 
 import pycausal_port
@@ -17,6 +18,7 @@ from r_reference.store import load_fixture, shipped_fixtures
 
 DOCS = Path(__file__).parent
 MARKER = "<!-- The rest of this page is written by docs/generate.py. -->\n"
+EVERYDAY = ("pc", "skeleton", "fci", "rfci", "ges", "gies", "ida", "ICP", "hiddenICP", "lingam")
 
 
 def python_name(function: str) -> str:
@@ -56,10 +58,20 @@ def differences() -> Iterator[str]:
             key = (rule.name, rule.reference_does, rule.port_does, _expectation(rule))
             functions[key].append(function)
             fields[key].update(rule.fields)
-    for key in sorted(functions, key=lambda key: (functions[key][0].lower(), key)):
-        name, reference_does, port_does, expectation = key
-        yield f"### {name}\n\n{reference_does} {port_does}\n"
-        yield f"In {_code(functions[key])}. {expectation}: {_code(sorted(fields[key]))}.\n"
+    home = {key: min(names, key=_by_use) for key, names in functions.items()}
+    ordered = sorted(functions, key=lambda key: (_by_use(home[key]), key))
+    for function, keys in groupby(ordered, home.get):
+        yield f"### `{function}`\n"
+        for key in keys:
+            name, reference_does, port_does, expectation = key
+            others = [one for one in functions[key] if one != function]
+            also = f"Also in {_code(others)}. " if others else ""
+            excused = f"{expectation}: {_code(sorted(fields[key]))}."
+            yield f"**{name}.** {reference_does} {port_does} {also}{excused}\n"
+
+
+def _by_use(function: str) -> tuple[int, str]:
+    return (*EVERYDAY, function).index(function), function.lower()
 
 
 def _expectation(rule: r_reference.KnownDifference) -> str:

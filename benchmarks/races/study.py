@@ -65,13 +65,14 @@ def paper_study():
 def weak_perturbations():
     """Matthews' correlation on 50 graphs: 10 variables, density 0.25, 5,000 fresh rows."""
     hidden = [{"method": name, "like_r": True} for name in ("hidden_icp", "subset_hidden_icp")]
+    in_r = [{"method": name, "like_r": True} for name in ("icp", "pc_icp")]
     design = cp.Design(
         perturbation="scale",
         weights="unit",
         rows=5000,
         mean=[1, 5],
         repeats=50,
-        methods=["pc", "icp", "pc_icp", "hidden_icp", "subset_hidden_icp", *hidden, "pooled_icp"],
+        methods=["pc", *in_r, "hidden_icp", "subset_hidden_icp", *hidden, "pooled_icp"],
     )
     with tempfile.TemporaryDirectory() as folder:
         summary = cp.run_study(design, folder, figures=False).summary(["mean", "method"])

@@ -1,22 +1,24 @@
 """An average effect by regression: the mean over the rows of what the fit predicts as x changes.
 
 With straight lines that is x's slope, and its error is HC3. The fit also gets the curves in the
-adjusted variables, and their interactions with x, that clearly improve it. A yes/no outcome gets a
-logistic fit. Errors come from each row's influence, so they hold when the noise is uneven.
+adjusted variables, and their interactions with x and with each other, that clearly improve it. A
+yes/no outcome gets a logistic fit. Errors come from each row's influence, so they hold when the
+noise is uneven.
 """
 
 import math
 import warnings
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from itertools import combinations
+from typing import Literal, NamedTuple
 
 import numpy as np
 from scipy.special import expit, fdtrc
 
 from ..errors import InputError, listing
 from ..independence.imputation import Imputer
-from ..labels import Label
+from ..labels import Label, Labels
 from .variables import Variables, basis, curves, indicators
 from .words import joined
 
@@ -24,9 +26,19 @@ _COPIES, _EXACT = 20, 1e-6
 _SPARE_ROWS, _ROWS_PER_TERM = 3, 10
 # A further block of terms must be this unlikely under chance, among those tried.
 _CLEARLY = 0.005
+# Where a spline leaves some of the curve, it gets these knots too, which reach into the tails.
+_CLOSE_KNOTS = (0.005, 0.025, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.975, 0.995)
+# Products are tried among this many adjusted variables, and may have this many terms.
+_MOST_PAIRED, _MOST_PRODUCTS = 15, 20
 
-# Further terms: a variable, and whether they are its curve or else its interaction with x.
-Addition = tuple[Label, bool]
+
+class Addition(NamedTuple):
+    """Further terms of adjusted variables. A "modifier" is an interaction with x."""
+
+    kind: Literal["modifier", "curve", "closer curve", "product"]
+    labels: Labels
+
+
 Plans = dict[float | None, list[Addition]]
 
 
@@ -85,9 +97,20 @@ class Regressions:
                 f"{_COPIES} times and the fits pooled."
             )
         else:
-            fit = self._on(variables.values[rows], adjusted, {})
-            notes += [f"{lost:,} rows with gaps are left out."] * bool(lost)
+            table = variables.values[variables.rows([self.x, *adjusted], between)]
+            fit = self._on(self._comparable(table, adjusted), adjusted, {})
+            notes += [f"{lost:,} rows with gaps are left out of the fit."] * bool(lost)
         return fit._replace(notes=(*notes, *fit.notes))
+
+    def _comparable(self, table: np.ndarray, adjusted: Sequence[Label]) -> np.ndarray:
+        """Without the rows of a category in which y is never seen, as no fit predicts them."""
+        variables = self.variables
+        complete = table[~np.isnan(table[:, variables.place[self.y]])]
+        for label in self.x, *adjusted:
+            if not variables.is_number(label):
+                place = variables.place[label]
+                table = table[np.isin(table[:, place], complete[:, place])]
+        return table
 
     def _gaps_mislead(self, used: list[Label]) -> bool:
         """Gaps that depend only on the regressors select rows without bending the fit."""
@@ -111,11 +134,15 @@ class Regressions:
         return list(self._imputer.copies(_COPIES, gappy, data.coarse))
 
     def _on(self, table: np.ndarray, adjusted: Sequence[Label], plans: Plans) -> Fit:
-        """It follows the `plans` that there are, and adds those that it makes."""
+        """It follows the `plans` that there are, and adds those that it makes.
+
+        Rows without y count in the average, or it would be the effect on those who stayed.
+        """
         variables = self.variables
         x, y = (table[:, variables.place[label]] for label in (self.x, self.y))
         columns = {label: table[:, variables.place[label]] for label in adjusted}
-        blocks = {}
+        seen, blocks = ~np.isnan(y), {}
+        count = int(seen.sum())
         for label, column in columns.items():
             variables.terms(label)  # It refuses a column of names.
             is_line = variables.is_number(label) and len(column)
@@ -124,27 +151,28 @@ class Regressions:
         known = basis(
             np.hstack([np.full((len(x), 1), 1 / math.sqrt(len(x) or 1)), *blocks.values()])
         )
-        if len(x) < known.shape[1] + len(self.treatments) + _SPARE_ROWS:
+        if count < known.shape[1] + len(self.treatments) + _SPARE_ROWS:
             raise InputError(
-                f"only {len(x)} rows are complete in {listing([self.x, self.y, *adjusted])}, "
+                f"only {count} rows are complete in {listing([self.x, self.y, *adjusted])}, "
                 "which is too few for the fit"
             )
         unit = (x.std() or 1) if self.treatments == [None] else 1
         own = np.column_stack(
             [(x - x.mean()) / unit if to is None else 1.0 * (x == to) for to in self.treatments]
         )
-        if basis(own, known).shape[1] < own.shape[1]:
+        if basis(own[seen], basis(known[seen])).shape[1] < own.shape[1]:
             raise InputError(
                 f"in the complete rows, {self.x!r} does not take all its values at any fixed "
                 f"{listing(adjusted) or 'point'}, so its effect cannot be told apart"
             )
-        offers = {(label, False): terms for label, terms in blocks.items()}
-        wanted = {label for plan in plans.values() for label, _ in plan} if plans else adjusted
-        offers |= {(v, True): curves(columns[v]) for v in wanted if variables.is_number(v)}
+        wanted = {label for plan in plans.values() for one in plan for label in one.labels}
+        offers = self._offers(
+            {label: one for label, one in blocks.items() if not plans or label in wanted}, columns
+        )
         estimates, errors, notes, dof = [], [], list[str](), math.inf
         for level in self.outcomes:
-            outcome = y - y.mean() if level is None else 1.0 * (y == level)
-            design = _Design(own, known, is_slope=self.treatments == [None])
+            outcome = y[seen] - y[seen].mean() if level is None else 1.0 * (y[seen] == level)
+            design = _Design(own, known, seen, is_slope=self.treatments == [None])
             if level in plans:
                 for addition in plans[level]:
                     design.add(addition, offers[addition])
@@ -156,28 +184,47 @@ class Regressions:
             for estimate, error in design.effects(outcome, is_risk=level is not None):
                 estimates.append(estimate / unit)
                 errors.append(error / unit)
-            dof = min(dof, len(x) - design.matrix(own).shape[1])
-        return Fit(np.array(estimates), np.array(errors), dof, len(x), tuple(dict.fromkeys(notes)))
+            dof = min(dof, count - design.matrix(own).shape[1])
+        return Fit(np.array(estimates), np.array(errors), dof, count, tuple(dict.fromkeys(notes)))
+
+    def _offers(
+        self, blocks: dict[Label, np.ndarray], columns: dict[Label, np.ndarray]
+    ) -> dict[Addition, np.ndarray]:
+        offers = {Addition("modifier", (label,)): terms for label, terms in blocks.items()}
+        for label in filter(self.variables.is_number, blocks):
+            offers[Addition("curve", (label,))] = curves(columns[label])
+            offers[Addition("closer curve", (label,))] = curves(columns[label], _CLOSE_KNOTS)
+        for a, b in combinations(blocks, 2) if len(blocks) <= _MOST_PAIRED else ():
+            if blocks[a].shape[1] * blocks[b].shape[1] <= _MOST_PRODUCTS:
+                offers[Addition("product", (a, b))] = _products(blocks[a], blocks[b])
+        return offers
 
     def _notes(self, plan: list[Addition]) -> Iterator[str]:
-        if bent := [label for label, is_curve in plan if is_curve]:
+        if bent := [labels[0] for kind, labels in plan if kind == "curve"]:
             yield f"The fit allows for a curve in {joined(bent)}."
-        if others := [label for label, is_curve in plan if not is_curve]:
+        if pairs := [joined(labels) for kind, labels in plan if kind == "product"]:
+            yield f"The fit allows for an interaction of {'; '.join(pairs)}."
+        if others := [labels[0] for kind, labels in plan if kind == "modifier"]:
             yield f"The effect varies with {joined(others)}; this is its average over the rows."
 
 
 class _Design:
-    """The terms of x, those of the adjusted variables, and those that `modify` x's effect."""
+    """The terms of x, those of the adjusted variables, and those that `modify` x's effect.
 
-    def __init__(self, own: np.ndarray, known: np.ndarray, is_slope: bool) -> None:
-        self.own, self.known, self.is_slope = own, known, is_slope
+    An outcome has only the rows in which it is `seen`.
+    """
+
+    def __init__(
+        self, own: np.ndarray, known: np.ndarray, seen: np.ndarray, is_slope: bool
+    ) -> None:
+        self.own, self.known, self.seen, self.is_slope = own, known, seen, is_slope
         self.modifiers = np.ones((len(own), 1))
 
     def matrix(self, own: np.ndarray) -> np.ndarray:
         return np.hstack([_products(own, self.modifiers), self.known * math.sqrt(len(own))])
 
     def add(self, addition: Addition, terms: np.ndarray) -> None:
-        if addition[1]:
+        if addition.kind != "modifier":
             self.known = np.hstack([self.known, basis(terms, self.known)])
         else:
             self.modifiers = np.hstack([self.modifiers, terms * math.sqrt(len(terms))])
@@ -186,10 +233,16 @@ class _Design:
         self, outcome: np.ndarray, is_risk: bool, blocks: dict[Addition, np.ndarray]
     ) -> Iterator[Addition]:
         """Add the best block of terms, for as long as one is clearly needed."""
-        offers = {key: one if key[1] else _products(self.own, one) for key, one in blocks.items()}
-        needed = math.log(_CLEARLY / max(len(offers), 1))
+        offers = {
+            key: (_products(self.own, one) if key.kind == "modifier" else one)[self.seen]
+            for key, one in blocks.items()
+        }
+        # The many products are counted apart, so as not to hide a curve or a modifier.
+        singles = sum(key.kind in ("modifier", "curve") for key in offers)
+        tried = {key: len(offers) if key.kind == "product" else singles for key in offers}
         while offers:
-            matrix, left, scales = self.matrix(self.own), outcome, np.ones((len(outcome), 1))
+            matrix = self.matrix(self.own)[self.seen]
+            left, scales = outcome, np.ones((len(outcome), 1))
             if is_risk and (slopes := _logistic(outcome, matrix)) is not None:
                 # The score test of a logistic fit is that of a weighted line.
                 risks = expit(matrix @ slopes)
@@ -198,20 +251,24 @@ class _Design:
             fitted = basis(matrix * scales)
             chances = {
                 # An interaction that loses a term has a group in which x does not vary.
-                key: _log_chance(left, fitted, terms * scales, whole=not key[1])
+                key: _log_chance(left, fitted, terms * scales, whole=key.kind == "modifier")
+                + math.log(tried[key])
                 for key, terms in offers.items()
+                if key.kind != "closer curve" or key._replace(kind="curve") not in offers
             }
-            if chances[best := min(chances, key=chances.__getitem__)] > needed:
+            if chances[best := min(chances, key=chances.__getitem__)] > math.log(_CLEARLY):
                 return
             del offers[best]
             self.add(best, blocks[best])
             yield best
 
     def is_bent(self, outcome: np.ndarray, terms: np.ndarray) -> bool:
-        return _log_chance(outcome, basis(self.matrix(self.own)), terms) < math.log(_CLEARLY / 5)
+        fitted = basis(self.matrix(self.own)[self.seen])
+        return _log_chance(outcome, fitted, terms[self.seen]) < math.log(_CLEARLY / 5)
 
     def effects(self, outcome: np.ndarray, is_risk: bool) -> Iterator[tuple[float, float]]:
-        matrix, count = self.matrix(self.own), len(outcome)
+        everyone, count = self.matrix(self.own), len(self.own)
+        matrix = everyone[self.seen]
         slopes = _logistic(outcome, matrix) if is_risk else None
         is_logistic = slopes is not None
         if slopes is None:
@@ -222,7 +279,7 @@ class _Design:
         def predicted(terms: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
             """The mean, and its derivative by the linear predictor."""
             mean = expit(terms @ slopes) if is_logistic else terms @ slopes
-            return mean, mean * (1 - mean) if is_logistic else np.ones(count)
+            return mean, mean * (1 - mean) if is_logistic else np.ones(len(terms))
 
         mean, weights = predicted(matrix)
         reach = matrix @ np.linalg.pinv((matrix.T * weights) @ matrix, hermitian=True)
@@ -231,6 +288,13 @@ class _Design:
         typical = math.sqrt(np.mean((outcome - mean) ** 2))
         spare = np.maximum(1 - leverage, _EXACT)
         residuals = np.where(spare > _EXACT, (outcome - mean) / spare, typical)
+        if is_risk and not is_logistic:
+            # No event in a few rows is no proof of no risk, so Agresti and Coull's four are added.
+            risks = np.clip(mean, 0, 1)
+            shrunk = (risks + 2 * leverage) / (1 + 4 * leverage)
+            unseen = np.maximum(shrunk * (1 - shrunk) - risks * (1 - risks), 0)
+            residuals = np.copysign(np.sqrt(residuals**2 + unseen), residuals)
+        mean, weights = predicted(everyone)
         before = self.matrix(np.zeros_like(self.own))
         for unit in np.eye(self.own.shape[1]):
             after = self.matrix(np.tile(unit, (count, 1)))
@@ -238,12 +302,13 @@ class _Design:
                 steep = (after - before) @ slopes
                 changes = weights * steep
                 gradient = weights @ (after - before) + is_logistic * (
-                    (changes * (1 - 2 * mean)) @ matrix
+                    (changes * (1 - 2 * mean)) @ everyone
                 )
             else:
                 (high, rise), (low, fall) = predicted(after), predicted(before)
                 changes, gradient = high - low, rise @ after - fall @ before
-            influence = changes - changes.mean() + (reach @ gradient) * residuals
+            influence = changes - changes.mean()
+            influence[self.seen] += (reach @ gradient) * residuals
             yield float(changes.mean()), float(np.linalg.norm(influence)) / count
 
 

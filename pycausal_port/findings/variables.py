@@ -82,7 +82,7 @@ class Variables:
     def name_of(self, label: Label, level: float) -> str:
         """What the table calls this value or code."""
         cell = self.data.frame.iloc[np.argmax(self.column(label) == level), self.place[label]]
-        return f"{cell:g}" if isinstance(cell, float) else str(cell)
+        return f"{cell:.12g}" if isinstance(cell, float) else str(cell)
 
     def rows(self, labels: Iterable[Label], spared: Iterable[Label] = ()) -> np.ndarray:
         """True where these variables have no gap, and no experiment acts on those `spared`."""
@@ -152,12 +152,12 @@ def indicators(column: np.ndarray) -> np.ndarray:
     return 1.0 * (column[:, None] == np.unique(column[~np.isnan(column)])[1:])
 
 
-def curves(column: np.ndarray) -> np.ndarray:
+def curves(column: np.ndarray, shares: Sequence[float] = _KNOTS) -> np.ndarray:
     """What bends a line: a step for each of a few values, or else a natural cubic spline."""
     if len(np.unique(column)) <= _FEW_VALUES:
         return indicators(column)
     column = standardised(column)
-    knots = np.unique(np.quantile(column, _KNOTS))
+    knots = np.unique(np.quantile(column, shares))
     cubes = np.maximum(column[:, None] - knots, 0) ** 3
     slopes = (cubes[:, :-1] - cubes[:, -1:]) / (knots[-1] - knots[:-1])
     return np.asarray(slopes[:, :-1] - slopes[:, -1:])

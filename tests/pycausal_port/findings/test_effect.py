@@ -178,3 +178,32 @@ def test_bad_data_is_refused(change, words):
 def test_a_drawn_cycle_is_refused():
     with pytest.raises(cp.InputError, match="cycle"):
         cp.effect(table(), "x", "y", cp.Graph.from_edges([*EDGES, ("y", "i")]))
+
+
+def test_confounders_that_interact_or_curve_steeply_do_not_bias_it():
+    z, w, a, b = np.random.default_rng(0).normal(size=(4, 3000))
+    graph = cp.Graph.from_edges([*EDGES[:4], ("w", "x")])
+    for common in z * w, np.exp(z):
+        data = pd.DataFrame({"z": z, "w": w, "x": common + a, "y": 3 * common + a + b})
+        assert row_of(data, graph).estimate == pytest.approx(1, abs=0.06)
+
+
+def test_rows_that_lack_the_outcome_count_in_the_average():
+    data, rng = table(3000), np.random.default_rng(1)
+    data["x"] = rng.random(3000) < expit(data.z)
+    data["y"] = data.x * (1 + 2 * data.z) + data.z + rng.normal(size=3000)
+    data.loc[rng.random(3000) < expit(2 * data.z), "y"] = np.nan
+    row = row_of(data)
+    assert row.lower < 1 < row.upper < row.lower + 0.6 and row.rows == data.y.count()
+
+
+def test_no_event_in_five_treated_rows_is_no_proof_of_an_effect():
+    data = table().assign(x=np.arange(600) < 5, y=np.arange(600) % 5 == 0)
+    data.loc[0, "y"] = False
+    row = row_of(data)
+    assert row.lower < row.estimate < 0 < row.upper
+
+
+def test_long_codes_are_named_in_full():
+    data = table().assign(x=1000001.0 + np.arange(600) % 2)
+    assert "x = 1000002 instead of 1000001" in cp.effect(data, "x", "y", DAG).sentence

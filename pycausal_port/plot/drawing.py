@@ -37,10 +37,13 @@ _Slot = tuple[frozenset[int], int]
 
 @dataclass(frozen=True)
 class Panel:
+    """If it `shows_stability`, an edge is faint for that reason alone."""
+
     title: str
     strokes: Sequence[Stroke]
     fills: Mapping[int, str] = field(default_factory=dict)
     unobserved: Labels = ()
+    shows_stability: bool = False
 
 
 class Arrangement(NamedTuple):
@@ -165,7 +168,21 @@ def draw(
             prop=font,
             borderaxespad=0,
         )
+    if style.ax is None:
+        _enlarge(figure)
     return figure
+
+
+def _enlarge(figure: Figure) -> None:
+    """Until it holds its titles and legend, which may be wider than a small graph."""
+    size, needed = figure.get_size_inches(), figure.get_tightbbox().padded(0.03)
+    # The same on both sides, as the legend is in the middle.
+    side = max(-needed.x0, needed.x1 - size[0], 0)
+    whole = np.array([size[0] + 2 * side, max(size[1], needed.y1)])
+    for axes in figure.axes:
+        box = axes.get_position()
+        axes.set_position((*(box.p0 * size + [side, 0]) / whole, *box.size * size / whole))
+    figure.set_size_inches(*whole)
 
 
 def _fills(labels: Labels, groups: np.ndarray, style: Style) -> tuple[list[Any], dict[str, Any]]:
@@ -228,8 +245,8 @@ def _draw_panel(
     for number, (slot, stroke) in enumerate(_slots(panel.strokes)):
         place = shared.slots[slot]
         step = 1 if shared.problem.pairs[place][0] == stroke.source else -1
-        groups = shared.problem.groups
-        if groups[stroke.source] != groups[stroke.target]:
+        first, second = shared.problem.groups[[stroke.source, stroke.target]]
+        if first != second and min(first, second) >= 0 and not panel.shows_stability:
             stroke = replace(stroke, pen=replace(stroke.pen, opacity=_BETWEEN * stroke.pen.opacity))
         name = f"edge-{stroke.source}-{stroke.target}-{number}"
         draw_stroke(axes, stroke, shared.placement.routes[place][::step], scale, name)

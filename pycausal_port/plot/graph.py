@@ -88,6 +88,7 @@ def plot_graphs(graphs: Mapping[str, Any], *, edges: Any = None, **style: Any) -
             title,
             _strokes_of_result(graphs[title], labels, edges),
             unobserved=graph.unobserved,
+            shows_stability=edges is not None and edges["adjacency"].notna().any(),
         )
         for title, graph in drawn.items()
     ]

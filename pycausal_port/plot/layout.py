@@ -22,6 +22,7 @@ _APART = 2.6
 # Layers show the flow of the arrows, which is worth this share of the crossings, and a few more.
 _FLOW_SHARE, _FLOW = 0.35, 3
 _LEGIBLE_POINTS, _THROUGH_A_BOX = 7.0, 5
+_MOST_INCHES = 200
 
 
 class Problem(NamedTuple):
@@ -150,4 +151,6 @@ def place_at(problem: Problem, centres: np.ndarray) -> Placement:
         needed = (problem.half_sizes[first] + problem.half_sizes[second] + 0.7 * _GAP) / apart
     scale = needed.min(axis=1).max(initial=0)
     centres = centres * (1 if 0.3 < scale <= 1 else 1.6 * scale)
+    if np.ptp(centres, axis=0).max() > _MOST_INCHES:
+        raise InputError("positions: two variables are too close for their boxes to fit a picture")
     return routed(centres, problem.half_sizes, problem.pairs, len(problem.pairs) <= _MOST_BENT)

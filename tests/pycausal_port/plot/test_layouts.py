@@ -1,6 +1,7 @@
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
 import pytest
 from matplotlib import pyplot
 from matplotlib.patches import FancyBboxPatch
@@ -126,3 +127,31 @@ def test_any_script_stays_text_in_svg():
     picture = render(cp.Graph.from_edges([labels[:2], labels[1:]]).plot(), "svg").decode()
     assert all(f">{text}<" in picture for text in ["年齢", "العمر", "&lt;b&gt;&amp;$x$"])
     assert wrapped("一二三四五六七八九十", 10) == "一二三四五\n六七八九十"
+
+
+def test_a_small_graph_keeps_its_title_and_tiers_inside_the_figure():
+    graph = cp.Graph.from_edges([("a", "b")])
+    figure = cp.plot_graph(graph, "A title that is far wider " * 4, tiers=[["a"], ["b"]])
+    needed = figure.get_tightbbox()
+    assert (needed.p0 >= 0).all() and (needed.p1 <= figure.get_size_inches()).all()
+    assert figure.axes[0].bbox.width / figure.dpi == pytest.approx(figure.axes[0].get_xlim()[1])
+
+
+def test_positions_that_nearly_coincide_are_refused():
+    graph = cp.Graph.from_edges([("a", "b"), ("b", "c")])
+    with pytest.raises(cp.InputError, match="too close"):
+        graph.plot(positions={"a": (0, 0), "b": (1e-4, 0), "c": (4, 3)})
+
+
+def test_beside_stabilities_only_an_unstable_edge_is_faint():
+    graph = cp.Graph.from_edges([("a", "b"), ("b", "c"), ("c", "d")])
+    data = dict(zip("abcd", np.random.default_rng(0).normal(size=(4, 50)), strict=True))
+    edges = cp.edge_table(pd.DataFrame(data), graph)
+
+    def faint(table):
+        figure = cp.plot_graph(graph, edges=table, groups={"A": ["a"], "B": ["b", "c"]})
+        lines = figure.findobj(lambda one: (one.get_gid() or "").startswith("edge-"))
+        return {one.get_gid()[:8] for one in lines if one.get_color()[1] < 1}
+
+    assert faint(edges) == {"edge-0-1"}
+    assert faint(edges.assign(adjacency=[1, 0.2, 1])) == {"edge-1-2"}

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import argparse
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pandas as pd
@@ -23,20 +23,31 @@ if TYPE_CHECKING:
     from ..findings.effect import EffectResult
 
 _FLAGS = FLAGS | {"method": "--method", "bootstrap": "--bootstrap"}
+_CHECKS = "Checks"
 
 
 class Findings(NamedTuple):
+    """`parts` has each answer by its heading, or else the reason why there is none."""
+
     edges: pd.DataFrame
-    effects: list[EffectResult]
-    check: GraphCheck | None
-    path: EdgePath | None
+    parts: dict[str, EffectResult | GraphCheck | EdgePath | InputError]
+
+    @property
+    def check(self) -> Any:
+        check = self.parts.get(_CHECKS)
+        return None if isinstance(check, InputError) else check
+
+    def failures(self, options: argparse.Namespace) -> Iterator[str]:
+        """Those of what was asked for. A page has its checks unasked."""
+        for heading, part in self.parts.items():
+            if isinstance(part, InputError) and (options.check or heading != _CHECKS):
+                yield f"{heading}: {part}"
 
     def sections(self) -> Iterator[tuple[str, list[str]]]:
         """Headings and lines for all but the edges, which are told with the graph."""
-        parts: list[tuple[str, Any]] = [(f"Effect of {e.x} on {e.y}", e) for e in self.effects]
-        for heading, part in *parts, ("Checks", self.check), ("Path", self.path):
-            if part is not None:
-                yield heading, [with_flags(line, _FLAGS) for line in part.findings()]
+        for heading, part in self.parts.items():
+            lines = [f"Not done: {part}"] if isinstance(part, InputError) else part.findings()
+            yield heading, [with_flags(line, _FLAGS) for line in lines]
 
     def lines(self) -> Iterator[str]:
         for heading, lines in self.sections():
@@ -67,16 +78,28 @@ def check_questions(analysis: Analysis, options: argparse.Namespace) -> None:
 def findings_of(
     analysis: Analysis, outcome: Any, edges: pd.DataFrame, options: argparse.Namespace
 ) -> Findings:
-    data, effects, check = analysis.data, [], None
+    data, parts = analysis.data, dict[str, Any]()
+
+    def answer(heading: str, function: Callable[..., Any], *arguments: Any) -> None:
+        """A question that the data cannot answer must not cost the search's result."""
+        try:
+            parts[heading] = function(*arguments)
+        except InputError as error:
+            parts[heading] = error
+
     has_page = any(path.suffix.lower() == PAGE for path in options.out)
     # These two load SciPy, which a plain run does without.
     if options.effect:
         from ..findings.effect import effect
 
-        effects = [effect(data, x, y, outcome) for x, y in options.effect]
-    if options.check or (has_page and not analysis.method.in_time and data.target is None):
+        for x, y in options.effect:
+            answer(f"Effect of {x} on {y}", effect, data, x, y, outcome)
+    # A screen has a row or two for each experiment, too few to hold the experiment fixed.
+    is_checkable = not (analysis.method.in_time or analysis.method.one_perturbed)
+    if options.check or (has_page and is_checkable and data.target is None):
         from ..findings.check import check_graph
 
-        check = check_graph(data, outcome)
-    path = path_of(analysis, options.seed) if options.path else None
-    return Findings(edges, effects, check, path)
+        answer(_CHECKS, check_graph, data, outcome)
+    if options.path:
+        answer("Path", path_of, analysis, options.seed)
+    return Findings(edges, parts)

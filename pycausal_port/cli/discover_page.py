@@ -15,6 +15,7 @@ import numpy as np
 from ..analysis.agreement import agreement
 from ..analysis.analysis import Analysis
 from ..analysis.bootstrap import BootstrapResult
+from ..findings.edges import has_own_weights
 from ..graphs.edges import Edge
 from ..methods import citations
 from ..page.render import filled
@@ -77,13 +78,12 @@ def page_of(data: Dataset, runs: list[Run], options: argparse.Namespace) -> str:
 def _part(run: Run, data: Dataset) -> dict[str, Any]:
     analysis, outcome, findings = run
     told = describe_run(analysis, run.result, len(data), len(data.notes))
-    has_own_weights = analysis.method.in_time or analysis.method.one_perturbed
     return {
         "name": analysis.method.name,
         "picture": _picture(run) if len(outcome.graph.labels) <= MOST_NODES else "",
         "summary": _blocks([*told, *describe_notes(analysis, run.result)]),
         "edges": list(_edges(run)),
-        "strength": _OWN_STRENGTH if has_own_weights else _STRENGTH,
+        "strength": _OWN_STRENGTH if has_own_weights(analysis.data, outcome.graph) else _STRENGTH,
         "repeats": run.stability and run.stability.repeats,
         "stability": _blocks(_stability(run)),
         "findings": [(heading, _blocks(lines)) for heading, lines in findings.sections()],

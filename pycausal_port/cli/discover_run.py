@@ -86,6 +86,8 @@ def _run(options: argparse.Namespace) -> None:
                 _say(f"Wrote {written}" for written in _save(path, outcomes, found, reports))
         for message in dict.fromkeys(str(warning.message) for warning in caught):
             print(f"pycausal-port: {message}", file=sys.stderr)
+    if failures := [line for findings in found.values() for line in findings.failures(options)]:
+        raise InputError("; ".join(dict.fromkeys(failures)))
 
 
 def _named(name: str) -> Method:

@@ -60,10 +60,16 @@ def equations_of(variables: Variables, labels: Labels, marks: np.ndarray) -> dic
     return found
 
 
-def concerns(
-    variables: Variables, equations: dict[Label, Equation], graph: Graph, result: Any
-) -> Iterator[Concern]:
-    numbers = {
+def sought(variables: Variables, equations: dict[Label, Equation], graph: Graph) -> Iterator[str]:
+    """The kinds of concern that this table and graph can show at all."""
+    if _numbers(variables, equations):
+        yield from ("curves", "outliers")
+    if graph.kind != "pag" and len(variables.values) >= _LEAST_ROWS:
+        yield "hidden causes"
+
+
+def _numbers(variables: Variables, equations: dict[Label, Equation]) -> dict[Label, Equation]:
+    return {
         label: equation
         for label, equation in equations.items()
         if variables.is_number(label)
@@ -71,6 +77,12 @@ def concerns(
         and equation.rows.sum() >= _LEAST_ROWS + equation.fitted.shape[1]
         and equation.residuals.std() > 1e-8
     }
+
+
+def concerns(
+    variables: Variables, equations: dict[Label, Equation], graph: Graph, result: Any
+) -> Iterator[Concern]:
+    numbers = _numbers(variables, equations)
     if bent := _curves(variables, numbers):
         yield Concern(
             "curves",

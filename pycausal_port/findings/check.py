@@ -14,7 +14,7 @@ from ..independence.choose import TestChoice, as_test
 from ..independence.records import TESTS, usual_test
 from ..labels import Label
 from ..methods.record import name_of
-from .assumptions import Concern, Equation, concerns, equations_of
+from .assumptions import Concern, Equation, concerns, equations_of, sought
 from .independences import Implications, Independence
 from .model import model_of, own_result, require_static
 from .variables import Variables
@@ -30,6 +30,7 @@ class GraphCheck:
     `tests` has a row for each, worst first: `x`, `y`, `given`, their partial `correlation`, the
     `p_value`, that value `adjusted` for the number of tests, and whether it is `rejected` at level
     `alpha`. `test` names the test. The list is `complete` unless the graph implies too many.
+    `sought` are the kinds of doubt that the table has the rows and columns to show.
     """
 
     tests: pd.DataFrame
@@ -38,6 +39,7 @@ class GraphCheck:
     complete: bool
     assumptions: tuple[Concern, ...]
     notes: tuple[str, ...]
+    sought: tuple[str, ...]
 
     @property
     def rejected(self) -> bool:
@@ -71,8 +73,8 @@ class GraphCheck:
             yield "  An edge may be missing or reversed there, or a common cause hidden."
         yield from (f"  {note}" for note in self.notes)
         yield from map(str, self.assumptions)
-        if not self.assumptions:
-            yield "No clear sign of curves, outliers or hidden causes."
+        if self.sought and not self.assumptions:
+            yield f"No clear sign of {joined(self.sought, word='or')}."
 
     def __repr__(self) -> str:
         return "\n".join(self.findings())
@@ -135,7 +137,8 @@ def check_graph(
     if graph is not plain and len(table) and not table["rejected"].any():
         notes.append("A graph that was learnt from the same rows passes more easily.")
     title = name_of(test) if callable(test) else TESTS[test].title
-    return GraphCheck(table, alpha, title, complete, doubts, tuple(notes))
+    kinds = tuple(sought(variables, equations, plain))
+    return GraphCheck(table, alpha, title, complete, doubts, tuple(notes), kinds)
 
 
 def _suitable_test(variables: Variables) -> str:

@@ -42,9 +42,8 @@ def edge_table(
     plain, result = as_graph(graph), own_result(graph)
     stability = graph if isinstance(graph, BootstrapResult) else None
     disputed = set(getattr(graph, "disputed", ()))
-    is_screen = perturbed is not None or "perturbed" in getattr(data, "roles", ())
     variables = None
-    if plain.edges and not plain.lagged and not (is_screen and plain.weights is not None):
+    if plain.edges and not has_own_weights(data, plain, perturbed):
         # A method may name its own variables, as ICP does for the levels of a category.
         known = plain if graph is plain else _within(plain, Dataset.of(data))
         variables = Variables(data, known, environments, perturbed)
@@ -60,6 +59,12 @@ def edge_table(
         shares = (stability.share(edge), stability.adjacency(edge)) if stability else (np.nan,) * 2
         rows.append([*edge, sign * has_sign, strength, *shares, edge in disputed])
     return pd.DataFrame(rows, columns=COLUMNS)
+
+
+def has_own_weights(data: Any, graph: Graph, perturbed: Any = None) -> bool:
+    """Whether the strengths are the method's, as for time series and screens."""
+    is_screen = perturbed is not None or "perturbed" in getattr(data, "roles", ())
+    return bool(graph.lagged) or (is_screen and graph.weights is not None)
 
 
 def _within(graph: Graph, data: Dataset) -> Graph:

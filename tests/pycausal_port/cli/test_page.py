@@ -94,3 +94,21 @@ def test_in_a_browser_an_edge_shows_its_evidence_and_the_picture_zooms(page, tmp
     evidence = html.unescape(re.search(r'class="evidence"[^>]*>(.*?)</p>', shown)[1])
     assert evidence.startswith(f"{HOSTILE} -> c") and "Linked in 100%" in evidence
     assert 'data-zoom="1.4" data-images="0" data-requests="0" data-overflows="false"' in shown
+
+
+def test_a_knockout_screen_has_a_page(page):
+    values = np.random.default_rng(0).normal(5, 0.1, (9, 6)) - 2 * np.eye(9, 6, -3)
+    values[3, 1] -= 2
+    screen = pd.DataFrame(values, columns=[*"abcdef"]).assign(ko=["wt"] * 3 + [*"abcdef"])
+    screen.to_csv("my data.csv", index=False)
+    text = page("--perturbed ko --wild-type wt")
+    assert "Checks" not in text and "own weight" not in text
+    assert "own weight" in page("--perturbed ko --wild-type wt --method transwesd --beta 1")
+
+
+def test_a_question_without_an_answer_does_not_cost_the_page(page, capsys):
+    pd.read_csv("my data.csv")[:4].to_csv("my data.csv", index=False)
+    flags = ["--columns", "b,c", "--method", "pc", "--require", "b", "c", "--effect", "b", "c"]
+    assert main(["discover", "my data.csv", *flags, "--out", "r.html"]) == 2
+    assert "Effect of b on c: only 4 rows" in capsys.readouterr().err
+    assert "Not done: only 4 rows" in Path("r.html").read_text("utf-8")

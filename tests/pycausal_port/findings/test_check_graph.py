@@ -74,3 +74,11 @@ def test_signs_of_hidden_causes():
     assert doubts(items, cp.discover(items)) == {"hidden causes": {*"abcd"}}
     items = items.assign(a=noise[0], b=items.b + noise[0], c=items.c + noise[3], d=noise[3])
     assert doubts(items, cp.discover(items)) == {"hidden causes": {"b", "c"}}
+
+
+def test_it_does_not_clear_what_it_could_not_look_for():
+    data = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 2)), columns=["a", "b"])
+    graph = cp.Graph.from_edges([("a", "b")])
+    assert "No clear sign of curves, outliers or hidden" in str(cp.check_graph(data, graph))
+    assert "No clear sign of hidden causes." in str(cp.check_graph(data > 0, graph))
+    assert "No clear sign" not in str(cp.check_graph(data[:12], graph))

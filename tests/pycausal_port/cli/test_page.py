@@ -14,13 +14,17 @@ from pycausal_port.methods.registry import METHODS
 from tests.browser import shown_by_browser
 
 HOSTILE = "</script><img src=x>&"
-# Clicks the picture's first edge where it lies, zooms in, and writes down what happened.
+# Clicks the picture's first edge where it lies, then a row, zooms out and in, and writes it down.
 PROBE = """<script>
 const picture = document.querySelector(".window svg"), line = picture.querySelector(".reach");
 picture.scrollIntoView();
 const spot = line.getPointAtLength(line.getTotalLength() / 5).matrixTransform(line.getScreenCTM());
 document.elementFromPoint(spot.x, spot.y).dispatchEvent(new MouseEvent("click", {bubbles: true}));
+const evidence = document.querySelector(".evidence"), clicked = evidence.textContent;
+document.querySelector("tr[data-pair]:not(.chosen) button").click();
+evidence.textContent = `${clicked} Then ${evidence.textContent}`;
 const before = picture.getBoundingClientRect().width;
+document.querySelector("[aria-label='Zoom out']").click();
 document.querySelector("[data-zoom]").click();
 Object.assign(document.body.dataset, {
   zoom: (picture.getBoundingClientRect().width / before).toFixed(1),
@@ -36,7 +40,7 @@ def page(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     rng = np.random.default_rng(0)
     a, b, noise = rng.normal(size=(3, 400))
-    table = pd.DataFrame({"id": range(1, 401), HOSTILE: a, "b": b, "c": a - b + noise})
+    table = pd.DataFrame({"id": range(1, 401), "c": a - b + noise, HOSTILE: a, "b": b})
     table.assign(site=np.arange(400) % 2).to_csv("my data.csv", index=False)
 
     def run(flags):
@@ -93,6 +97,7 @@ def test_in_a_browser_an_edge_shows_its_evidence_and_the_picture_zooms(page, tmp
     shown = shown_by_browser(path, "--window-size=500,900")
     evidence = html.unescape(re.search(r'class="evidence"[^>]*>(.*?)</p>', shown)[1])
     assert evidence.startswith(f"{HOSTILE} -> c") and "Linked in 100%" in evidence
+    assert "Then b -> c" in evidence
     assert 'data-zoom="1.4" data-images="0" data-requests="0" data-overflows="false"' in shown
 
 

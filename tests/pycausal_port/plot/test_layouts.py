@@ -1,4 +1,5 @@
 from itertools import combinations
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -7,9 +8,12 @@ from matplotlib import pyplot
 from matplotlib.patches import FancyBboxPatch
 
 import pycausal_port as cp
+from pycausal_port.graphs.edges import Edge
+from pycausal_port.plot.bootstrap import plot_bootstrap
 from pycausal_port.plot.canvas import render
 from pycausal_port.plot.clarity import crossings
 from pycausal_port.plot.text import wrapped
+from pycausal_port.result import Context
 
 CHAIN = cp.Graph.from_edges([("a", "b"), ("b", "c"), ("a", "--", "d")], labels="abcde")
 
@@ -155,3 +159,35 @@ def test_beside_stabilities_only_an_unstable_edge_is_faint():
 
     assert faint(edges) == {"edge-0-1"}
     assert faint(edges.assign(adjacency=[1, 0.2, 1])) == {"edge-1-2"}
+
+
+def nearest_label(axes, point):
+    names = [text for text in axes.texts if text.get_text().isalpha()]
+    return min(names, key=lambda text: np.linalg.norm(text.get_position() - point)).get_text()
+
+
+def test_panels_that_disagree_each_point_their_own_way():
+    graphs = {end: cp.Graph.from_edges([(start, end)], labels="ab") for start, end in ("ab", "ba")}
+    for axes in cp.plot_graphs(graphs).axes:
+        (head,) = (patch for patch in axes.patches if isinstance(patch, pyplot.Polygon))
+        assert nearest_label(axes, head.get_xy()[0]) == axes.get_title()
+
+
+def test_a_negative_edge_and_an_unobserved_variable_are_dashed():
+    a, noise = np.random.default_rng(0).normal(size=(2, 50))
+    graph = cp.Graph.from_edges([("a", "b")])
+    for sign, dashes in (1, "-"), (-1, "--"):
+        edges = cp.edge_table(pd.DataFrame({"a": a, "b": sign * a + noise}), graph)
+        assert cp.plot_graph(graph, edges=edges).axes[0].lines[0].get_linestyle() == dashes
+    axes = cp.Graph(graph.marks, graph.labels, unobserved=["a"]).plot().axes[0]
+    assert [box.get_linestyle() for box in boxes_of(axes)] == ["dashed", "solid"]
+
+
+def test_a_bootstrap_writes_each_arrowheads_share_at_its_end():
+    graph = cp.Graph.from_edges([("a", "b")])
+    result = SimpleNamespace(graph=graph, context=Context())
+    shares = {Edge("a", "->", "b"): 0.7, Edge("b", "->", "a"): 0.2}
+    axes = plot_bootstrap(result, shares, np.full((2, 2), 0.9), 10).axes[0]
+    ends = (text for text in axes.texts if text.get_style() == "italic")
+    found = {nearest_label(axes, np.array(end.get_position())): end.get_text() for end in ends}
+    assert found == {"a": "20%", "b": "70%"}

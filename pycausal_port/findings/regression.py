@@ -225,7 +225,10 @@ class _Design:
 
     def add(self, addition: Addition, terms: np.ndarray) -> None:
         if addition.kind != "modifier":
-            self.known = np.hstack([self.known, basis(terms, self.known)])
+            added = basis(terms, self.known)
+            # Only as much of it as the rows with an outcome can fit.
+            shown = basis(added[self.seen], basis(self.known[self.seen]))
+            self.known = np.hstack([self.known, added @ basis(added[self.seen].T @ shown)])
         else:
             self.modifiers = np.hstack([self.modifiers, terms * math.sqrt(len(terms))])
 

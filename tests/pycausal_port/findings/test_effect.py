@@ -207,3 +207,11 @@ def test_no_event_in_five_treated_rows_is_no_proof_of_an_effect():
 def test_long_codes_are_named_in_full():
     data = table().assign(x=1000001.0 + np.arange(600) % 2)
     assert "x = 1000002 instead of 1000001" in cp.effect(data, "x", "y", DAG).sentence
+
+
+def test_a_term_that_only_rows_without_the_outcome_could_fit_is_left_out(recwarn):
+    data = table().assign(z=["a", "b"] * 299 + ["c", "c"])
+    data["y"] = data.x + 3 * data.w * (data.z == "a") + data.i
+    data.loc[599, "y"] = np.nan
+    found = cp.effect(data, "x", "y", DAG)
+    assert "interaction of z and w" in str(found) and not recwarn

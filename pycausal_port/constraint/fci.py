@@ -1,13 +1,22 @@
 """The FCI algorithm (Spirtes, Meek and Richardson), with Zhang's complete orientation rules."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Iterable, Sequence
-from typing import Any, Literal, TypeAlias, get_args
+from typing import Literal, TypeAlias, get_args
 
 from ..compiled import quick_start
+from ..docstrings import BY_TESTS, PAG, PAG_VOTES, documented
 from ..errors import InputError, check_choice, check_limit
 from ..independence.choose import TestChoice, as_test
 from ..independence.missing import Missing
+from ..inputs import (
+    Pairs,
+    TableOrTest,
+    Tiers,
+    Variables,
+)
 from ..labels import Label
 from ..options import checked
 from .fci_search import FCIResult, FCISearch, rules_to_apply
@@ -21,9 +30,10 @@ from .triples import check_one_vote, unshielded_triples
 Variant: TypeAlias = Literal["normal", "anytime", "adaptive"]
 
 
+@documented(BY_TESTS, PAG, PAG_VOTES)
 @checked
 def fci(
-    data: Any,
+    data: TableOrTest,
     alpha: float,
     *,
     test: TestChoice = None,
@@ -42,37 +52,55 @@ def fci(
     vote_max: float | None = None,
     selection_bias: bool = True,
     jci: Jci = "0",
-    context_vars: Any = None,
-    fixed_gaps: Any = None,
-    fixed_edges: Any = None,
-    forbidden: Any = None,
-    required: Any = None,
-    tiers: Any = None,
+    context_vars: Variables | None = None,
+    fixed_gaps: Pairs | None = None,
+    fixed_edges: Pairs | None = None,
+    forbidden: Pairs | None = None,
+    required: Pairs | None = None,
+    tiers: Tiers | None = None,
     na_delete: bool = True,
     num_cores: int | None = None,
     like_r: bool = False,
 ) -> FCIResult:
     """Estimate a PAG, which allows for hidden and selection variables, by the FCI algorithm.
 
-    The options that are not listed here are those of `pc`.
+    Parameters
+    ----------
+    type
+        "normal"; "anytime", which needs `m_max`; or "adaptive", which conditions on no more
+        variables of Possible-D-SEP than the skeleton search did.
+    m_max
+        The most variables to condition on, in both searches.
+    pdsep_max
+        Keep an edge without a second search if it has more candidates than this.
+    do_pdsep
+        Whether to search Possible-D-SEP at all.
+    pdsep_vote
+        Build Possible-D-SEP on the colliders of the conservative rule, as ParallelPC does.
+    bi_cc
+        Search only within the edge's biconnected component.
 
-    Args:
-        type: "normal"; "anytime", which needs `m_max`; or "adaptive", which conditions on no more
-            variables of Possible-D-SEP than the skeleton search did.
-        m_max: The most variables to condition on, in both searches.
-        pdsep_max: Keep an edge without a second search if it has more candidates than this.
-        do_pdsep: Whether to search Possible-D-SEP at all.
-        pdsep_vote: Build Possible-D-SEP on the colliders of the conservative rule, as ParallelPC
-            does.
-        bi_cc: Search only within the edge's biconnected component.
-        rules: Ten booleans, one for each of Zhang's rules.
-        selection_bias: Whether to allow for selection variables, by rules 5 to 7.
-        jci: The assumptions of Joint Causal Inference that hold: "0", "1", "12" or "123".
-        context_vars: The context variables for `jci`.
-        forbidden: Pairs (a, b) for which a -> b is ruled out. An edge gets an arrowhead at a.
-        tiers: Groups of variables, earliest first. An edge gets an arrowhead at its later end.
-        like_r: Also, under `conservative` or `maj_rule`, take a triple for a collider whenever no
-            set of neighbours separates its ends, even if the set that did holds its middle.
+    Returns
+    -------
+    FCIResult
+        `graph` is the PAG, and `sepsets` has the sets that removed the other edges.
+
+    Raises
+    ------
+    InputError
+        If the table does not suit the test, values are missing and `missing` is "error", the
+        knowledge contradicts itself, or the search would take too long.
+
+    References
+    ----------
+    ``pcalg::fci``. Spirtes, Glymour and Scheines (2000); Zhang (2008), on the rules.
+
+    Examples
+    --------
+    >>> a, b, noise = np.random.default_rng(0).normal(size=(3, 500))
+    >>> table = pd.DataFrame({"a": a, "b": b, "c": a + b + noise})
+    >>> [str(edge) for edge in fci(table, alpha=0.01).graph.edges]
+    ['a o-> c', 'b o-> c']
     """
     ci_test = as_test(data, test, labels, missing=missing, na_delete=na_delete, like_r=like_r)
     names = ci_test.labels

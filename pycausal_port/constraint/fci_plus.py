@@ -6,6 +6,8 @@ this *augmented* skeleton as the middle of u <-> x <-> y <-> v, and its separati
 *hierarchy* of some neighbours of x and y: those, with the sets that separate any two members.
 """
 
+from __future__ import annotations
+
 import math
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
@@ -15,6 +17,7 @@ from typing import Any
 import numpy as np
 
 from ..compiled import kernel, quick_start, run_shared
+from ..docstrings import BY_TESTS, PAG, documented
 from ..errors import InputError
 from ..graphs.adjacency import adjacency_of
 from ..graphs.marks import ARROW, CIRCLE, NONE, TAIL
@@ -23,6 +26,12 @@ from ..independence.choose import TestChoice, as_test
 from ..independence.missing import Missing
 from ..independence.scan import SINGULAR, Scan
 from ..independence.subsets import find_separator
+from ..inputs import (
+    Pairs,
+    TableOrTest,
+    Tiers,
+    Variables,
+)
 from ..labels import Label
 from ..options import checked
 from .fci_search import FCIResult, FCISearch, circle_marks, rules_to_apply
@@ -39,9 +48,10 @@ _SECONDS_A_SET = 2e-5
 _NO_ARROW_AHEAD = step_set((CIRCLE, ARROW, TAIL), (CIRCLE, TAIL))
 
 
+@documented(BY_TESTS, PAG)
 @checked
 def fci_plus(
-    data: Any,
+    data: TableOrTest,
     alpha: float,
     *,
     test: TestChoice = None,
@@ -49,16 +59,38 @@ def fci_plus(
     missing: Missing = "error",
     selection_bias: bool = True,
     jci: Jci = "0",
-    context_vars: Any = None,
-    forbidden: Any = None,
-    required: Any = None,
-    tiers: Any = None,
+    context_vars: Variables | None = None,
+    forbidden: Pairs | None = None,
+    required: Pairs | None = None,
+    tiers: Tiers | None = None,
     num_cores: int | None = None,
     like_r: bool = False,
 ) -> FCIResult:
     """Estimate a PAG by FCI+, which looks beyond an edge's neighbours only where that may help.
 
-    The options are those of `fci`.
+    A PAG allows for hidden and selection variables.
+
+    Returns
+    -------
+    FCIResult
+        `graph` is the PAG, and `sepsets` has the sets that removed the other edges.
+
+    Raises
+    ------
+    InputError
+        If the table does not suit the test, values are missing and `missing` is "error", the
+        knowledge contradicts itself, or the search would take too long.
+
+    References
+    ----------
+    ``pcalg::fciPlus``. Claassen, Mooij and Heskes (2013).
+
+    Examples
+    --------
+    >>> a, b, noise = np.random.default_rng(0).normal(size=(3, 500))
+    >>> table = pd.DataFrame({"a": a, "b": b, "c": a + b + noise})
+    >>> [str(edge) for edge in fci_plus(table, alpha=0.01).graph.edges]
+    ['a o-> c', 'b o-> c']
     """
     ci_test = as_test(data, test, labels, missing=missing, like_r=like_r)
     context = Context.of(ci_test.labels, jci, context_vars)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias, get_args
 import numpy as np
 
 from ..compiled import quick_start
+from ..docstrings import BY_TESTS, documented
 from ..errors import InputError, check_choice
 from ..graphs.graph import Graph
 from ..graphs.marks import ARROW, TAIL
@@ -15,6 +16,11 @@ from ..graphs.meek import ALL_RULES, STRICT_RULE_4
 from ..independence.base import CITest
 from ..independence.choose import TestChoice, as_test
 from ..independence.missing import Missing
+from ..inputs import (
+    Pairs,
+    TableOrTest,
+    Tiers,
+)
 from ..labels import Label
 from ..options import checked
 from .closest import FULL_WEIGHT, closest_class
@@ -42,9 +48,10 @@ U2pd: TypeAlias = Literal["relaxed", "rand", "retry", "acyclic", "closest"]
 _RETRIES = 100
 
 
+@documented(BY_TESTS)
 @checked
 def skeleton(
-    data: Any,
+    data: TableOrTest,
     alpha: float,
     *,
     test: TestChoice = None,
@@ -52,15 +59,43 @@ def skeleton(
     missing: Missing = "error",
     method: Method = "stable",
     m_max: float | None = None,
-    fixed_gaps: Any = None,
-    fixed_edges: Any = None,
+    fixed_gaps: Pairs | None = None,
+    fixed_edges: Pairs | None = None,
     na_delete: bool = True,
     num_cores: int | None = None,
     like_r: bool = False,
 ) -> SkeletonResult:
     """The undirected graph of the pairs that no set of their neighbours makes independent.
 
-    This is the first stage of `pc`, which describes the options; `method` is its `skel_method`.
+    This is the first stage of `pc`.
+
+    Parameters
+    ----------
+    method
+        "stable" gives a skeleton that does not depend on the order of the columns; "original" does.
+        "stable.fast" gives the stable skeleton with the bookkeeping of pcalg's C++ code.
+
+    Returns
+    -------
+    SkeletonResult
+        `graph` is undirected, and `sepsets` has the sets that removed the other edges.
+
+    Raises
+    ------
+    InputError
+        If the table does not suit the test, values are missing and `missing` is "error", the
+        knowledge contradicts itself, or the search would take too long.
+
+    References
+    ----------
+    ``pcalg::skeleton``. Colombo and Maathuis (2014).
+
+    Examples
+    --------
+    >>> a, b, noise = np.random.default_rng(0).normal(size=(3, 500))
+    >>> table = pd.DataFrame({"a": a, "b": b, "c": a + b + noise})
+    >>> [str(edge) for edge in skeleton(table, alpha=0.01).graph.edges]
+    ['a -- c', 'b -- c']
     """
     ci_test = as_test(data, test, labels, missing=missing, na_delete=na_delete, like_r=like_r)
     knowledge = Knowledge.of(ci_test.labels, fixed_gaps, fixed_edges)
@@ -83,9 +118,10 @@ def run_skeleton(
     return SkeletonResult(graph=graph, **search_record(search, ci_test))
 
 
+@documented(BY_TESTS)
 @checked
 def pc(
-    data: Any,
+    data: TableOrTest,
     alpha: float,
     *,
     test: TestChoice = None,
@@ -98,11 +134,11 @@ def pc(
     vote_max: float | None = None,
     solve_confl: bool = False,
     u2pd: U2pd = "relaxed",
-    fixed_gaps: Any = None,
-    fixed_edges: Any = None,
-    forbidden: Any = None,
-    required: Any = None,
-    tiers: Any = None,
+    fixed_gaps: Pairs | None = None,
+    fixed_edges: Pairs | None = None,
+    forbidden: Pairs | None = None,
+    required: Pairs | None = None,
+    tiers: Tiers | None = None,
     na_delete: bool = True,
     num_cores: int | None = None,
     rng: Seed = None,
@@ -110,34 +146,43 @@ def pc(
 ) -> PCResult:
     """Estimate the equivalence class of a DAG without hidden variables, by the PC algorithm.
 
-    Args:
-        data: A table, a test such as `GaussCITest`, or a function ``f(x, y, given)`` of labels
-            that returns a p-value.
-        alpha: An edge is removed at the first p-value that is at least this large.
-        test: The test for a table: "gaussian" (the default for numbers), "g2" (for categories),
-            "mixed", "rank", "nonlinear", or a class or function that builds one from the table.
-        labels: The variables' names, for a function or an array.
-        missing: For a table with missing values: "error", "drop" (rows) or "testwise".
-        skel_method: "stable", "original" or "stable.fast".
-        m_max: The most variables to condition on in the skeleton search.
-        conservative: Orient a triple only if all separating sets agree.
-        maj_rule: Orient a triple by the majority of the separating sets.
-        vote_max: The most variables to condition on for those two rules.
-        solve_confl: Mark an edge that is wanted both ways as a <-> b.
-        u2pd: If no DAG fits the colliders: go on ("relaxed"), take a random DAG's class ("rand"),
-            or first try reversing conflicting edges ("retry"); `rng` supplies the randomness.
-            Or go on and mark the arrows of directed cycles as a <-> b ("acyclic"), or take the
-            class of a DAG that fits as much of the evidence as can be found ("closest").
-        fixed_gaps: Pairs that have no edge, as a list of pairs or a symmetric matrix.
-        fixed_edges: Pairs that have an edge, likewise.
-        forbidden: Pairs (a, b) for which a -> b is ruled out.
-        required: Pairs (a, b) for which a -> b is known.
-        tiers: Groups of variables, earliest first. No edge points into an earlier group, and
-            no test conditions on a later group than both of its variables'.
-        na_delete: Whether an edge is removed when a function returns NaN.
-        num_cores: The most threads to use; by default all. The result is the same.
-        like_r: As pcalg does, remove an edge when a G² test has too few rows, and take a fixed
-            gap for separated by the empty set.
+    Parameters
+    ----------
+    solve_confl
+        Mark an edge that is wanted both ways as a <-> b.
+    u2pd
+        If no DAG fits the colliders: go on ("relaxed"), take a random DAG's class ("rand"), or
+        first try reversing conflicting edges ("retry"). Or go on and mark the arrows of directed
+        cycles as a <-> b ("acyclic"), or take the class of a DAG that fits as much of the evidence
+        as can be found ("closest").
+    rng
+        A seed or an `RRandom`, for the choices of `u2pd` that draw.
+    like_r
+        As pcalg does, remove an edge when a G² test has too few rows, and take a fixed gap for
+        separated by the empty set.
+
+    Returns
+    -------
+    PCResult
+        `graph` is the estimate: a -- b has no known direction, and a <-> b marks a conflict.
+        `sepsets` has the sets that removed the other edges.
+
+    Raises
+    ------
+    InputError
+        If the table does not suit the test, values are missing and `missing` is "error", the
+        knowledge contradicts itself, or the search would take too long.
+
+    References
+    ----------
+    ``pcalg::pc``. Spirtes, Glymour and Scheines (2000); Colombo and Maathuis (2014).
+
+    Examples
+    --------
+    >>> a, b, noise = np.random.default_rng(0).normal(size=(3, 500))
+    >>> table = pd.DataFrame({"a": a, "b": b, "c": a + b + noise})
+    >>> [str(edge) for edge in pc(table, alpha=0.01).graph.edges]
+    ['a -> c', 'b -> c']
     """
     ci_test = as_test(data, test, labels, missing=missing, na_delete=na_delete, like_r=like_r)
     return run_pc(

@@ -5,18 +5,25 @@ path, it checks that the edges on it survive the set that separates its ends. It
 FCI's do, but an edge may stay that FCI would remove.
 """
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
 from ..compiled import quick_start
+from ..docstrings import BY_TESTS, PAG, PAG_VOTES, documented
 from ..graphs.marks import ARROW
 from ..graphs.pag_paths import discriminating_start
 from ..independence.choose import TestChoice, as_test
 from ..independence.missing import Missing
 from ..independence.subsets import find_separator
+from ..inputs import (
+    Pairs,
+    TableOrTest,
+    Tiers,
+)
 from ..labels import Label
 from ..options import checked
 from .fci_search import FCIResult, FCISearch, circle_marks
@@ -26,9 +33,10 @@ from .skeleton_search import Method, search_skeleton
 from .triples import check_one_vote, unshielded_triples
 
 
+@documented(BY_TESTS, PAG, PAG_VOTES)
 @checked
 def rfci(
-    data: Any,
+    data: TableOrTest,
     alpha: float,
     *,
     test: TestChoice = None,
@@ -40,18 +48,40 @@ def rfci(
     conservative: bool = False,
     maj_rule: bool = False,
     vote_max: float | None = None,
-    fixed_gaps: Any = None,
-    fixed_edges: Any = None,
-    forbidden: Any = None,
-    required: Any = None,
-    tiers: Any = None,
+    fixed_gaps: Pairs | None = None,
+    fixed_edges: Pairs | None = None,
+    forbidden: Pairs | None = None,
+    required: Pairs | None = None,
+    tiers: Tiers | None = None,
     na_delete: bool = True,
     num_cores: int | None = None,
     like_r: bool = False,
 ) -> FCIResult:
     """Estimate a PAG by RFCI, which scales as PC does but may keep edges that FCI removes.
 
-    The options are those of `fci`.
+    A PAG allows for hidden and selection variables.
+
+    Returns
+    -------
+    FCIResult
+        `graph` is the PAG, and `sepsets` has the sets that removed the other edges.
+
+    Raises
+    ------
+    InputError
+        If the table does not suit the test, values are missing and `missing` is "error", the
+        knowledge contradicts itself, or the search would take too long.
+
+    References
+    ----------
+    ``pcalg::rfci``. Colombo, Maathuis, Kalisch and Richardson (2012).
+
+    Examples
+    --------
+    >>> a, b, noise = np.random.default_rng(0).normal(size=(3, 500))
+    >>> table = pd.DataFrame({"a": a, "b": b, "c": a + b + noise})
+    >>> [str(edge) for edge in rfci(table, alpha=0.01).graph.edges]
+    ['a o-> c', 'b o-> c']
     """
     ci_test = as_test(data, test, labels, missing=missing, na_delete=na_delete, like_r=like_r)
     check_one_vote(conservative, maj_rule)

@@ -1,5 +1,7 @@
 """Temporal PC (Witte, Foraita and Didelez): PC for variables in tiers, as in R's tpc."""
 
+from __future__ import annotations
+
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 from numbers import Real
@@ -7,9 +9,16 @@ from typing import Any, Literal
 
 import numpy as np
 
+from ..docstrings import BY_TESTS, documented
 from ..errors import InputError, check_choice, check_number, listing
 from ..independence.choose import TestChoice, as_test
 from ..independence.missing import Missing
+from ..inputs import (
+    Pairs,
+    TableOrTest,
+    Tiers,
+    Variables,
+)
 from ..labels import Label, Labels, labels_where, positions
 from ..options import checked
 from .knowledge import Knowledge, directed_pairs
@@ -17,26 +26,57 @@ from .pc import run_pc, run_skeleton
 from .results import PCResult, SkeletonResult
 
 
+@documented(BY_TESTS)
 @checked
 def tskeleton(
-    data: Any,
+    data: TableOrTest,
     alpha: float,
     *,
-    tiers: Any = None,
+    tiers: Tiers | None = None,
     test: TestChoice = None,
     labels: Iterable[Label] | None = None,
     missing: Missing = "error",
     method: Literal["stable", "original"] = "stable",
     m_max: float | None = None,
-    fixed_gaps: Any = None,
-    fixed_edges: Any = None,
+    fixed_gaps: Pairs | None = None,
+    fixed_edges: Pairs | None = None,
     na_delete: bool = True,
     num_cores: int | None = None,
     like_r: bool = False,
 ) -> SkeletonResult:
     """The skeleton, where each end of an edge offers only its neighbours up to its own tier.
 
-    This is the first stage of `tpc`. The other options are those of `skeleton`.
+    This is the first stage of `tpc`.
+
+    Parameters
+    ----------
+    tiers
+        Groups of variables, earliest first, or a mapping from variables to numbers. A variable in
+        no tier may be anywhere in time.
+    method
+        "stable" gives a skeleton that does not depend on the order of the columns; "original" does.
+
+    Returns
+    -------
+    SkeletonResult
+        `graph` is undirected, and `sepsets` has the sets that removed the other edges.
+
+    Raises
+    ------
+    InputError
+        If the table does not suit the test, values are missing and `missing` is "error", the
+        knowledge contradicts itself, or the search would take too long.
+
+    References
+    ----------
+    ``tpc::tskeleton``.
+
+    Examples
+    --------
+    >>> a, b, noise = np.random.default_rng(0).normal(size=(3, 500))
+    >>> table = pd.DataFrame({"a": a, "b": b, "c": a + b + noise})
+    >>> [str(edge) for edge in tskeleton(table, 0.01, tiers=[["a", "b"], ["c"]]).graph.edges]
+    ['a -- c', 'b -- c']
     """
     check_choice("method", method, ("stable", "original"))
     ci_test = as_test(data, test, labels, missing=missing, na_delete=na_delete, like_r=like_r)
@@ -46,15 +86,16 @@ def tskeleton(
     return run_skeleton(ci_test, alpha, knowledge, method, m_max, num_cores)
 
 
+@documented(BY_TESTS)
 @checked
 def tpc(
-    data: Any,
+    data: TableOrTest,
     alpha: float,
     *,
-    tiers: Any = None,
-    context_all: Any = None,
-    context_tier: Any = None,
-    forbidden: Any = None,
+    tiers: Tiers | None = None,
+    context_all: Variables | None = None,
+    context_tier: Variables | None = None,
+    forbidden: Pairs | None = None,
     test: TestChoice = None,
     labels: Iterable[Label] | None = None,
     missing: Missing = "error",
@@ -68,20 +109,49 @@ def tpc(
     """Estimate a DAG's class from variables that are partly ordered in time, by temporal PC.
 
     It is `pc` with a vote on each collider, and a <-> b for an edge that is wanted both ways.
-    `pc` describes the options that are not listed here.
 
-    Args:
-        tiers: Groups of variables, earliest first, or a mapping from variables to numbers. No edge
-            points into an earlier tier. A variable in no tier may be anywhere in time.
-        context_all: Variables of the first tier that cause all others, such as sex or cohort.
-        context_tier: Variables that cause all others of their own tier, and no more, such as the
-            age at a visit. No two context variables of either sort are adjacent.
-        forbidden: Pairs (a, b) for which a -> b is ruled out, or a matrix that is true there.
-            It overrules the context variables.
-        conservative: Orient a triple only if all separating sets agree.
-        maj_rule: Orient it by their majority, which is the default.
-        like_r: Also, where `forbidden` takes the edge from a context variable a to c, take any
-            triple a -> b - c for a -> b -> c without a test.
+    Parameters
+    ----------
+    tiers
+        Groups of variables, earliest first, or a mapping from variables to numbers. A variable in
+        no tier may be anywhere in time. No edge points into an earlier tier.
+    context_all
+        Variables of the first tier that cause all others, such as sex or cohort.
+    context_tier
+        Variables that cause all others of their own tier, and no more, such as the age at a visit.
+        No two context variables of either sort are adjacent.
+    forbidden
+        Pairs (a, b) for which a -> b is ruled out, or a matrix that is true there. It overrules the
+        context variables.
+    maj_rule
+        Orient a triple by the majority of the separating sets; the default unless `conservative`.
+    like_r
+        As R does, remove an edge when a G² test has too few rows. Also, where `forbidden` takes the
+        edge from a context variable a to c, take any triple a -> b - c for a -> b -> c without a
+        test.
+
+    Returns
+    -------
+    PCResult
+        `graph` is the estimate: a -- b has no known direction, and a <-> b marks a conflict.
+        `sepsets` has the sets that removed the other edges.
+
+    Raises
+    ------
+    InputError
+        If the table does not suit the test, values are missing and `missing` is "error", the
+        knowledge contradicts itself, or the search would take too long.
+
+    References
+    ----------
+    ``tpc::tpc``.
+
+    Examples
+    --------
+    >>> a, b, noise = np.random.default_rng(0).normal(size=(3, 500))
+    >>> table = pd.DataFrame({"a": a, "b": b, "c": a + b + noise})
+    >>> [str(edge) for edge in tpc(table, 0.01, tiers=[["a", "b"], ["c"]]).graph.edges]
+    ['a -> c', 'b -> c']
     """
     if maj_rule is not None and not (maj_rule or conservative):
         raise InputError("choose one of conservative and maj_rule")

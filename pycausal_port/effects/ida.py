@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
 
 import numpy as np
 
+from ..docstrings import EFFECTS, documented
 from ..errors import InputError, check_choice, listing
 from ..graphs.adjacency import adjacency_of, parents_and_siblings, undirect_conflicts
 from ..graphs.distance import in_one_order
@@ -24,6 +25,10 @@ from ..graphs.order import as_graph, require_acyclic, require_dag, require_pdag
 from ..graphs.reach import TO_POSSIBLE_CHILDREN
 from ..graphs.separation import relatives
 from ..graphs.validity import invalid_pdag, is_valid, warn_unless_valid
+from ..inputs import (
+    Matrix,
+    Variables,
+)
 from ..labels import Label, Labels, is_collection, positions
 from ..options import checked
 from .covariance import Covariance
@@ -64,24 +69,58 @@ class Pdag(NamedTuple):
         return not siblings - {barred} or is_valid(*self, "pdag")
 
 
+@documented(EFFECTS)
 @checked
 def ida(
-    x: Any,
-    y: Any,
-    mcov: Any,
+    x: Variables,
+    y: Variables,
+    mcov: Matrix,
     graph: Graph,
     method: Literal["local", "optimal", "global"] = "local",
     y_notparent: bool = False,
     all_dags: Iterable[Graph] | None = None,
     type: Literal["cpdag", "pdag"] = "cpdag",
-) -> Any:
+) -> np.ndarray | dict[Label, np.ndarray]:
     """The possible total effects of x on y, from a covariance matrix and a CPDAG or PDAG.
 
-    The array has one value for each parent set of x, or with the "global" method for each DAG (of
-    `all_dags`, if given). A collection as y gives a dict of arrays. The "optimal" method also takes
-    a collection as x, and then has a row of joint effects for each; they are NaN where no
-    adjustment set exists. `y_notparent` rules out y -> x. Use ``type="pdag"`` for a graph with
-    background knowledge.
+    Parameters
+    ----------
+    x
+        The cause. The "optimal" method also takes a collection.
+    method
+        "local" adjusts for each possible parent set of x, "global" for its parents in each DAG, and
+        "optimal" for the optimal adjustment set.
+    y_notparent
+        Rule out y -> x. Not for the "optimal" method.
+    all_dags
+        The DAGs for the "global" method; by default all that fit the graph.
+    type
+        "cpdag", or "pdag" for a graph with background knowledge.
+
+    Returns
+    -------
+    numpy.ndarray or dict
+        A value for each parent set of x, or with the "global" method for each DAG. A collection as
+        y gives a dict of arrays. A collection as x gives a row of joint effects for each cause;
+        they are NaN where no adjustment set exists.
+
+    Raises
+    ------
+    InputError
+        If a variable is unknown, `mcov` does not fit the graph, or an option does not go with
+        `method`.
+
+    References
+    ----------
+    ``pcalg::ida``. Maathuis, Kalisch and Bühlmann (2009).
+
+    Examples
+    --------
+    >>> a, b, noise = np.random.default_rng(0).normal(size=(3, 500))
+    >>> table = pd.DataFrame({"a": a, "b": b, "c": a + b + noise})
+    >>> graph = pc(table, alpha=0.01).graph
+    >>> ida("a", "c", table.cov(), graph).round().tolist()
+    [1.0]
     """
     graph = as_graph(graph)
     check_choice("method", method, ("local", "optimal", "global"))
@@ -119,8 +158,38 @@ def ida(
     return by_target(graph.labels, y, targets, found)
 
 
-def ida_fast(x: Label, y: Any, mcov: Any, graph: Graph) -> pd.DataFrame:
-    """Local IDA from one cause on many targets: a row for each, and a column per parent set."""
+@documented(EFFECTS)
+def ida_fast(x: Label, y: Variables, mcov: Matrix, graph: Graph) -> pd.DataFrame:
+    """Local IDA from one cause on many targets: a row for each, and a column per parent set.
+
+    Parameters
+    ----------
+    x
+        The cause.
+
+    Returns
+    -------
+    pandas.DataFrame
+        The possible total effects, with a row for each target and a column for each parent set of
+        x.
+
+    Raises
+    ------
+    InputError
+        If a variable is unknown, `mcov` does not fit the graph, or x has no possible parent set.
+
+    References
+    ----------
+    ``pcalg::idaFast``. Maathuis, Kalisch and Bühlmann (2009).
+
+    Examples
+    --------
+    >>> a, b, noise = np.random.default_rng(0).normal(size=(3, 500))
+    >>> table = pd.DataFrame({"a": a, "b": b, "c": a + b + noise})
+    >>> graph = pc(table, alpha=0.01).graph
+    >>> ida_fast("a", ["b", "c"], table.cov(), graph).loc["c"].round().tolist()
+    [1.0]
+    """
     import pandas as pd
 
     graph = as_graph(graph)

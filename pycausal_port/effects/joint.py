@@ -8,6 +8,8 @@ Both techniques of Nandy, Maathuis and Richardson need only the parents of the c
   and reads the effects from it.
 """
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from functools import cache
 from itertools import chain
@@ -15,30 +17,66 @@ from typing import Any, Literal
 
 import numpy as np
 
+from ..docstrings import EFFECTS, documented
 from ..errors import InputError, check_choice
 from ..graphs.graph import Graph
 from ..graphs.order import as_graph
 from ..graphs.validity import GRAPH_TYPES, GraphType, invalid_pdag, warn_unless_valid
-from ..labels import Labels, positions
+from ..inputs import (
+    Matrix,
+    Variables,
+)
+from ..labels import Label, Labels, positions
 from .covariance import Covariance, slope_weights
 from .ida import Pdag, by_target, causes_and_targets
 from .parent_sets import JointParents, piecewise_parent_sets, semi_local_parent_sets
 
 
+@documented(EFFECTS)
 def joint_ida(
-    x: Any,
-    y: Any,
-    mcov: Any,
+    x: Variables,
+    y: Variables,
+    mcov: Matrix,
     graph: Graph | None = None,
     all_pasets: Iterable[Iterable[Any]] | None = None,
     technique: Literal["RRC", "MCD"] = "RRC",
     type: GraphType = "pdag",
-) -> Any:
+) -> np.ndarray | dict[Label, np.ndarray]:
     """The possible joint effects of the variables x on y, at [cause, possibility].
 
-    The possibilities are the causes' parent sets: those of `all_pasets` (each a list with the
-    parents of every cause) or of the graph. With ``type="cpdag"``, a set is repeated in proportion
-    to its DAGs. A collection as y gives a dict of arrays.
+    Parameters
+    ----------
+    x
+        The causes, which are set together.
+    all_pasets
+        In place of `graph`, the possibilities: each a list with the parents of every cause.
+    technique
+        "RRC" (recursive regressions) or "MCD" (modified Cholesky decompositions).
+    type
+        The kind of `graph`. With "cpdag", a parent set is repeated in proportion to its DAGs.
+
+    Returns
+    -------
+    numpy.ndarray or dict
+        The effects at [cause, possibility], where the possibilities are the causes' parent sets. A
+        collection as y gives a dict of arrays.
+
+    Raises
+    ------
+    InputError
+        Unless exactly one of `graph` and `all_pasets` is given, or if a variable is unknown.
+
+    References
+    ----------
+    ``pcalg::jointIda``. Nandy, Maathuis and Richardson (2017).
+
+    Examples
+    --------
+    >>> a, b, noise = np.random.default_rng(0).normal(size=(3, 500))
+    >>> table = pd.DataFrame({"a": a, "b": b, "c": a + b + noise})
+    >>> graph = pc(table, alpha=0.01).graph
+    >>> joint_ida(["a", "b"], "c", table.cov(), graph).round().tolist()
+    [[1.0], [1.0]]
     """
     check_choice("technique", technique, ("RRC", "MCD"))
     check_choice("type", type, GRAPH_TYPES)

@@ -5,11 +5,16 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ..docstrings import INVARIANCE, documented
 from ..errors import InputError, check_level
+from ..inputs import (
+    PerRow,
+    Table,
+)
 from ..options import checked
 from .effects import CausalEffects
 from .hidden_estimators import estimate_by_moments, estimate_like_r
@@ -44,11 +49,12 @@ class HiddenICPResult(CausalEffects):
         return self._summary("Invariant causal regression with hidden variables", *notes)
 
 
+@documented(INVARIANCE)
 @checked
 def hidden_icp(
-    X: Any,
-    y: Any,
-    environments: Any,
+    X: Table,
+    y: PerRow,
+    environments: PerRow,
     alpha: float = 0.1,
     *,
     intercept: bool | None = None,
@@ -56,10 +62,39 @@ def hidden_icp(
 ) -> HiddenICPResult:
     """Estimate the causal effects of the columns of `X` on `y`, allowing for hidden confounders.
 
-    The environments, given as for `icp`, must shift or rescale every predictor and leave the
-    equation of `y` alone. The default estimator always has an intercept, so it does not depend on
-    where a column's zero lies. `like_r` gives R's, which does, and which has an intercept only if
-    `intercept` is set.
+    The environments must shift or rescale every predictor and leave the equation of `y` alone.
+
+    Parameters
+    ----------
+    alpha
+        The level of the tests and intervals.
+    intercept
+        With `like_r`, whether to fit an intercept. The default estimator always has one.
+    like_r
+        Use R's estimator, which depends on where a column's zero lies.
+
+    Returns
+    -------
+    HiddenICPResult
+        Each predictor's coefficient, interval and p-value. `parents` are the significant ones.
+
+    Raises
+    ------
+    InputError
+        If `X`, `y` and `environments` do not fit together, or `intercept` is given without
+        `like_r`.
+
+    References
+    ----------
+    ``InvariantCausalPrediction::hiddenICP``. Peters, Bühlmann and Meinshausen (2016).
+
+    Examples
+    --------
+    >>> x, noise = np.random.default_rng(0).normal(size=(2, 600))
+    >>> site = np.repeat([0, 1], 300)
+    >>> table = pd.DataFrame({"x": x + 2 * site, "y": x + 2 * site + noise, "site": site})
+    >>> hidden_icp(table, "y", "site").parents
+    ('x',)
     """
     alpha = check_level("alpha", alpha)
     if intercept is not None and not like_r:

@@ -16,7 +16,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..data import is_frame
+from ..docstrings import INVARIANCE, documented
 from ..errors import InputError
+from ..inputs import (
+    PerRow,
+    Table,
+)
 from ..labels import Labels, positions
 from ..options import checked
 from .effects import CausalEffects, with_maximin
@@ -135,11 +140,12 @@ class ICPResult(CausalEffects):
         return self._summary(title, f"{count} ({best})", *notes, without_intervals=is_curved)
 
 
+@documented(INVARIANCE)
 @checked
 def icp(
-    X: Any,
-    y: Any,
-    environments: Any,
+    X: Table,
+    y: PerRow,
+    environments: PerRow,
     alpha: float = 0.01,
     test: TestName | TwoSampleTest | None = None,
     selection: Selection | None = None,
@@ -154,24 +160,57 @@ def icp(
 ) -> ICPResult:
     """Find the direct causes of `y` among the columns of `X` by invariant causal prediction.
 
-    `environments` is a label per row, or a list or dict of each environment's row positions. None
-    may act on `y` directly. Categorical columns become indicators, and a `y` with two values is
-    fitted by logistic regression. `y` and `environments` may also name columns of `X`.
+    No environment may act on `y` directly. A `y` with two values is fitted by logistic regression.
 
-    `test` is "normal", "robust", "nonlinear", "correlation", "ranks", "ks", "exact" (which samples
-    `max_no_obs` rows of larger environments), or a function from two samples of residuals to a
-    p-value. By default it is "normal", or "robust" if the residuals are skewed or heavy-tailed.
+    Parameters
+    ----------
+    alpha
+        Bounds the chance of a false cause. The intervals cover with probability 1 - alpha.
+    test
+        "normal", "robust", "nonlinear", "correlation", "ranks", "ks", "exact", or a function from
+        two samples of residuals to a p-value. By default it is "normal", or "robust" if the
+        residuals are skewed or heavy-tailed.
+    selection
+        "all", or pick predictors by "boosting", "lasso" or "stability". By default all subsets of
+        up to `max_no_variables` predictors are tested, and more are screened down to that many.
+    max_no_variables
+        The most predictors to keep: by default 16, or 8 where `selection` picks them.
+    max_no_variables_simult
+        The largest set to test where `selection` picks the predictors; by default 8.
+    max_no_obs
+        The rows that the "exact" test samples from larger environments.
+    stop_if_empty
+        Skip the search if the empty set is accepted.
+    gof
+        The model is rejected if no set's p-value exceeds this; by default the larger of 0.01 and
+        `alpha`.
+    rng
+        A seed, an `RRandom` or a NumPy `Generator`, for the options that draw.
+    like_r
+        Restore R's defaults: the normal test, boosting above 8 columns, and a p-value of 1 and the
+        interval [0, 0] for a predictor that was not tested.
 
-    By default all subsets of up to `max_no_variables` (16) predictors are tested, and more are
-    screened down to that many. `selection` is "all", or else picks at most `max_no_variables` (8)
-    by "boosting", "lasso" or "stability", and tests sets of up to `max_no_variables_simult` (8).
+    Returns
+    -------
+    ICPResult
+        `parents` are the causes found. Each predictor has an interval and a p-value.
 
-    `like_r` restores R's defaults: the normal test, boosting above 8 columns, and a p-value of 1
-    and the interval [0, 0] for a predictor that was not tested.
+    Raises
+    ------
+    InputError
+        If `X`, `y` and `environments` do not fit together, or an option is out of range.
 
-    `stop_if_empty` skips the search if the empty set is accepted. The model is rejected if no set's
-    p-value exceeds `gof`, by default the larger of 0.01 and `alpha`. `rng` is a seed, an
-    `RRandom` or a NumPy `Generator`, for the options that draw.
+    References
+    ----------
+    ``InvariantCausalPrediction::ICP``. Peters, Bühlmann and Meinshausen (2016).
+
+    Examples
+    --------
+    >>> x, noise = np.random.default_rng(0).normal(size=(2, 600))
+    >>> site = np.repeat([0, 1], 300)
+    >>> table = pd.DataFrame({"x": x + 2 * site, "y": x + 2 * site + noise, "site": site})
+    >>> icp(table, "y", "site").parents
+    ('x',)
     """
     limits = max_no_variables, max_no_variables_simult, max_no_obs
     options = Options(alpha, test, selection, *limits, stop_if_empty, gof, rng, like_r)

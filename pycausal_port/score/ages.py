@@ -5,19 +5,27 @@ CPDAGs on GES's solution path are added, where they fit, to the CPDAG of the sma
 forward phase gives the whole path: with a penalty, GES stops at the first edge that is worth less.
 """
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from ..docstrings import BY_SCORE, documented
 from ..errors import check_choice, check_number
 from ..graphs.adjacency import adjacency_of
 from ..graphs.equivalence import extend, pdag2dag
 from ..graphs.graph import Graph
 from ..graphs.marks import ARROW, NONE, TAIL
 from ..graphs.meek import apply_meek
+from ..inputs import (
+    Matrix,
+    Pairs,
+    Table,
+)
 from ..labels import Label, Labels
 from ..result import Result
 from .chain import APART, MARK_OF, Chain, copy_of, empty_chain, marks_of
@@ -42,7 +50,7 @@ class _Point(NamedTuple):
     marks: np.ndarray
 
     @classmethod
-    def at(cls, penalty: float, chain: Chain) -> "_Point":
+    def at(cls, penalty: float, chain: Chain) -> _Point:
         places = np.flatnonzero(chain.relations != APART)
         return cls(penalty, places, MARK_OF[chain.relations.take(places)])
 
@@ -75,18 +83,47 @@ class AgesResult(Result):
         return f"AgesResult(graph={self.graph!r}, from {len(self._path)} CPDAGs)"
 
 
+@documented(BY_SCORE)
 def ages(
-    data: Any,
+    data: Table,
     lambda_min: float | None = None,
     *,
     labels: Iterable[Label] | None = None,
-    fixed_gaps: Any = None,
+    fixed_gaps: Pairs | None = None,
     adaptive: str = "none",
-    max_degree: Any = None,
+    max_degree: Matrix | None = None,
 ) -> AgesResult:
     """GES, with more edges directed by what larger penalties find.
 
-    `lambda_min` is the smallest penalty, by default the BIC's. The rest is as in `ges`.
+    Parameters
+    ----------
+    data
+        A table of numbers.
+    labels
+        The variables' names, for an array.
+    lambda_min
+        The smallest penalty, by default the BIC's.
+
+    Returns
+    -------
+    AgesResult
+        `graph` is the aggregated PDAG, and `cpdags` the graphs for the penalties `lambdas`.
+
+    Raises
+    ------
+    InputError
+        If columns are constant or linearly dependent, or `lambda_min` is negative.
+
+    References
+    ----------
+    ``pcalg::ages``. Eigenmann, Nandy and Maathuis (2017).
+
+    Examples
+    --------
+    >>> a, b, noise = np.random.default_rng(0).normal(size=(3, 500))
+    >>> table = pd.DataFrame({"a": a, "b": b, "c": a + b + noise})
+    >>> [str(edge) for edge in ages(table).graph.edges]
+    ['a -> c', 'b -> c']
     """
     check_choice("adaptive", adaptive, ADAPTIVE)
     penalty = None if lambda_min is None else check_number("lambda_min", lambda_min, 0)

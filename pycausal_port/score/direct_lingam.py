@@ -1,16 +1,23 @@
 """DirectLiNGAM (Shimizu et al. 2011): a causal order without a search, pruned by the lasso."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from ..constraint.knowledge import Knowledge
 from ..data import numeric_table
+from ..docstrings import BY_SCORE, documented
 from ..errors import InputError
 from ..graphs.graph import Graph
 from ..graphs.marks import marks_from_arcs
 from ..graphs.order import require_acyclic
+from ..inputs import (
+    Pairs,
+    Table,
+    Tiers,
+)
 from ..labels import Labels, labels_where, name_order
 from ..linalg import as_correlations, refuse_proportional
 from ..options import checked
@@ -27,23 +34,24 @@ class DirectLingamResult(OrderedFit):
     """A causal `order`, its weighted `dag`, and a `graph` with the arrows that data supports."""
 
 
+@documented(BY_SCORE)
 @checked
 def direct_lingam(
-    data: Any,
+    data: Table,
     *,
-    tiers: Any = None,
-    forbidden: Any = None,
-    required: Any = None,
+    tiers: Tiers | None = None,
+    forbidden: Pairs | None = None,
+    required: Pairs | None = None,
     like_r: bool = False,
 ) -> DirectLingamResult:
     """The DAG of a linear model whose noise is not Gaussian, by DirectLiNGAM.
+
+    Tiers and required edges bind the order too.
 
     Parameters
     ----------
     data
         A table of numbers.
-    tiers, forbidden, required
-        Background knowledge, as in `pc`. Tiers and required edges bind the order too.
     like_r
         Direct every edge, as the lingam package does, even where the noise is Gaussian.
 
@@ -51,6 +59,23 @@ def direct_lingam(
     -------
     DirectLingamResult
         `order` and `dag` are the package's, and `graph` keeps the arrows that the data supports.
+
+    Raises
+    ------
+    InputError
+        If there are no more rows than columns, columns are linearly dependent, or the knowledge
+        contradicts itself.
+
+    References
+    ----------
+    The lingam package's ``DirectLiNGAM``. Shimizu and others (2011).
+
+    Examples
+    --------
+    >>> cause, noise = np.random.default_rng(0).uniform(size=(2, 1000))
+    >>> table = pd.DataFrame({"effect": cause + noise, "cause": cause})
+    >>> direct_lingam(table).order
+    ('cause', 'effect')
     """
     values, labels = numeric_table(data)
     rows, count = values.shape

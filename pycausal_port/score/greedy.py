@@ -1,15 +1,25 @@
 """Greedy search over equivalence classes (GES, GIES, ARGES) and over DAGs (GDS)."""
 
-from collections.abc import Iterable, Sequence
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
 
+from ..docstrings import BY_SCORE, documented
 from ..errors import InputError, check_choice
 from ..graphs.graph import Graph
 from ..graphs.marks import marks_from_arcs
+from ..inputs import (
+    Pairs,
+    PerRow,
+    Table,
+    Tiers,
+)
 from ..labels import Label
 from ..options import checked
+from .base import Score
 from .chain import Chain, chain_of, empty_chain, marks_of, representative
 from .constraints import Constraints
 from .gaussian import GaussL0penIntScore
@@ -19,31 +29,44 @@ from .search import Search
 from .ties import GaussianDagSearch
 
 
+@documented(BY_SCORE)
 @checked
 def ges(
-    data: Any,
+    data: Score | Table | Callable[..., float],
     *,
     labels: Iterable[Label] | None = None,
-    fixed_gaps: Any = None,
+    fixed_gaps: Pairs | None = None,
     adaptive: str = "none",
     phase: str | Sequence[str] = PHASES,
     iterate: bool | None = None,
-    max_degree: Any = None,
-    tiers: Any = None,
-    forbidden: Any = None,
-    required: Any = None,
+    max_degree: float | Sequence[float] | None = None,
+    tiers: Tiers | None = None,
+    forbidden: Pairs | None = None,
+    required: Pairs | None = None,
 ) -> ScoreResult:
     """Greedy equivalence search: the CPDAG that no single move improves.
 
-    `data` is a table, a `Score`, or a function of a variable and its parents together with
-    `labels`. Numbers get the Gaussian BIC, and other columns the score that `boss` would take. Each
-    `phase` runs until it gains nothing, and with `iterate` (the default for several phases) they
-    repeat until none does.
+    Returns
+    -------
+    ScoreResult
+        `graph` is the essential graph or, with knowledge, a maximally oriented PDAG. `dag` is one
+        DAG of it, and `score` is that DAG's.
 
-    `fixed_gaps`, a symmetric matrix or pairs of labels, forbids edges. `adaptive` lifts that ban
-    for the ends of each new collider (``"vstructures"``) or unshielded triple (``"triples"``).
-    `max_degree` is a whole number, one per variable, or a share of each variable's rows.
-    `tiers`, `forbidden` and `required` are as in `boss`.
+    Raises
+    ------
+    InputError
+        If columns are constant or linearly dependent, or the knowledge contradicts itself.
+
+    References
+    ----------
+    ``pcalg::ges``. Chickering (2002).
+
+    Examples
+    --------
+    >>> a, b, noise = np.random.default_rng(0).normal(size=(3, 500))
+    >>> table = pd.DataFrame({"a": a, "b": b, "c": a + b + noise})
+    >>> [str(edge) for edge in ges(table).graph.edges]
+    ['a -> c', 'b -> c']
     """
     return gies(
         data,
@@ -59,25 +82,45 @@ def ges(
     )
 
 
+@documented(BY_SCORE)
 @checked
 def gies(
-    data: Any,
-    targets: Any = None,
+    data: Score | Table | Callable[..., float],
+    targets: PerRow | None = None,
     *,
     labels: Iterable[Label] | None = None,
-    fixed_gaps: Any = None,
+    fixed_gaps: Pairs | None = None,
     adaptive: str = "none",
     phase: str | Sequence[str] = PHASES,
     iterate: bool | None = None,
-    max_degree: Any = None,
-    tiers: Any = None,
-    forbidden: Any = None,
-    required: Any = None,
+    max_degree: float | Sequence[float] | None = None,
+    tiers: Tiers | None = None,
+    forbidden: Pairs | None = None,
+    required: Pairs | None = None,
 ) -> ScoreResult:
     """Greedy interventional equivalence search: `ges` for data with known interventions.
 
-    With a table, `targets` gives each row's targets: a label, a collection of labels, or a missing
-    value for none. With a function it lists the interventions. A `Score` brings its own.
+    Returns
+    -------
+    ScoreResult
+        `graph` is the essential graph or, with knowledge, a maximally oriented PDAG. `dag` is one
+        DAG of it, and `score` is that DAG's.
+
+    Raises
+    ------
+    InputError
+        If columns are constant or linearly dependent, or the knowledge contradicts itself.
+
+    References
+    ----------
+    ``pcalg::gies``. Hauser and Bühlmann (2012).
+
+    Examples
+    --------
+    >>> a, noise = np.random.default_rng(0).normal(size=(2, 500))
+    >>> b = np.where(np.arange(500) < 250, a + noise, noise)
+    >>> gies(pd.DataFrame({"a": a, "b": b}), [None] * 250 + ["b"] * 250).graph.parents("b")
+    ('a',)
     """
     score = as_score(data, targets, labels)
     check_choice("adaptive", adaptive, ADAPTIVE)
@@ -93,23 +136,46 @@ def gies(
     return ScoreResult(Graph(marks_of(chain), score.labels), dag, score)
 
 
+@documented(BY_SCORE)
 @checked
 def gds(
-    data: Any,
-    targets: Any = None,
+    data: Score | Table | Callable[..., float],
+    targets: PerRow | None = None,
     *,
     labels: Iterable[Label] | None = None,
-    fixed_gaps: Any = None,
+    fixed_gaps: Pairs | None = None,
     phase: str | Sequence[str] = PHASES,
     iterate: bool | None = None,
-    max_degree: Any = None,
-    tiers: Any = None,
-    forbidden: Any = None,
-    required: Any = None,
+    max_degree: float | Sequence[float] | None = None,
+    tiers: Tiers | None = None,
+    forbidden: Pairs | None = None,
+    required: Pairs | None = None,
 ) -> ScoreResult:
-    """Greedy DAG search: add, delete and reverse single arrows. The arguments are those of `gies`.
+    """Greedy DAG search: add, delete and reverse single arrows.
 
     It stops in worse optima than `gies`, but does not need equivalent DAGs to score the same.
+
+    Returns
+    -------
+    ScoreResult
+        `graph` is the essential graph or, with knowledge, a maximally oriented PDAG. `dag` is one
+        DAG of it, and `score` is that DAG's.
+
+    Raises
+    ------
+    InputError
+        If columns are constant or linearly dependent, or the knowledge contradicts itself.
+
+    References
+    ----------
+    ``pcalg::gds``. Hauser and Bühlmann (2012).
+
+    Examples
+    --------
+    >>> a, b, noise = np.random.default_rng(0).normal(size=(3, 500))
+    >>> table = pd.DataFrame({"a": a, "b": b, "c": a + b + noise})
+    >>> [str(edge) for edge in gds(table, tiers=[["a", "b"], ["c"]]).graph.edges]
+    ['a -> c', 'b -> c']
     """
     score = as_score(data, targets, labels)
     known = Constraints.of(score.labels, fixed_gaps, forbidden, required, tiers)

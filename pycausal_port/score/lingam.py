@@ -11,7 +11,6 @@ from __future__ import annotations
 import warnings
 from bisect import bisect_left
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -19,6 +18,9 @@ from ..data import numeric_table
 from ..errors import InputError
 from ..graphs.graph import Graph
 from ..graphs.marks import marks_from_arcs
+from ..inputs import (
+    Table,
+)
 from ..labels import Labels, labels_where, name_order
 from ..linalg import as_correlations, refuse_proportional
 from ..options import checked
@@ -47,7 +49,7 @@ class LingamResult(OrderedFit):
 
 
 @checked
-def lingam(data: Any, *, rng: Seed = None, like_r: bool = False) -> LingamResult:
+def lingam(data: Table, *, rng: Seed = None, like_r: bool = False) -> LingamResult:
     """The DAG of a linear model whose noise is not Gaussian, by independent components.
 
     Parameters
@@ -64,6 +66,22 @@ def lingam(data: Any, *, rng: Seed = None, like_r: bool = False) -> LingamResult
     -------
     LingamResult
         The order and its weighted DAG, and the graph of the arrows that the data supports.
+
+    Raises
+    ------
+    InputError
+        If there are fewer than two columns or too few rows, or columns are linearly dependent.
+
+    References
+    ----------
+    ``pcalg::lingam``. Shimizu, Hoyer, Hyvärinen and Kerminen (2006).
+
+    Examples
+    --------
+    >>> cause, noise = np.random.default_rng(0).uniform(size=(2, 1000))
+    >>> table = pd.DataFrame({"effect": cause + noise, "cause": cause})
+    >>> lingam(table).order
+    ('cause', 'effect')
     """
     values, labels = numeric_table(data)
     rows, count = values.shape

@@ -1,15 +1,24 @@
 """The DAG with the highest score of all, by dynamic programming over sets of variables."""
 
-from collections.abc import Iterable
-from typing import Any
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
 from ..compiled import kernel
+from ..docstrings import BY_SCORE, documented
 from ..errors import InputError
 from ..graphs.graph import Graph
 from ..graphs.marks import marks_from_arcs
+from ..inputs import (
+    Pairs,
+    PerRow,
+    Table,
+    Tiers,
+)
 from ..labels import Label
+from .base import Score
 from .best_order import among_others, best_order
 from .constraints import Constraints
 from .options import as_score
@@ -19,16 +28,40 @@ from .results import ScoreResult
 MOST_VARIABLES = 24
 
 
+@documented(BY_SCORE)
 def simy(
-    data: Any,
-    targets: Any = None,
+    data: Score | Table | Callable[..., float],
+    targets: PerRow | None = None,
     *,
     labels: Iterable[Label] | None = None,
-    tiers: Any = None,
-    forbidden: Any = None,
-    required: Any = None,
+    tiers: Tiers | None = None,
+    forbidden: Pairs | None = None,
+    required: Pairs | None = None,
 ) -> ScoreResult:
-    """Silander and Myllymäki's exact search, for up to 24 variables. Arguments as in `gies`."""
+    """Silander and Myllymäki's exact search for the best score, for up to 24 variables.
+
+    Returns
+    -------
+    ScoreResult
+        `graph` is the essential graph or, with knowledge, a maximally oriented PDAG. `dag` is one
+        DAG of it, and `score` is that DAG's.
+
+    Raises
+    ------
+    InputError
+        If there are more than 24 variables, or the knowledge contradicts itself.
+
+    References
+    ----------
+    ``pcalg::simy``. Silander and Myllymäki (2006).
+
+    Examples
+    --------
+    >>> a, b, noise = np.random.default_rng(0).normal(size=(3, 500))
+    >>> table = pd.DataFrame({"a": a, "b": b, "c": a + b + noise})
+    >>> [str(edge) for edge in simy(table).graph.edges]
+    ['a -> c', 'b -> c']
+    """
     score = as_score(data, targets, labels)
     count = len(score.labels)
     if count > MOST_VARIABLES:

@@ -1,13 +1,24 @@
 """PCMCI, its stages alone, PCMCI+ and lagged correlation. Names and defaults are tigramite's."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import timedelta
 from functools import partial
 from typing import Any, get_args
 
 import numpy as np
 
+from ..docstrings import SERIES, documented
 from ..errors import InputError, check_choice, check_count, check_level
 from ..independence.missing import Missing
+from ..inputs import (
+    LinkAssumptions,
+    Links,
+    PerRow,
+    Tables,
+    Tiers,
+)
 from ..labels import Label, position
 from ..options import checked
 from .directions import ColliderRule
@@ -29,9 +40,10 @@ _USUAL_PLUS_ALPHAS = (0.001, 0.005, 0.01, 0.025, 0.05)
 _FDR_METHODS = ("none", "fdr_bh", "fdr_all")
 
 
+@documented(SERIES)
 @checked
 def pcmci(
-    data: Any,
+    data: Tables,
     tau_max: int = 1,
     *,
     tau_min: int = 0,
@@ -43,52 +55,48 @@ def pcmci(
     max_conds_dim: int | None = None,
     max_conds_py: int | None = None,
     max_conds_px: int | None = None,
-    time: Any = None,
-    subject: Any = None,
-    day: Any = None,
-    step: Any = None,
+    time: PerRow | None = None,
+    subject: PerRow | None = None,
+    day: PerRow | None = None,
+    step: str | float | timedelta | None = None,
     time_format: str | None = None,
     drop_repeats: bool = False,
-    mask: Any = None,
+    mask: PerRow | None = None,
     mask_type: str = "y",
     remove_levels: bool = True,
     detrend: bool | int = False,
     season: float | Sequence[float] | None = None,
-    tiers: Any = None,
-    forbidden: Any = None,
-    required: Any = None,
-    link_assumptions: Any = None,
+    tiers: Tiers | None = None,
+    forbidden: Links | None = None,
+    required: Links | None = None,
+    link_assumptions: LinkAssumptions | None = None,
 ) -> LaggedLinks:
     """Find the causal links between time series, at lags from `tau_min` to `tau_max`.
 
-    This is `lagged_parents` followed by `mci`, which describe the options of the search.
+    This is `lagged_parents` followed by `mci`.
 
-    Parameters
+    Returns
+    -------
+    LaggedLinks
+        The strength and p-value of every link, at [cause, effect, lag], and the `graph` of the
+        significant ones.
+
+    Raises
+    ------
+    InputError
+        If values are missing and `missing` is "error", a time has several rows, or the series are
+        too short for the lags.
+
+    References
     ----------
-    data
-        A column per series, of numbers or categories, and a row per time. Without a time, the rows
-        are oldest first and evenly spaced. A list or dict of tables has one for each subject.
-    time, subject, day
-        Each a column, several, or a value per row: dates, times or steps; people or runs;
-        and the days of a diary. No lag reaches across two subjects or days. An index, or an obvious
-        column, is used without being named; ``subject=False`` says that there is none. Steps
-        without a row are gaps.
-    step, time_format
-        The length of a step, such as "3h", "month" or "row", and the dates' spelling for
-        `strptime`, where the data leaves them open.
-    drop_repeats
-        Whether a time that has several rows becomes a gap. Otherwise it is an error.
-    mask, mask_type
-        True for the rows or cells to leave out, or the name of such a column; and where that
-        holds: for a test's effect ("y"), cause ("x"), conditions ("z"), or several, as in "xyz".
-    remove_levels, detrend, season
-        What is taken out of every series: each subject's own level, a trend (a cubic, or of this
-        degree), and a season of this many steps, or several.
-    tiers, forbidden, required
-        Groups of series, of which none acts on an earlier one; and lists of (cause, effect, lag).
-        Without a lag, a link is forbidden at every lag, and required at its strongest.
-    link_assumptions
-        The possible links in tigramite's form: ``{effect: {(cause, -lag): "-?>"}}``.
+    tigramite's ``run_pcmci``. Runge, Nowack, Kretschmer, Flaxman and Sejdinovic (2019).
+
+    Examples
+    --------
+    >>> rain, noise = np.random.default_rng(0).normal(size=(2, 300))
+    >>> table = pd.DataFrame({"rain": rain, "river": np.roll(rain, 1) + noise})
+    >>> "rain" in pcmci(table, tau_max=2).graph.parents("river")
+    True
     """
     _check_decision(alpha_level, fdr_method)
     most = _limit("max_conds_px", max_conds_px), _limit("max_conds_py", max_conds_py)
@@ -118,9 +126,10 @@ def pcmci(
     return second_stage("PCMCI", problem, parents, alpha_level, fdr_method, *most)
 
 
+@documented(SERIES)
 @checked
 def pcmci_plus(
-    data: Any,
+    data: Tables,
     tau_max: int = 1,
     *,
     tau_min: int = 0,
@@ -135,28 +144,26 @@ def pcmci_plus(
     max_conds_py: int | None = None,
     max_conds_px: int | None = None,
     max_conds_px_lagged: int | None = None,
-    time: Any = None,
-    subject: Any = None,
-    day: Any = None,
-    step: Any = None,
+    time: PerRow | None = None,
+    subject: PerRow | None = None,
+    day: PerRow | None = None,
+    step: str | float | timedelta | None = None,
     time_format: str | None = None,
     drop_repeats: bool = False,
-    mask: Any = None,
+    mask: PerRow | None = None,
     mask_type: str = "y",
     remove_levels: bool = True,
     detrend: bool | int = False,
     season: float | Sequence[float] | None = None,
-    tiers: Any = None,
-    forbidden: Any = None,
-    required: Any = None,
-    link_assumptions: Any = None,
+    tiers: Tiers | None = None,
+    forbidden: Links | None = None,
+    required: Links | None = None,
+    link_assumptions: LinkAssumptions | None = None,
 ) -> OrientedLinks:
     """Find the causal links between time series, with directions for those at lag 0 (PCMCI+).
 
     Parameters
     ----------
-    data, tau_max, tau_min, test, missing, max_conds_py, max_conds_px, time and those after it
-        As in `pcmci`.
     pc_alpha
         The level of every test. From a list, or from 0.001 to 0.05 for None, the one whose graph
         has the best AIC; the result has it as `alpha_level`.
@@ -174,6 +181,28 @@ def pcmci_plus(
         The most conditions in the first stage, and the most at lag 0 in the search that follows.
     max_conds_px_lagged
         Stands in for `max_conds_px` where the cause is lagged.
+
+    Returns
+    -------
+    OrientedLinks
+        The links' strengths, p-values and `marks`, at [cause, effect, lag].
+
+    Raises
+    ------
+    InputError
+        If values are missing and `missing` is "error", a time has several rows, or the series are
+        too short for the lags.
+
+    References
+    ----------
+    tigramite's ``run_pcmciplus``. Runge (2020).
+
+    Examples
+    --------
+    >>> rain, noise = np.random.default_rng(0).normal(size=(2, 300))
+    >>> table = pd.DataFrame({"rain": rain, "river": np.roll(rain, 1) + noise})
+    >>> "rain" in pcmci_plus(table, tau_max=2).graph.parents("river")
+    True
     """
     check_choice("contemp_collider_rule", contemp_collider_rule, get_args(ColliderRule))
     check_choice("fdr_method", fdr_method, _FDR_METHODS)
@@ -211,8 +240,9 @@ def pcmci_plus(
     return results[0] if len(results) == 1 else min(results, key=partial(aic_of, problem.test))
 
 
+@documented(SERIES)
 def lagged_parents(
-    data: Any,
+    data: Tables,
     tau_max: int = 1,
     *,
     tau_min: int = 1,
@@ -224,14 +254,27 @@ def lagged_parents(
 ) -> Parents:
     """PCMCI's first stage: each series' candidate parents as (series, lag), strongest first.
 
-    A candidate goes once its p-value exceeds `pc_alpha`, given at most `max_conds_dim` others.
-    From a list of levels, or from 0.05 to 0.5 for None, each series takes the best by AIC.
+    Returns
+    -------
+    dict
+        For each series, its candidates as (series, lag).
 
-    `test` is None for partial correlation, a test's name as in `pc` ("nonlinear") or its class, or
-    a function of the arrays x, y and z (a column per condition) that gives a strength and p-value.
-    `missing` is "error", "drop" (leave out every time with a gap in the 2 * tau_max steps up to it)
-    or "testwise" (leave out only the times at which a test's own variables are missing).
-    `options` are those of `pcmci` from `time` on.
+    Raises
+    ------
+    InputError
+        If values are missing and `missing` is "error", a time has several rows, or the series are
+        too short for the lags.
+
+    References
+    ----------
+    tigramite's ``run_pc_stable``. Runge, Nowack, Kretschmer, Flaxman and Sejdinovic (2019).
+
+    Examples
+    --------
+    >>> rain, noise = np.random.default_rng(0).normal(size=(2, 300))
+    >>> table = pd.DataFrame({"rain": rain, "river": np.roll(rain, 1) + noise})
+    >>> lagged_parents(table, tau_max=2)["river"][0]
+    Lagged(series='rain', lag=1)
     """
     # This stage never tests lag 0, but the assumptions may speak of it.
     problem = problem_of(
@@ -240,8 +283,9 @@ def lagged_parents(
     return labelled(first_stage(problem, pc_alpha, max_conds_dim), problem.test.window)
 
 
+@documented(SERIES)
 def mci(
-    data: Any,
+    data: Tables,
     parents: Mapping[Label, Iterable[tuple[Label, int]]],
     tau_max: int = 1,
     *,
@@ -256,12 +300,33 @@ def mci(
 ) -> LaggedLinks:
     """PCMCI's second stage: test every link given the parents of both its ends.
 
-    `parents` maps a series to (series, lag) pairs with lags from 1 to `tau_max`. Only the first
-    `max_conds_py` of the effect's parents count, and the first `max_conds_px` of the cause's.
-    ``fdr_method="fdr_bh"`` adjusts the p-values of lags from 1 up, by Benjamini and Hochberg's
-    method. "fdr_all" adjusts those of lag 0 too, and each series' links to itself apart from the
-    rest. Links with a p-value of at most `alpha_level` are significant.
-    `options` are those of `pcmci` from `time` on.
+    Parameters
+    ----------
+    parents
+        Maps a series to (series, lag) pairs, strongest first, with lags from 1 to `tau_max`.
+
+    Returns
+    -------
+    LaggedLinks
+        The strength and p-value of every link, at [cause, effect, lag], and the `graph` of the
+        significant ones.
+
+    Raises
+    ------
+    InputError
+        If values are missing and `missing` is "error", a time has several rows, or the series are
+        too short for the lags.
+
+    References
+    ----------
+    tigramite's ``run_mci``. Runge, Nowack, Kretschmer, Flaxman and Sejdinovic (2019).
+
+    Examples
+    --------
+    >>> rain, noise = np.random.default_rng(0).normal(size=(2, 300))
+    >>> table = pd.DataFrame({"rain": rain, "river": np.roll(rain, 1) + noise})
+    >>> "rain" in mci(table, lagged_parents(table)).graph.parents("river")
+    True
     """
     _check_decision(alpha_level, fdr_method)
     most = _limit("max_conds_px", max_conds_px), _limit("max_conds_py", max_conds_py)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterable
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeGuard
 
 import numpy as np
 
@@ -40,7 +40,7 @@ class Interpreted:
         raise NotImplementedError
 
 
-def is_frame(data: object) -> bool:
+def is_frame(data: object) -> TypeGuard[Any]:
     """Whether `data` is a DataFrame, without paying for the import of pandas to find out."""
     return "pandas" in sys.modules and isinstance(data, sys.modules["pandas"].DataFrame)
 

@@ -7,25 +7,25 @@ from typing import Any, TypeVar
 
 Documented = TypeVar("Documented", bound=Callable[..., Any])
 
-_HEADING = "Parameters\n----------\n"
-
 
 def documented(*glossaries: str) -> Callable[[Documented], Documented]:
     """Complete a docstring's parameters from glossaries, in the order of the signature.
 
-    The docstring's own entries prevail, then those of later glossaries. It needs a section
-    "Returns", before which the parameters stand.
+    The docstring's own entries prevail, then those of later glossaries. A function's parameters
+    stand before its section "Returns", and a result's attributes at the end.
     """
 
     def complete(function: Documented) -> Documented:
         if function.__doc__ is None:  # Under python -OO.
             return function
-        start, returns, rest = inspect.cleandoc(function.__doc__).partition("Returns\n-------\n")
-        summary, _, own = start.partition(_HEADING)
+        heading = ("Attributes" if isinstance(function, type) else "Parameters") + "\n----------\n"
+        text = inspect.cleandoc(function.__doc__) + "\n"
+        start, returns, rest = text.partition("Returns\n-------\n")
+        summary, _, own = start.partition(heading)
         known = entries("\n".join((*glossaries, own)))
         names = dict.fromkeys([*inspect.signature(function).parameters, *entries(own)])
         section = "".join(known.get(name, "") for name in names)
-        function.__doc__ = f"{summary}{_HEADING}{section}\n{returns}{rest}"
+        function.__doc__ = f"{summary.rstrip()}\n\n{heading}{section}\n{returns}{rest}".rstrip()
         return function
 
     return complete
@@ -209,4 +209,199 @@ link_assumptions
     The possible links in tigramite's form: ``{effect: {(cause, -lag): "-?>"}}``.
 **options
     The options of `pcmci` that prepare the series or give knowledge, from `time` on.
+"""
+
+GRAPHS = """
+dag
+    A DAG.
+pag
+    A MAG or PAG.
+pdag
+    A partly directed graph.
+estimate
+    The estimated graph.
+truth
+    The true graph, on the same variables.
+"""
+
+ADJUSTMENT = """
+graph
+    A DAG, CPDAG or PDAG or, if its kind is "pag", a MAG or PAG. It may have hidden common causes
+    and unobserved variables.
+x
+    The cause, or a collection of causes.
+y
+    The outcome, or a collection of outcomes.
+"""
+
+RELATIVES = """
+graph
+    The graph to walk in.
+x
+    The variable to start from.
+y
+    Variables that the paths must avoid.
+possible
+    If false, only directed paths count.
+ds
+    Whether only paths of definite status count, which matters in a PDAG with background knowledge.
+"""
+
+ONE_TEST = """
+x
+    The first variable's label.
+y
+    The second variable's label.
+given
+    The variables to condition on.
+corr
+    The correlation matrix.
+n
+    The number of rows behind `corr`.
+adapt_df
+    Take one degree of freedom off for each empty cell of a conditional test.
+n_min
+    The fewest rows that the test needs; by default 10 for each degree of freedom.
+like_r
+    As pcalg does, take a test with too few rows for independence.
+"""
+
+DRAWS = """
+rng
+    A seed, an `RRandom` or a NumPy `Generator`.
+"""
+
+STEPS = f"""{DRAWS}
+skeleton
+    An undirected graph, or the result of `skeleton`.
+sepsets
+    The set that separated each pair without an edge; by default, those of the result given.
+unf_vect
+    Ambiguous triples (a, b, c), from which nothing is drawn; by default, those of the result given.
+solve_confl
+    Mark an edge that is wanted both ways as a <-> b.
+orient_collider
+    Whether to orient the colliders first. If not, the graph may be partly directed already.
+"""
+
+SELECTION = """
+y
+    The response, a value per row.
+dm
+    A table of numbers.
+alpha
+    The level of the tests of partial correlation.
+cor_method
+    Any method of `mcor`.
+"""
+
+SCREENS = """
+beta
+    A response is an effect if its z-score exceeds this: a number, or "likelihood", which fits the
+    cut to the scores. That needs many scores, so up to ten variables get 1 by default, if any
+    change stands out from the noise.
+fdr
+    With replicates, test each change instead, and control the false discovery rate at this level.
+    The default is 0.05 where the wild type and every experiment are replicated, and otherwise
+    ``beta="likelihood"``.
+perturbed
+    The variable that each row perturbs, missing for the wild type; or the column that holds them.
+"""
+
+PICTURES = """
+edges
+    The table from `edge_table`, to show each edge's sign and strength. Unstable ones are faint.
+**style
+    `tiers`, `groups`, `colours`, `names`, `positions`, `layout` and `ax`, as in `plot_graph`.
+"""
+
+TEST_RECORD = """
+graph
+    The estimate.
+sepsets
+    The set that separated each pair without an edge, asked in either order.
+p_max_array
+    Each pair's largest p-value; -inf if it was never tested.
+n_edge_tests
+    At k, the number of the search's tests given k variables.
+max_ord
+    The most variables that a test of that search was given.
+impossible_tests
+    For each edge, end and order, the first test that had too few rows. Such a test removes no edge.
+test
+    The test that ran, in words.
+n_rows
+    Its sample size.
+conflicts
+    The edges that the data asked to orient both ways.
+ambiguous_triples
+    Triples a - b - c from which no direction was drawn.
+knowledge_conflicts
+    Where the data disagrees with the background knowledge.
+possible_d_sep
+    Each variable's Possible-D-SEP.
+"""
+
+FIT = """
+graph
+    The arrows that the data supports.
+dag
+    The weighted DAG of the causal order.
+order
+    The variables, causes first.
+gaussian
+    The variables whose noise looks Gaussian.
+"""
+
+CAUSES = """
+labels
+    The predictors.
+target
+    The variable whose causes were sought.
+alpha
+    The level of the search.
+parents
+    The causes that were found.
+model_rejected
+    Whether no model fits all environments.
+"""
+
+LINKS = """
+method
+    The method's name.
+labels
+    The series.
+values
+    Each link's strength, at [cause, effect, lag]; 0 for lags under `tau_min`.
+p_values
+    Each link's p-value, at [cause, effect, lag]; 1 for lags under `tau_min`.
+parents
+    The conditions that the tests used.
+tau_min
+    The shortest lag that was tested.
+tau_max
+    The longest lag that was tested.
+alpha_level
+    Links with a p-value of at most this are significant.
+n_rows
+    The sample size.
+impossible
+    As (x, y, given), the tests that had too few rows. Their links stay.
+one_way
+    The links at lag 0 whose direction was assumed.
+required
+    The links that were assumed.
+adjustments
+    In words, what was taken out of the series.
+test_name
+    The test that ran.
+"""
+
+EDGE = """
+source
+    The first variable.
+symbol
+    ``->``, ``--``, ``<->``, ``o->``, ``o-o`` or ``--o``.
+target
+    The second variable.
 """

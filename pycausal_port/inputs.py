@@ -4,7 +4,7 @@ They are text, so that pandas is not imported for them.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
 from .labels import Label
 
@@ -25,3 +25,10 @@ Tiers: TypeAlias = Iterable[Variables] | Mapping[Any, float]
 # (cause, effect) or (cause, effect, lag).
 Links: TypeAlias = Iterable[Sequence[Label]]
 LinkAssumptions: TypeAlias = Mapping[Any, Mapping[tuple[Any, int], str]]
+
+
+class GraphOrResult(Protocol):
+    """A `Graph`, or a result that has one."""
+
+    @property
+    def graph(self) -> Any: ...

@@ -15,6 +15,7 @@ import numpy as np
 
 from ..compiled import available_cores, kernel, run_shared
 from ..data import labelled_matrix
+from ..docstrings import GRAPHS, PAG, TEST_RECORD, documented
 from ..errors import InputError, check_level
 from ..graphs.graph import Graph
 from ..graphs.hidden import with_hidden_variables
@@ -31,6 +32,7 @@ from ..graphs.reach import (
 )
 from ..independence.base import CITest
 from ..independence.scan import SINGULAR, Scan
+from ..inputs import TableOrTest, Variables
 from ..labels import Labels, positions
 from ..options import checked
 from .fci_search import circle_marks
@@ -45,6 +47,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
+@documented(TEST_RECORD)
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class DagPag(Separated):
     """The PAG of a DAG's observed variables, and the ancestors that separate each missing edge."""
@@ -57,11 +60,12 @@ class DagPag(Separated):
         return labelled_matrix(self.p_max_array, self.graph.labels)
 
 
+@documented(GRAPHS, PAG)
 @checked
 def dag2pag(
     dag: Graph,
-    latent: Any = None,
-    data: Any = None,
+    latent: Variables | None = None,
+    data: TableOrTest | None = None,
     alpha: float | None = None,
     *,
     rules: Sequence[bool] = ALL_RULES,
@@ -69,8 +73,38 @@ def dag2pag(
 ) -> DagPag:
     """The PAG that FCI finds with a perfect test when a DAG's `latent` variables are hidden.
 
-    By default d-separation decides each pair. As in pcalg, a test at level `alpha` may do so in its
-    place; `data` is then as in `pc`, for all the DAG's variables in the DAG's order.
+    Parameters
+    ----------
+    latent
+        The variables to hide.
+    data
+        By default d-separation decides each pair. As in pcalg, a test may do so in its place: a
+        table, a test or a function ``f(x, y, given)``, for all the DAG's variables in the DAG's
+        order.
+    alpha
+        The level of the tests on `data`.
+    like_r
+        As pcalg does, remove an edge when a G² test on `data` has too few rows.
+
+    Returns
+    -------
+    DagPag
+        `graph` is the PAG of the observed variables.
+
+    Raises
+    ------
+    InputError
+        If fewer than two variables stay observed, or only one of `data` and `alpha` is given.
+
+    References
+    ----------
+    ``pcalg::dag2pag``.
+
+    Examples
+    --------
+    >>> dag = Graph.from_edges([("a", "b"), ("b", "c")])
+    >>> [str(edge) for edge in dag2pag(dag, ["b"]).graph.edges]
+    ['a o-o c']
     """
     dag = with_hidden_variables(as_graph(dag, "dag"))
     adjacency, numbers = require_dag(dag, "dag"), rule_numbers(rules)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from ..docstrings import TEST_RECORD, documented
 from ..errors import InputError
 from ..graphs.graph import Graph
 from ..graphs.marks import ARROW, CIRCLE, TAIL
@@ -22,15 +23,24 @@ from .skeleton_search import SkeletonSearch
 from .triples import separate_gaps, unshielded_triples, vote_on_triples
 
 
+@documented(TEST_RECORD)
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class FCIResult(SkeletonResult):
     """A PAG, the sets that removed its missing edges, and a record of the tests.
 
-    It has the fields of `SkeletonResult`; `n_edge_tests` and `max_ord` describe the skeleton
-    search, and the fields that end in ``_pdsep`` FCI's search of `possible_d_sep`.
-    `ambiguous_triples` were not used for orientation. `knowledge_conflicts` says where the data
-    disagrees with the background knowledge. `spared_triples` are no colliders by their recorded
-    set, where pcalg's vote finds no separating set and takes them for colliders.
+    `n_edge_tests` and `max_ord` describe the skeleton search.
+
+    Attributes
+    ----------
+    graph
+        The PAG.
+    n_edge_tests_pdsep
+        At k, the number of tests given k variables in the search of Possible-D-SEP.
+    max_ord_pdsep
+        The most variables that a test of that search was given.
+    spared_triples
+        Triples that are no colliders by their recorded set, where pcalg's vote finds no separating
+        set and takes them for colliders.
     """
 
     n_edge_tests_pdsep: tuple[int, ...]

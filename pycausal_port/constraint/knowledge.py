@@ -18,7 +18,15 @@ NO_TIERS = np.empty(0, np.int64)
 
 
 class KnowledgeConflict(NamedTuple):
-    """A point on which the data disagrees with the background knowledge, which prevailed."""
+    """A point on which the data disagrees with the background knowledge, which prevailed.
+
+    Attributes
+    ----------
+    variables
+        The variables concerned.
+    reason
+        The disagreement, in words.
+    """
 
     variables: Labels
     reason: str

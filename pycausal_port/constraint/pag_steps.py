@@ -11,11 +11,13 @@ from typing import Any
 import numpy as np
 
 from ..data import float_table
+from ..docstrings import BY_TESTS, PAG, STEPS, TEST_RECORD, documented
 from ..errors import InputError, check_level, check_limit
 from ..graphs.graph import Graph
 from ..graphs.order import as_graph
 from ..independence.choose import TestChoice
 from ..independence.missing import Missing
+from ..inputs import GraphOrResult, Matrix, Pairs, TableOrTest, Variables
 from ..labels import Label, Labels
 from ..options import checked
 from .fci_search import FCISearch, circle_marks
@@ -39,6 +41,7 @@ from .sepsets import Sepsets
 from .skeleton_search import SkeletonSearch
 
 
+@documented(TEST_RECORD)
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class PdsepResult(SkeletonResult):
     """A skeleton after the search of `possible_d_sep`; the counts of tests are of that search."""
@@ -46,24 +49,26 @@ class PdsepResult(SkeletonResult):
     possible_d_sep: Mapping[Label, Labels]
 
 
+@documented(TEST_RECORD)
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class RFCIOrientation(Separated):
     """A PAG from RFCI's rules, and the separating sets, also of the edges that they removed."""
 
 
+@documented(BY_TESTS, STEPS)
 @checked
 def pdsep(
-    skeleton: Any,
-    data: Any,
+    skeleton: "GraphOrResult",
+    data: "TableOrTest",
     alpha: float,
     *,
     sepsets: Sets = None,
-    p_max: Any = None,
+    p_max: "Matrix | None" = None,
     m_max: float | None = None,
     pdsep_max: float | None = None,
     unf_vect: Triples = None,
     bi_cc: bool = False,
-    fixed_edges: Any = None,
+    fixed_edges: "Pairs | None" = None,
     test: TestChoice = None,
     missing: Missing = "error",
     na_delete: bool = True,
@@ -71,8 +76,38 @@ def pdsep(
 ) -> PdsepResult:
     """Remove the edges of a skeleton whose ends a subset of Possible-D-SEP separates.
 
-    `p_max` holds the largest p-values so far, and `unf_vect` lists ambiguous triples (a, b, c); by
-    default, those of `skeleton` if it has them. The other options are those of `fci`.
+    Parameters
+    ----------
+    p_max
+        Each pair's largest p-value so far; by default, those of `skeleton` if it has them.
+    m_max
+        The most variables to condition on.
+    pdsep_max
+        Keep an edge without a search if it has more candidates than this.
+    bi_cc
+        Search only within the edge's biconnected component.
+
+    Returns
+    -------
+    PdsepResult
+        The thinner skeleton, its separating sets, and a record of the tests.
+
+    Raises
+    ------
+    InputError
+        If the separating sets are missing or do not fit the graph.
+
+    References
+    ----------
+    ``pcalg::pdsep``.
+
+    Examples
+    --------
+    >>> a, b, noise = np.random.default_rng(0).normal(size=(3, 500))
+    >>> table = pd.DataFrame({"a": a, "b": b, "c": a + b + noise})
+    >>> found = skeleton(table, alpha=0.01)
+    >>> pdsep(found, table, 0.01).graph == found.graph
+    True
     """
     graph, sets = skeleton_and_sets(skeleton, sepsets)
     ci_test = test_for(graph, data, test, missing, na_delete, like_r)
@@ -92,21 +127,47 @@ def pdsep(
     )
 
 
+@documented(PAG, STEPS)
 @checked
 def udag2pag(
-    skeleton: Any,
+    skeleton: "GraphOrResult",
     sepsets: Sets = None,
     *,
     rules: Sequence[bool] = ALL_RULES,
     unf_vect: Triples = None,
     jci: Jci = "0",
-    context_vars: Any = None,
+    context_vars: "Variables | None" = None,
     orient_collider: bool = True,
 ) -> Graph:
     """Turn a skeleton into a PAG, by its colliders and Zhang's ten rules.
 
-    A graph of kind "pag" keeps the marks that it has. `unf_vect` is as in `pdsep`, and the other
-    options are those of `fci`.
+    Parameters
+    ----------
+    skeleton
+        An undirected graph, or the result of `skeleton`. A graph of kind "pag" keeps the marks that
+        it has.
+
+    Returns
+    -------
+    Graph
+        The PAG.
+
+    Raises
+    ------
+    InputError
+        If the separating sets are missing or do not fit the graph.
+
+    References
+    ----------
+    ``pcalg::udag2pag``. Zhang (2008).
+
+    Examples
+    --------
+    >>> a, b, noise = np.random.default_rng(0).normal(size=(3, 500))
+    >>> table = pd.DataFrame({"a": a, "b": b, "c": a + b + noise})
+    >>> found = skeleton(table, alpha=0.01)
+    >>> [str(edge) for edge in udag2pag(found).edges]
+    ['a o-> c', 'b o-> c']
     """
     marks, sets = _marks_and_sets(skeleton, sepsets)
     labels, numbers = sets.labels, rule_numbers(rules)
@@ -123,10 +184,11 @@ def udag2pag(
     return Graph(pag.ends.to_marks(), labels, "pag")
 
 
+@documented(BY_TESTS, PAG, STEPS)
 @checked
 def udag2apag(
-    graph: Any,
-    data: Any,
+    graph: "GraphOrResult",
+    data: "TableOrTest",
     alpha: float,
     *,
     sepsets: Sets = None,
@@ -136,7 +198,34 @@ def udag2apag(
     missing: Missing = "error",
     like_r: bool = False,
 ) -> RFCIOrientation:
-    """Apply RFCI's ten rules, which may remove edges, to a PAG whose colliders are oriented."""
+    """Apply RFCI's ten rules, which may remove edges, to a PAG whose colliders are oriented.
+
+    Parameters
+    ----------
+    graph
+        The PAG, or a result with one.
+
+    Returns
+    -------
+    RFCIOrientation
+        The `graph`, and `sepsets` with those of the edges that were removed.
+
+    Raises
+    ------
+    InputError
+        If the separating sets are missing or do not fit the graph.
+
+    References
+    ----------
+    ``pcalg::udag2apag``.
+
+    Examples
+    --------
+    >>> a, b, noise = np.random.default_rng(0).normal(size=(3, 500))
+    >>> table = pd.DataFrame({"a": a, "b": b, "c": a + b + noise})
+    >>> [str(edge) for edge in udag2apag(rfci(table, 0.01), table, 0.01).graph.edges]
+    ['a o-> c', 'b o-> c']
+    """
     marks, sets = _marks_and_sets(graph, sepsets)
     ci_test = test_for(as_graph(graph), data, test, missing, like_r=like_r)
     state = SkeletonSearch(marks != 0, sets, np.empty((0, 0)))

@@ -27,6 +27,7 @@ from ..correlation.matrix import (
     correlations_with_first,
 )
 from ..data import Table, is_frame, numeric_table
+from ..docstrings import SELECTION, documented
 from ..errors import InputError, check_choice, check_level, listing
 from ..graphs.graph import Graph, around
 from ..independence.base import CITest
@@ -34,6 +35,7 @@ from ..independence.correlation_scan import scan_correlations
 from ..independence.partial_correlation import CUT, Correlations, fisher_p_value
 from ..independence.scan import Scanner
 from ..independence.subsets import find_separator
+from ..inputs import Matrix, PerRow
 from ..labels import Labels, labels_where
 from ..result import Result
 
@@ -47,9 +49,18 @@ _NORMAL = NormalDist()
 class PCSelectResult(Result):
     """The predictors that no set of others makes independent of the response.
 
-    `kept` and `weakest` are the arrays behind `g` and `z_min`. `too_few_rows` says that the search
-    ended because the rows allow no larger test. `x_new` holds the preselected columns, if any
-    preselection was made.
+    Attributes
+    ----------
+    labels
+        The predictors.
+    kept
+        Whether each was selected; the array behind `g`.
+    weakest
+        Each one's smallest test statistic; the array behind `z_min`.
+    too_few_rows
+        Whether the search ended because the rows allow no larger test.
+    x_new
+        The preselected columns, if any preselection was made.
     """
 
     labels: Labels
@@ -88,18 +99,68 @@ class PCSelectResult(Result):
         return f"PCSelectResult({size}: [{listing(self.selected, 20)}]{ending})"
 
 
-def pc_select(y: Any, dm: Any, alpha: float, cor_method: Method = "standard") -> PCSelectResult:
+@documented(SELECTION)
+def pc_select(
+    y: PerRow, dm: Matrix, alpha: float, cor_method: Method = "standard"
+) -> PCSelectResult:
     """Select the columns of `dm` that influence `y`, by tests of partial correlation.
 
-    `cor_method` is any method of `mcor`. The result can depend on the order of the columns.
+    The result can depend on the order of the columns.
+
+    Returns
+    -------
+    PCSelectResult
+        The columns that were selected, and each one's weakest test statistic.
+
+    Raises
+    ------
+    InputError
+        If `y` and `dm` are not complete numbers with the same rows.
+
+    References
+    ----------
+    ``pcalg::pcSelect``.
+
+    Examples
+    --------
+    >>> a, b, noise = np.random.default_rng(0).normal(size=(3, 500))
+    >>> pc_select(a + noise, np.column_stack([a, b]), 0.001).kept.tolist()
+    [True, False]
     """
     return _select(_with_response(y, dm, cor_method), check_level("alpha", alpha), cor_method)
 
 
+@documented(SELECTION)
 def pc_select_presel(
-    y: Any, dm: Any, alpha: float, alphapre: float, cor_method: Method = "standard"
+    y: PerRow, dm: Matrix, alpha: float, alphapre: float, cor_method: Method = "standard"
 ) -> PCSelectResult:
-    """`pc_select` at the level `alpha`, among the columns that it selects at `alphapre`."""
+    """`pc_select` at the level `alpha`, among the columns that it selects at `alphapre`.
+
+    Parameters
+    ----------
+    alphapre
+        The level of the first selection.
+
+    Returns
+    -------
+    PCSelectResult
+        The columns that were selected, and each one's weakest test statistic.
+
+    Raises
+    ------
+    InputError
+        If `y` and `dm` are not complete numbers with the same rows.
+
+    References
+    ----------
+    ``pcalg::pcSelect.presel``.
+
+    Examples
+    --------
+    >>> a, b, noise = np.random.default_rng(0).normal(size=(3, 500))
+    >>> pc_select_presel(a + noise, np.column_stack([a, b]), 0.001, 0.05).kept.tolist()
+    [True, False]
+    """
     table, alpha = _with_response(y, dm, cor_method), check_level("alpha", alpha)
     first = _select(table, check_level("alphapre", alphapre), cor_method)
     chosen = np.flatnonzero(first.kept)

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..data import is_frame
+from ..docstrings import BY_TESTS, STEPS, documented
 from ..errors import InputError, check_count, check_level
 from ..graphs.graph import Graph
 from ..graphs.marks import TAIL
@@ -20,6 +21,7 @@ from ..graphs.order import as_graph, require_pdag
 from ..independence.base import CITest
 from ..independence.choose import TestChoice, as_test
 from ..independence.missing import Missing
+from ..inputs import GraphOrResult, TableOrTest
 from ..labels import Label, Labels, positions
 from ..options import checked
 from .orientation import (
@@ -41,10 +43,11 @@ Sets = Mapping[Any, Iterable[Label]] | None
 Triples = Iterable[Sequence[Label]] | None
 
 
+@documented(BY_TESTS, STEPS)
 @checked
 def pc_cons_intern(
-    skeleton: Any,
-    data: Any,
+    skeleton: GraphOrResult,
+    data: TableOrTest,
     alpha: float,
     *,
     sepsets: Sets = None,
@@ -56,8 +59,37 @@ def pc_cons_intern(
 ) -> TripleVotes:
     """Decide a skeleton's unshielded triples by the conservative or the majority rule.
 
-    `data` is as in `pc`. A 2 in the first place of `version_unf` makes a triple ambiguous when no
-    set separates its ends; in the second place, it gives the skeleton's own set a vote.
+    Parameters
+    ----------
+    alpha
+        A set separates a pair if its p-value is at least this large.
+    version_unf
+        Two numbers, each 1 or 2. A 2 in the first place makes a triple ambiguous when no set
+        separates its ends; in the second place, it gives the skeleton's own set a vote.
+    maj_rule
+        Decide by the majority of the separating sets. Otherwise all must agree.
+
+    Returns
+    -------
+    TripleVotes
+        The skeleton with its ambiguous triples, which `udag2pdag_relaxed` takes.
+
+    Raises
+    ------
+    InputError
+        If the separating sets are missing or do not fit the graph.
+
+    References
+    ----------
+    ``pcalg::pc.cons.intern``.
+
+    Examples
+    --------
+    >>> a, b, noise = np.random.default_rng(0).normal(size=(3, 500))
+    >>> table = pd.DataFrame({"a": a, "b": b, "c": a + b + noise})
+    >>> found = skeleton(table, alpha=0.01)
+    >>> pc_cons_intern(found, table, 0.01).ambiguous_triples
+    ()
     """
     graph, sets = skeleton_and_sets(skeleton, sepsets)
     if np.shape(version_unf) != (2,) or not set(version_unf) <= {1, 2}:
@@ -76,9 +108,10 @@ def pc_cons_intern(
     )
 
 
+@documented(STEPS)
 @checked
 def udag2pdag_relaxed(
-    skeleton: Any,
+    skeleton: GraphOrResult,
     sepsets: Sets = None,
     *,
     unf_vect: Triples = None,
@@ -88,8 +121,32 @@ def udag2pdag_relaxed(
 ) -> Orientation:
     """Orient a skeleton's colliders and apply Meek's rules 1 to 3, whether or not a DAG fits.
 
-    `unf_vect` lists ambiguous triples (a, b, c), from which nothing is drawn; by default, those of
-    `skeleton` if it has any. Without `orient_collider`, the graph may be partly directed already.
+    Parameters
+    ----------
+    rules
+        Three booleans, one for each of Meek's rules.
+
+    Returns
+    -------
+    Orientation
+        The `graph`, and the edges that were wanted both ways.
+
+    Raises
+    ------
+    InputError
+        If the separating sets are missing or do not fit the graph.
+
+    References
+    ----------
+    ``pcalg::udag2pdagRelaxed``.
+
+    Examples
+    --------
+    >>> a, b, noise = np.random.default_rng(0).normal(size=(3, 500))
+    >>> table = pd.DataFrame({"a": a, "b": b, "c": a + b + noise})
+    >>> found = skeleton(table, alpha=0.01)
+    >>> [str(edge) for edge in udag2pdag_relaxed(found).graph.edges]
+    ['a -> c', 'b -> c']
     """
     graph, sets = skeleton_and_sets(skeleton, sepsets, undirected=orient_collider)
     if np.shape(rules) != (3,):
@@ -103,9 +160,10 @@ def udag2pdag_relaxed(
     return Orientation(**_fields(marks, sets, two_headed(marks) if solve_confl else conflicts))
 
 
+@documented(STEPS)
 @checked
 def meek_rules(
-    graph: Any,
+    graph: GraphOrResult,
     sepsets: Sets = None,
     *,
     unf_vect: Triples = None,
@@ -114,7 +172,33 @@ def meek_rules(
 ) -> Orientation:
     """Apply Meek's four rules to a partly directed graph or a result, as tpc's MeekRules does.
 
-    The options are those of `udag2pdag_relaxed`.
+    Parameters
+    ----------
+    graph
+        A partly directed graph, or a result with one.
+    rules
+        Four booleans, one for each of Meek's rules.
+
+    Returns
+    -------
+    Orientation
+        The `graph`, and the edges that were wanted both ways.
+
+    Raises
+    ------
+    InputError
+        If `rules` does not hold four booleans.
+
+    References
+    ----------
+    ``tpc::MeekRules``. Meek (1995).
+
+    Examples
+    --------
+    >>> a, b, noise = np.random.default_rng(0).normal(size=(3, 500))
+    >>> table = pd.DataFrame({"a": a, "b": b, "c": a + b + noise})
+    >>> [str(edge) for edge in meek_rules(pc(table, alpha=0.01)).graph.edges]
+    ['a -> c', 'b -> c']
     """
     pdag, sets = skeleton_and_sets(graph, sepsets, undirected=False)
     if np.shape(rules) != (4,):
@@ -125,16 +209,69 @@ def meek_rules(
     return Orientation(**_fields(marks, sets, two_headed(marks)))
 
 
-def udag2pdag(skeleton: Any, sepsets: Sets = None, *, rng: Seed = None) -> Orientation:
-    """Orient a skeleton; if no DAG has its colliders, give the CPDAG of a random DAG on it."""
+@documented(STEPS)
+def udag2pdag(skeleton: GraphOrResult, sepsets: Sets = None, *, rng: Seed = None) -> Orientation:
+    """Orient a skeleton; if no DAG has its colliders, give the CPDAG of a random DAG on it.
+
+    Returns
+    -------
+    Orientation
+        The `graph`, and the edges that were wanted both ways.
+
+    Raises
+    ------
+    InputError
+        If the separating sets are missing or do not fit the graph.
+
+    References
+    ----------
+    ``pcalg::udag2pdag``.
+
+    Examples
+    --------
+    >>> a, b, noise = np.random.default_rng(0).normal(size=(3, 500))
+    >>> table = pd.DataFrame({"a": a, "b": b, "c": a + b + noise})
+    >>> found = skeleton(table, alpha=0.01)
+    >>> [str(edge) for edge in udag2pdag(found).graph.edges]
+    ['a -> c', 'b -> c']
+    """
     pattern, sets, conflicts = _pattern(skeleton, sepsets)
     return Orientation(**_fields(complete_or_randomise(pattern, NO_TRIPLES, rng), sets, conflicts))
 
 
+@documented(STEPS)
 def udag2pdag_special(
-    skeleton: Any, sepsets: Sets = None, *, n_max: int = 100, rng: Seed = None
+    skeleton: GraphOrResult, sepsets: Sets = None, *, n_max: int = 100, rng: Seed = None
 ) -> RetriedOrientation:
-    """Orient a skeleton, trying up to `n_max` reversals of conflicting edges until a DAG fits."""
+    """Orient a skeleton, trying up to `n_max` reversals of conflicting edges until a DAG fits.
+
+    Parameters
+    ----------
+    n_max
+        The most reversals to try.
+
+    Returns
+    -------
+    RetriedOrientation
+        The `graph`, the first and last pattern tried, and how the search ended.
+
+    Raises
+    ------
+    InputError
+        If the separating sets are missing or do not fit the graph.
+
+    References
+    ----------
+    ``pcalg::udag2pdagSpecial``.
+
+    Examples
+    --------
+    >>> a, b, noise = np.random.default_rng(0).normal(size=(3, 500))
+    >>> table = pd.DataFrame({"a": a, "b": b, "c": a + b + noise})
+    >>> found = skeleton(table, alpha=0.01)
+    >>> [str(edge) for edge in udag2pdag_special(found).graph.edges]
+    ['a -> c', 'b -> c']
+    """
     pattern, sets, conflicts = _pattern(skeleton, sepsets)
     found = complete_with_retries(pattern, conflicts, NO_TRIPLES, check_count("n_max", n_max), rng)
     return RetriedOrientation(

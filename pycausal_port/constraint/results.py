@@ -11,6 +11,7 @@ import numpy as np
 
 from ..compiled import quick_start
 from ..data import labelled_matrix
+from ..docstrings import TEST_RECORD, documented
 from ..graphs.adjacency import adjacency_of
 from ..graphs.equivalence import is_cpdag
 from ..graphs.graph import Edge, Graph
@@ -32,7 +33,17 @@ _EDGES_SHOWN = 20
 
 
 class ImpossibleTest(NamedTuple):
-    """A test for which the data has too few rows."""
+    """A test for which the data has too few rows.
+
+    Attributes
+    ----------
+    x
+        The first variable.
+    y
+        The second variable.
+    given
+        The variables conditioned on.
+    """
 
     x: Label
     y: Label
@@ -65,13 +76,17 @@ class Separated(Result):
         return "\n  ".join([f"{type(self).__name__}: {graph}", *self.notes()])
 
 
+@documented(TEST_RECORD)
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class SkeletonResult(Separated):
     """An undirected graph, the sets that removed the other edges, and a record of the tests.
 
-    `n_edge_tests[k]` counts the tests given k variables, up to the order `max_ord`. `test`
-    describes the test, and `n_rows` is its sample size. `impossible_tests` lists, for each edge,
-    end and order, the first test that had too few rows; no such test removes an edge.
+    Attributes
+    ----------
+    graph
+        The undirected graph.
+    p_max
+        `p_max_array` as a DataFrame.
     """
 
     p_max_array: np.ndarray
@@ -99,11 +114,17 @@ class SkeletonResult(Separated):
         yield from super().notes()
 
 
+@documented(TEST_RECORD)
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class TripleVotes(Separated):
     """A skeleton whose separating sets agree with a vote on each unshielded triple.
 
-    `inseparable_triples` are those of the `ambiguous_triples` whose ends no set separated.
+    Attributes
+    ----------
+    graph
+        The skeleton.
+    inseparable_triples
+        Those of the `ambiguous_triples` whose ends no set separated.
     """
 
     ambiguous_triples: tuple[Triple, ...]
@@ -115,6 +136,7 @@ class TripleVotes(Separated):
         yield from listed_note("Too few rows to test", self.impossible_tests)
 
 
+@documented(TEST_RECORD)
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Orientation(Separated):
     """An oriented skeleton. `conflicts` are the edges that the data asked to orient both ways."""
@@ -148,12 +170,21 @@ class Orientation(Separated):
         yield from listed_note("Disputed directions", self.disputed)
 
 
+@documented(TEST_RECORD)
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class RetriedOrientation(Orientation):
     """An orientation that may have reversed conflicting edges to find a graph that a DAG extends.
 
-    `first_pattern` and `last_pattern` hold the colliders before and after `retries` attempts.
-    `status` is 0 if the first was extendable, 1 if a later one was, and 2 for a random DAG's CPDAG.
+    Attributes
+    ----------
+    first_pattern
+        The colliders before any reversal.
+    last_pattern
+        The colliders after the last.
+    retries
+        The number of attempts.
+    status
+        0 if the first pattern was extendable, 1 if a later one was, and 2 for a random DAG's CPDAG.
     """
 
     first_pattern: Graph
@@ -162,12 +193,23 @@ class RetriedOrientation(Orientation):
     status: int
 
 
+@documented(TEST_RECORD)
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class PCResult(SkeletonResult, Orientation):
     """The graph that PC found, the record of its tests, and what the data left in doubt.
 
-    It has the fields of `SkeletonResult` and `Orientation`. `ambiguous_triples` were not used for
-    orientation. `knowledge_conflicts` says where the data disagrees with the background knowledge.
+    Attributes
+    ----------
+    graph
+        The estimate. a -- b has no known direction, and a <-> b marks a conflict.
+    is_valid_cpdag
+        Whether the graph is some DAG's CPDAG.
+    cycle
+        One directed cycle, if the graph has any.
+    disputed
+        The edges whose direction some tests speak against.
+    p_max
+        `p_max_array` as a DataFrame.
     """
 
     ambiguous_triples: tuple[Triple, ...]

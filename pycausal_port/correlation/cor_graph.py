@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import combinations_with_replacement
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
@@ -12,17 +12,51 @@ from ..errors import InputError, check_choice, check_level, listing
 from ..graphs.graph import Graph
 from ..graphs.marks import TAIL
 from ..independence.gaussian import check_width
+from ..inputs import Matrix
 from .significance import kendall, pearson, spearman
 
 _TESTS = {"pearson": pearson, "kendall": kendall, "spearman": spearman}
 
 
 def cor_graph(
-    dm: Any, alpha: float = 0.05, c_method: Literal["pearson", "kendall", "spearman"] = "pearson"
+    dm: "Matrix",
+    alpha: float = 0.05,
+    c_method: Literal["pearson", "kendall", "spearman"] = "pearson",
 ) -> Graph:
     """The undirected graph that joins two columns if their correlation is significant at `alpha`.
 
     Each pair is tested by itself, on the rows that are complete for it, as in R's ``cor.test``.
+
+    Parameters
+    ----------
+    dm
+        A table of numbers, which may have gaps.
+    alpha
+        The level of each test.
+    c_method
+        "pearson", "kendall" or "spearman".
+
+    Returns
+    -------
+    Graph
+        An undirected graph.
+
+    Raises
+    ------
+    InputError
+        If there are fewer than two columns, or a pair has under three complete rows or is constant
+        on them.
+
+    References
+    ----------
+    ``pcalg::corGraph``.
+
+    Examples
+    --------
+    >>> a, b, noise = np.random.default_rng(0).normal(size=(3, 500))
+    >>> table = pd.DataFrame({"a": a, "b": b, "c": a + b + noise})
+    >>> [str(edge) for edge in cor_graph(table, 0.001).edges]
+    ['a -- c', 'b -- c']
     """
     check_choice("c_method", c_method, _TESTS)
     alpha = check_level("alpha", alpha)

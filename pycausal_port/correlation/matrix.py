@@ -9,13 +9,14 @@ its eigenvectors.
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias, get_args
+from typing import TYPE_CHECKING, Literal, TypeAlias, get_args
 
 import numpy as np
 
 from ..data import Table, is_frame, numeric_table
 from ..errors import InputError, check_choice, listing
 from ..independence.gaussian import check_width, correlation_of
+from ..inputs import Matrix
 from ..labels import labels_where
 from .qn import qn_scale
 from .tau import tau_scale
@@ -35,7 +36,7 @@ _BLOCK_ENTRIES = 2**15
 _FLAT = 1e-10
 
 
-def mcor(dm: Any, method: Method = "standard") -> pd.DataFrame | np.ndarray:
+def mcor(dm: Matrix, method: Method = "standard") -> pd.DataFrame | np.ndarray:
     """The correlation matrix of a table's columns, by Pearson's or a robust method.
 
     - "Qn" and "QnStable" estimate each pair with the Qn scale. "QnStable" standardises the columns
@@ -43,7 +44,33 @@ def mcor(dm: Any, method: Method = "standard") -> pd.DataFrame | np.ndarray:
     - "ogkScaleTau2" and "ogkQn" are positive definite, on the tau and the Qn scale.
     - "shrink" is Pearson's matrix with the first column's correlations shrunk towards zero.
 
-    A DataFrame gives a DataFrame, and an array an array.
+    Parameters
+    ----------
+    dm
+        A table of numbers.
+    method
+        "standard" is Pearson's; the others are described above.
+
+    Returns
+    -------
+    pandas.DataFrame or numpy.ndarray
+        A DataFrame for a DataFrame, and an array for an array.
+
+    Raises
+    ------
+    InputError
+        If `dm` is not a complete table of numbers.
+
+    References
+    ----------
+    ``pcalg::mcor``.
+
+    Examples
+    --------
+    >>> a, b, noise = np.random.default_rng(0).normal(size=(3, 500))
+    >>> table = pd.DataFrame({"a": a, "b": b, "c": a + b + noise})
+    >>> mcor(table).shape
+    (3, 3)
     """
     check_choice("method", method, METHODS)
     matrix = correlation_matrix(numeric_table(dm, "dm"), method)

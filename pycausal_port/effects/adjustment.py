@@ -7,10 +7,11 @@ The minimal ones are the minimal separators of X and Y once the first causal edg
 import warnings
 from collections.abc import Iterator
 from itertools import combinations
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
+from ..docstrings import ADJUSTMENT, documented
 from ..errors import InputError, check_choice, listing
 from ..graphs.enumeration import refuse_too_many
 from ..graphs.graph import Graph
@@ -18,19 +19,48 @@ from ..graphs.hidden import with_hidden_variables
 from ..graphs.order import as_graph, require_pdag
 from ..graphs.separation import disjoint_sets
 from ..graphs.validity import require_valid_pdag
+from ..inputs import Variables
 from ..labels import Labels, labels_where
 from .criterion import CausalPaths
 from .separators import minimal_separators
 
 
+@documented(ADJUSTMENT)
 def adjustment(
-    graph: Graph, x: Any, y: Any, set_type: Literal["minimal", "canonical", "all"] = "minimal"
+    graph: Graph,
+    x: "Variables",
+    y: "Variables",
+    set_type: Literal["minimal", "canonical", "all"] = "minimal",
 ) -> list[Labels]:
     """The sets to adjust for in estimating the total effect of x on y, smallest first.
 
-    ``[]`` means that there is none, and ``[()]`` that no adjustment is needed. The graph is a DAG,
-    CPDAG or PDAG or, if its kind is "pag", a MAG or PAG. No set holds an unobserved variable,
-    and none leaves a path through a hidden common cause open.
+    No set holds an unobserved variable, and none leaves a path through a hidden common cause open.
+
+    Parameters
+    ----------
+    set_type
+        "minimal" for the sets from which nothing can be left out, "canonical" for the one of all
+        allowed possible ancestors, or "all".
+
+    Returns
+    -------
+    list of tuple
+        ``[]`` means that there is no set, and ``[()]`` that no adjustment is needed.
+
+    Raises
+    ------
+    InputError
+        If a variable is unknown, or `x` and `y` overlap.
+
+    References
+    ----------
+    ``pcalg::adjustment``.
+
+    Examples
+    --------
+    >>> dag = Graph.from_edges([("z", "x"), ("z", "y"), ("x", "y")])
+    >>> adjustment(dag, "x", "y")
+    [('z',)]
     """
     graph = as_graph(graph)
     check_choice("set_type", set_type, ("minimal", "canonical", "all"))
@@ -50,8 +80,35 @@ def adjustment(
     return [tuple(graph.labels[node] for node in nodes) for nodes in sets]
 
 
-def opt_adj_set(graph: Graph, x: Any, y: Any) -> Labels:
-    """The adjustment set whose estimate has the least asymptotic variance in a linear model."""
+@documented(ADJUSTMENT)
+def opt_adj_set(graph: Graph, x: "Variables", y: "Variables") -> Labels:
+    """The adjustment set whose estimate has the least asymptotic variance in a linear model.
+
+    Parameters
+    ----------
+    graph
+        A DAG, CPDAG or maximally oriented PDAG.
+
+    Returns
+    -------
+    tuple
+        The variables to adjust for.
+
+    Raises
+    ------
+    InputError
+        If `y` is no descendant of `x`, or no adjustment set exists.
+
+    References
+    ----------
+    ``pcalg::optAdjSet``.
+
+    Examples
+    --------
+    >>> dag = Graph.from_edges([("z", "x"), ("z", "y"), ("x", "y")])
+    >>> opt_adj_set(dag, "x", "y")
+    ('z',)
+    """
     graph = as_graph(graph)
     if graph.kind != "admg":
         require_pdag(graph)

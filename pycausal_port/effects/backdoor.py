@@ -8,6 +8,7 @@ x reaches through colliders among those ancestors.
 
 import numpy as np
 
+from ..docstrings import ADJUSTMENT, documented
 from ..errors import InputError
 from ..graphs.adjacency import neighbours
 from ..graphs.graph import Graph
@@ -30,11 +31,38 @@ from ..labels import Label, Labels, labels_where
 from .criterion import CausalPaths
 
 
+@documented(ADJUSTMENT)
 def backdoor(graph: Graph, x: Label, y: Label) -> Labels | None:
     """A set that meets the generalized back-door criterion for x and y, or None if none does.
 
-    The graph is a DAG or CPDAG or, if its kind is "pag", a MAG or PAG. As in pcalg, a conflict
-    in a CPDAG counts as a hidden common cause. The set holds no unobserved variable.
+    As in pcalg, a conflict in a CPDAG counts as a hidden common cause.
+
+    Parameters
+    ----------
+    x
+        The cause.
+    y
+        The outcome.
+
+    Returns
+    -------
+    tuple or None
+        The set, which holds no unobserved variable.
+
+    Raises
+    ------
+    InputError
+        If a variable is unknown, `x` is `y`, or the graph has a cycle.
+
+    References
+    ----------
+    ``pcalg::backdoor``.
+
+    Examples
+    --------
+    >>> dag = Graph.from_edges([("z", "x"), ("z", "y"), ("x", "y")])
+    >>> backdoor(dag, "x", "y")
+    ('z',)
     """
     graph = as_graph(graph)
     cause, outcome = graph.index(x, "x"), graph.index(y, "y")

@@ -17,6 +17,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from ..docstrings import ADJUSTMENT, documented
 from ..graphs.adjacency import adjacency_of, neighbours, parents_and_siblings
 from ..graphs.equivalence import extend
 from ..graphs.graph import Graph
@@ -27,12 +28,27 @@ from ..graphs.pag_paths import Ends, is_visible
 from ..graphs.reach import TO_POSSIBLE_CHILDREN, TO_POSSIBLE_PARENTS, connected
 from ..graphs.separation import disjoint_sets, relatives
 from ..graphs.validity import require_valid_pdag
+from ..inputs import Variables
 from ..labels import Labels, labels_where, positions
 
 
 @dataclass(frozen=True)
 class AdjustmentCheck:
-    """Whether a set is `valid` for adjustment, and the three conditions that make it so."""
+    """Whether a set is `valid` for adjustment, and the three conditions that make it so.
+
+    Attributes
+    ----------
+    valid
+        Whether all three conditions hold.
+    amenable
+        Whether the graph allows adjustment for this effect at all.
+    avoids_forbidden
+        Whether the set holds no forbidden variable.
+    blocks_paths
+        Whether it blocks every non-causal path.
+    forbidden
+        The variables that may not be adjusted for.
+    """
 
     valid: bool
     amenable: bool
@@ -44,11 +60,36 @@ class AdjustmentCheck:
         return self.valid
 
 
-def gac(graph: Graph, x: Any, y: Any, z: Any = None) -> AdjustmentCheck:
+@documented(ADJUSTMENT)
+def gac(
+    graph: Graph, x: "Variables", y: "Variables", z: "Variables | None" = None
+) -> AdjustmentCheck:
     """Check whether adjusting for z gives the total effect of x on y.
 
-    The graph is a DAG, CPDAG or PDAG or, if its kind is "pag", a MAG or PAG. It may have hidden
-    common causes, and unobserved variables, which count as forbidden.
+    Parameters
+    ----------
+    z
+        The variables to adjust for. Unobserved ones count as forbidden.
+
+    Returns
+    -------
+    AdjustmentCheck
+        The verdict, each of the criterion's three conditions, and the forbidden variables.
+
+    Raises
+    ------
+    InputError
+        If a variable is unknown, or `x` and `y` overlap.
+
+    References
+    ----------
+    ``pcalg::gac``.
+
+    Examples
+    --------
+    >>> dag = Graph.from_edges([("z", "x"), ("z", "y"), ("x", "y")])
+    >>> gac(dag, "x", "y", ["z"]).valid
+    True
     """
     graph = as_graph(graph)
     causes, outcomes, adjusted = disjoint_sets(graph.labels, {"x": x, "y": y}, z=z)

@@ -13,6 +13,7 @@ from ..data import labelled_matrix
 from ..errors import check_count, check_number, listing
 from ..graphs.graph import Graph
 from ..graphs.marks import marks_from_arcs
+from ..inputs import Pairs, PerRow, Table, Tiers
 from ..labels import Label, Labels, labels_where
 from ..options import checked
 from ..result import Result
@@ -76,18 +77,18 @@ class EnvironmentsResult(Result):
 
 @checked
 def boss_env(
-    data: Any,
-    environments: Any = None,
-    perturbed: Any = None,
+    data: Table,
+    environments: PerRow | None = None,
+    perturbed: PerRow | None = None,
     *,
     labels: Iterable[Label] | None = None,
     lambda_: float | None = None,
     skew: bool = True,
     max_hidden: int = 4,
-    tiers: Any = None,
-    forbidden: Any = None,
-    required: Any = None,
-    fixed_gaps: Any = None,
+    tiers: Tiers | None = None,
+    forbidden: Pairs | None = None,
+    required: Pairs | None = None,
+    fixed_gaps: Pairs | None = None,
     effort: float = 1.0,
     rng: Seed = 0,
 ) -> EnvironmentsResult:

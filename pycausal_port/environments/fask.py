@@ -23,6 +23,7 @@ from ..errors import check_level, check_number
 from ..graphs.graph import Graph
 from ..graphs.marks import marks_from_arcs
 from ..independence.gaussian import GaussCITest
+from ..inputs import Pairs, PerRow, Table, Tiers
 from ..labels import Label
 from ..linalg import as_correlations
 from ..result import Result
@@ -43,7 +44,15 @@ _MANY_INDICATORS, _FEW_CONDITIONS = 12, 3
 
 @dataclass(frozen=True, eq=False, repr=False)
 class FaskResult(Result):
-    """A `graph`, which may have cycles, and `scores` that rank each [source, target]."""
+    """A `graph`, which may have cycles, and `scores` that rank each [source, target].
+
+    Attributes
+    ----------
+    graph
+        The estimate.
+    scores
+        At [source, target], a number that ranks that edge.
+    """
 
     graph: Graph
     scores: pd.DataFrame
@@ -57,15 +66,15 @@ class FaskResult(Result):
 
 
 def fask(
-    data: Any,
-    environments: Any = None,
+    data: Table,
+    environments: PerRow | None = None,
     *,
     labels: Iterable[Label] | None = None,
     alpha: float | None = None,
     extra_edges: float = 0.3,
-    tiers: Any = None,
-    forbidden: Any = None,
-    required: Any = None,
+    tiers: Tiers | None = None,
+    forbidden: Pairs | None = None,
+    required: Pairs | None = None,
 ) -> FaskResult:
     """Estimate a graph from skewed data, by Fast Adjacency Skewness.
 

@@ -26,7 +26,35 @@ _USUAL_TYPE: dict[str, Literal["dag", "cpdag", "pag"]] = {"pag": "pag", "admg": 
 def pcalg2dagitty(
     graph: Graph, type: Literal["dag", "cpdag", "pdag", "mag", "pag"] | None = None
 ) -> str:
-    """The graph in DAGitty's syntax. By default, `type` follows the graph's kind."""
+    """The graph in DAGitty's syntax. By default, `type` follows the graph's kind.
+
+    Parameters
+    ----------
+    graph
+        The graph to write.
+    type
+        "dag", "cpdag", "pdag", "mag" or "pag".
+
+    Returns
+    -------
+    str
+        DAGitty's model code.
+
+    Raises
+    ------
+    InputError
+        If a graph of that type cannot hold one of the edges.
+
+    References
+    ----------
+    ``pcalg::pcalg2dagitty``.
+
+    Examples
+    --------
+    >>> dag = Graph.from_edges([("a", "b"), ("b", "c")])
+    >>> pcalg2dagitty(dag, "dag").startswith("dag")
+    True
+    """
     graph = as_graph(graph)
     if type is None:
         type = _USUAL_TYPE.get(graph.kind, "cpdag")

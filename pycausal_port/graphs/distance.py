@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..docstrings import GRAPHS, documented
 from ..errors import InputError, listing
 from .graph import Graph
 from .marks import arcs_from_marks
@@ -12,7 +13,17 @@ from .order import as_graph
 
 @dataclass(frozen=True)
 class SkeletonRates:
-    """The true positive, false positive and true discovery rates of an estimated skeleton."""
+    """The true positive, false positive and true discovery rates of an estimated skeleton.
+
+    Attributes
+    ----------
+    tpr
+        The share of the true edges that were found.
+    fpr
+        The share of the true gaps that got an edge.
+    tdr
+        The share of the edges found that are true.
+    """
 
     tpr: float
     fpr: float
@@ -23,6 +34,33 @@ def shd(first: Graph, second: Graph) -> int:
     """The structural Hamming distance: the number of pairs whose edges differ.
 
     A conflict counts as an undirected edge. If either graph is a PAG or an ADMG, every mark counts.
+
+    Parameters
+    ----------
+    first
+        A graph.
+    second
+        Another, on the same variables.
+
+    Returns
+    -------
+    int
+        The number of pairs.
+
+    Raises
+    ------
+    InputError
+        If the graphs have different variables.
+
+    References
+    ----------
+    ``pcalg::shd``.
+
+    Examples
+    --------
+    >>> dag = Graph.from_edges([("a", "b"), ("b", "c")])
+    >>> shd(dag2cpdag(dag), dag)
+    2
     """
     first, second = in_one_order(first, second, ("first", "second"))
     if {"pag", "admg"} & {first.kind, second.kind}:
@@ -34,8 +72,30 @@ def shd(first: Graph, second: Graph) -> int:
     return int(np.count_nonzero(differs | differs.T)) // 2
 
 
+@documented(GRAPHS)
 def compare_graphs(estimate: Graph, truth: Graph) -> SkeletonRates:
-    """Compare two skeletons. With nothing to divide by, `tpr` is 0, and `fpr` and `tdr` are 1."""
+    """Compare two skeletons. With nothing to divide by, `tpr` is 0, and `fpr` and `tdr` are 1.
+
+    Returns
+    -------
+    SkeletonRates
+        The true positive, false positive and true discovery rates of the edges.
+
+    Raises
+    ------
+    InputError
+        If the graphs have different variables.
+
+    References
+    ----------
+    ``pcalg::compareGraphs``.
+
+    Examples
+    --------
+    >>> dag = Graph.from_edges([("a", "b"), ("b", "c")])
+    >>> compare_graphs(dag2cpdag(dag), dag).tpr
+    1.0
+    """
     estimate, truth = in_one_order(estimate, truth, ("estimate", "truth"))
     claimed, real = int(np.count_nonzero(estimate.marks)), int(np.count_nonzero(truth.marks))
     hits = int(np.count_nonzero(estimate.marks * truth.marks))

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Sequence, Sized
 from typing import Any, NamedTuple
 
+from ..docstrings import EDGE, documented
 from ..errors import InputError, check_choice, check_count
 from ..labels import Label, Labels, positions
 from .marks import ARROW, CIRCLE, TAIL
@@ -21,6 +22,7 @@ SYMBOL_OF = {ends: symbol for symbol, ends in SYMBOLS.items()}
 SYMMETRIC = ("--", "<->", "o-o")
 
 
+@documented(EDGE)
 class Edge(NamedTuple):
     """One edge. Its symbol is ->, --, <->, o->, o-o or --o."""
 
@@ -32,8 +34,17 @@ class Edge(NamedTuple):
         return f"{self.source} {self.symbol} {self.target}"
 
 
+@documented(EDGE)
 class Link(NamedTuple):
-    """An edge with its weight and, between time series, its lag."""
+    """An edge with its weight and, between time series, its lag.
+
+    Attributes
+    ----------
+    weight
+        The edge's weight.
+    lag
+        Between time series, the steps from source to target.
+    """
 
     source: Label
     symbol: str

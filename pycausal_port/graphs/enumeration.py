@@ -11,6 +11,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..compiled import kernel
+from ..docstrings import GRAPHS, documented
 from ..errors import InputError
 from .adjacency import adjacency_of, is_undirected, undirect_conflicts
 from .equivalence import direct_by_rank, take_sinks
@@ -25,8 +26,30 @@ MOST_LISTED = 2**18
 _BATCH_ENTRIES = 2**15
 
 
+@documented(GRAPHS)
 def pdag2all_dags(pdag: Graph) -> Iterator[Graph]:
-    """Iterate lazily over the DAGs with a PDAG's skeleton, directed edges and v-structures."""
+    """Iterate lazily over the DAGs with a PDAG's skeleton, directed edges and v-structures.
+
+    Returns
+    -------
+    iterator of Graph
+        Each DAG once; none if no DAG fits.
+
+    Raises
+    ------
+    InputError
+        If the graph is no PDAG.
+
+    References
+    ----------
+    ``pcalg::pdag2allDags``.
+
+    Examples
+    --------
+    >>> dag = Graph.from_edges([("a", "b"), ("b", "c")])
+    >>> len(list(pdag2all_dags(dag2cpdag(dag))))
+    3
+    """
     pdag = as_graph(pdag, "pdag")
     require_pdag(pdag, "pdag")
     marks, adjacency = pdag.marks.copy(), adjacency_of(pdag.marks)

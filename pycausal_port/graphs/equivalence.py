@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..compiled import kernel
+from ..docstrings import DRAWS, GRAPHS, documented
 from ..options import checked
 from .adjacency import adjacency_of, is_directed
 from .graph import Graph
@@ -26,24 +27,80 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Extension:
-    """A DAG on a PDAG's skeleton. Without `success`, it is a random one."""
+    """A DAG on a PDAG's skeleton. Without `success`, it is a random one.
+
+    Attributes
+    ----------
+    graph
+        The DAG.
+    success
+        Whether it extends the PDAG.
+    """
 
     graph: Graph
     success: bool
 
 
+@documented(GRAPHS)
 def dag2cpdag(dag: Graph) -> Graph:
-    """The CPDAG of a DAG: an edge stays directed if all equivalent DAGs agree on it."""
+    """The CPDAG of a DAG: an edge stays directed if all equivalent DAGs agree on it.
+
+    Returns
+    -------
+    Graph
+        The CPDAG.
+
+    Raises
+    ------
+    InputError
+        If the graph is no DAG.
+
+    References
+    ----------
+    ``pcalg::dag2cpdag``.
+
+    Examples
+    --------
+    >>> dag = Graph.from_edges([("a", "b"), ("b", "c")])
+    >>> [str(edge) for edge in dag2cpdag(dag).edges]
+    ['a -- b', 'b -- c']
+    """
     dag = as_graph(dag, "dag")
     marks = essential_marks(dag.marks, require_dag(dag, "dag"))
     return Graph(marks, dag.labels, unobserved=dag.unobserved)
 
 
+@documented(GRAPHS, DRAWS)
 @checked
 def pdag2dag(pdag: Graph, keep_vstruct: bool = True, *, rng: Seed = None) -> Extension:
     """Direct a PDAG's undirected edges without a cycle or, if `keep_vstruct`, a new v-structure.
 
     Where that cannot be done, the whole skeleton is directed along a random order from `rng`.
+
+    Parameters
+    ----------
+    keep_vstruct
+        Whether a new v-structure is ruled out.
+
+    Returns
+    -------
+    Extension
+        The DAG as `graph`, and `success`, which is false if it is a random one.
+
+    Raises
+    ------
+    InputError
+        If the graph is no PDAG.
+
+    References
+    ----------
+    ``pcalg::pdag2dag``.
+
+    Examples
+    --------
+    >>> dag = Graph.from_edges([("a", "b"), ("b", "c")])
+    >>> bool(pdag2dag(dag2cpdag(dag)).success)
+    True
     """
     pdag = as_graph(pdag, "pdag")
     require_pdag(pdag, "pdag")

@@ -1,10 +1,11 @@
 """Relatives and m-separation in maximal ancestral graphs (Richardson and Spirtes 2002)."""
 
-from typing import Any, Literal, TypeAlias
+from typing import Literal, TypeAlias
 
 import numpy as np
 
 from ..errors import InputError, check_choice
+from ..inputs import Variables
 from ..labels import Labels, positions
 from .adjacency import adjacency_of
 from .graph import Graph
@@ -28,12 +29,40 @@ _WALKS = {
 }
 
 
-def search_am(graph: Graph, x: Any, type: Relation = "an") -> Labels:
+def search_am(graph: Graph, x: "Variables", type: Relation = "an") -> Labels:
     """The relatives of one or more variables in a MAG or PAG.
 
-    `type` is ``"an"`` (ancestors), ``"de"`` (descendants), ``"ant"`` (anteriors) or ``"pde"``
-    (possible descendants), which include `x`; or ``"pa"`` (parents), ``"ch"`` (children), ``"sp"``
-    (spouses, by <->) or ``"nb"`` (neighbours, by --).
+    Parameters
+    ----------
+    graph
+        A MAG or PAG.
+    x
+        A variable, or a collection of them.
+    type
+        "an" (ancestors), "de" (descendants), "ant" (anteriors) or "pde" (possible descendants),
+        which include `x`; or "pa" (parents), "ch" (children), "sp" (spouses, by <->) or "nb"
+        (neighbours, by --).
+
+    Returns
+    -------
+    tuple
+        Their labels.
+
+    Raises
+    ------
+    InputError
+        If a variable is unknown, or the graph is no MAG or PAG.
+
+    References
+    ----------
+    ``pcalg::searchAM``.
+
+    Examples
+    --------
+    >>> edges = [("a", "o->", "c"), ("b", "o->", "c"), ("c", "->", "d")]
+    >>> pag = Graph.from_edges(edges, kind="pag")
+    >>> search_am(pag, "c", "de")
+    ('c', 'd')
     """
     check_choice("type", type, [*_WALKS, *_EDGES])
     graph = as_graph(graph)
@@ -54,8 +83,40 @@ def search_am(graph: Graph, x: Any, type: Relation = "an") -> Labels:
     return tuple(graph.labels[node] for node in found.tolist())
 
 
-def dsep_am(x: Any, y: Any, given: Any, mag: Graph) -> bool:
-    """Whether `given` m-separates `x` from `y` in a MAG. Each is a label or several."""
+def dsep_am(x: "Variables", y: "Variables", given: "Variables", mag: Graph) -> bool:
+    """Whether `given` m-separates `x` from `y` in a MAG. Each is a label or several.
+
+    Parameters
+    ----------
+    x
+        A variable, or a collection of them.
+    y
+        Another variable, or a collection of them.
+    given
+        The variables to condition on.
+    mag
+        A MAG.
+
+    Returns
+    -------
+    bool
+        Whether every path is blocked.
+
+    Raises
+    ------
+    InputError
+        If a variable is unknown, the sets overlap, or the graph is no MAG.
+
+    References
+    ----------
+    ``pcalg::dsepAM``.
+
+    Examples
+    --------
+    >>> mag = Graph.from_edges([("a", "<->", "b"), ("b", "<->", "c")], kind="pag")
+    >>> dsep_am("a", "c", ["b"], mag)
+    False
+    """
     mag = as_mag(with_hidden_variables(as_graph(mag, "mag")))
     sources, targets, blockers = disjoint_sets(mag.labels, {"x": x, "y": y}, given=given)
     reached = connected(mag.marks, adjacency_of(mag.marks), sources, blockers, False)

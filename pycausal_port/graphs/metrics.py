@@ -12,7 +12,9 @@ from typing import Any
 import numpy as np
 
 from ..data import is_frame, square_matrix
+from ..docstrings import GRAPHS, documented
 from ..errors import InputError
+from ..inputs import Matrix
 from .distance import in_one_order, shd
 from .graph import Graph
 from .marks import ARROW, arcs_from_marks
@@ -20,7 +22,33 @@ from .marks import ARROW, arcs_from_marks
 
 @dataclass(frozen=True)
 class GraphScores:
-    """An estimate's agreement with the truth. `skeleton_mcc` ignores direction."""
+    """An estimate's agreement with the truth. `skeleton_mcc` ignores direction.
+
+    Attributes
+    ----------
+    mcc
+        Matthews' correlation over the ordered pairs.
+    skeleton_mcc
+        The same, whatever the direction.
+    positive_predictive_value
+        The share of the claimed arrows that are true.
+    negative_predictive_value
+        The share of the other ordered pairs that truly have none.
+    false_positive_rate
+        The share of the absent arrows that are claimed.
+    false_negative_rate
+        The share of the true arrows that are missed.
+    shd
+        The structural Hamming distance.
+    average_precision
+        That of the ranking of all ordered pairs.
+    true_positives
+        The number of true arrows that are claimed.
+    false_positives
+        The number of absent arrows that are claimed.
+    false_negatives
+        The number of true arrows that are missed.
+    """
 
     mcc: float
     skeleton_mcc: float
@@ -43,12 +71,36 @@ class GraphScores:
         return 1 - self.false_negative_rate
 
 
-def score_graph(estimate: Graph, truth: Graph, scores: Any = None) -> GraphScores:
+@documented(GRAPHS)
+def score_graph(estimate: Graph, truth: Graph, scores: "Matrix | None" = None) -> GraphScores:
     """Matthews' correlation, predictive values, error rates, SHD and average precision.
 
-    `scores[a, b]` ranks the candidates a -> b for the average precision, highest first. It is a
-    DataFrame, or an array in the order of the estimate's labels. Without it, the estimate's edges
-    tie for first place and all other pairs for last.
+    Parameters
+    ----------
+    scores
+        At [a, b], ranks the candidate a -> b for the average precision, highest first: a DataFrame,
+        or an array in the order of the estimate's labels. Without it, the estimate's edges tie for
+        first place and all other pairs for last.
+
+    Returns
+    -------
+    GraphScores
+        Each of the measures.
+
+    Raises
+    ------
+    InputError
+        If the graphs have different variables.
+
+    References
+    ----------
+    Kossakowski, Waldorp and van der Maas (2021) compare methods by such measures.
+
+    Examples
+    --------
+    >>> dag = Graph.from_edges([("a", "b"), ("b", "c")])
+    >>> score_graph(dag, dag).mcc
+    1.0
     """
     estimate, truth = in_one_order(estimate, truth, ("estimate", "truth"))
     count = len(truth.labels)

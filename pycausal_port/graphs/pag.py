@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..data import labelled_matrix
+from ..docstrings import GRAPHS, documented
 from ..errors import InputError, check_number
 from ..labels import Label
 from .adjacency import adjacency_of
@@ -26,8 +27,38 @@ if TYPE_CHECKING:
 PRESENT, UNKNOWN, ABSENT = 1, 0, -1
 
 
+@documented(GRAPHS)
 def visible_edge(pag: Graph, x: Label, z: Label) -> bool:
-    """Whether the edge x -> z of a MAG or PAG is visible, so that nothing hidden confounds it."""
+    """Whether the edge x -> z of a MAG or PAG is visible, so that nothing hidden confounds it.
+
+    Parameters
+    ----------
+    x
+        The edge's tail.
+    z
+        The edge's head.
+
+    Returns
+    -------
+    bool
+        Whether it is visible.
+
+    Raises
+    ------
+    InputError
+        If there is no edge x -> z.
+
+    References
+    ----------
+    ``pcalg::visibleEdge``.
+
+    Examples
+    --------
+    >>> edges = [("a", "o->", "c"), ("b", "o->", "c"), ("c", "->", "d")]
+    >>> pag = Graph.from_edges(edges, kind="pag")
+    >>> visible_edge(pag, "c", "d")
+    True
+    """
     pag = as_ancestral(pag, "pag")
     ends, source, target = Ends(pag.marks), pag.index(x, "x"), pag.index(z, "z")
     if not ends.is_directed(source, target):
@@ -35,11 +66,38 @@ def visible_edge(pag: Graph, x: Label, z: Label) -> bool:
     return is_visible(ends, source, target)
 
 
+@documented(GRAPHS)
 def pag2mag_am(pag: Graph, x: Label, max_chordal: float = 10) -> Graph | None:
     """A MAG in a PAG's class that adds no arrowhead at `x`.
 
-    It is None if a component of o-o edges is not chordal, as happens with PAGs estimated from
-    samples, or has more than `max_chordal` variables.
+    Parameters
+    ----------
+    x
+        The variable that gets no new arrowhead.
+    max_chordal
+        The most variables in a component of o-o edges.
+
+    Returns
+    -------
+    Graph or None
+        None if a component of o-o edges is too large or not chordal, as happens with PAGs estimated
+        from samples.
+
+    Raises
+    ------
+    InputError
+        If a variable is unknown, or the graph is no MAG or PAG.
+
+    References
+    ----------
+    ``pcalg::pag2magAM``.
+
+    Examples
+    --------
+    >>> edges = [("a", "o->", "c"), ("b", "o->", "c"), ("c", "->", "d")]
+    >>> pag = Graph.from_edges(edges, kind="pag")
+    >>> pag2mag_am(pag, "a").parents("c")
+    ('a', 'b')
     """
     pag = as_ancestral(pag, "pag")
     if max_chordal != np.inf:
@@ -73,8 +131,31 @@ def mag_marks(marks: np.ndarray, x: int, max_chordal: float = 10) -> np.ndarray 
     return mag
 
 
+@documented(GRAPHS)
 def pag2anc(pag: Graph) -> pd.DataFrame:
-    """At [a, b]: 1 if a is an ancestor of b in all of a PAG's graphs, -1 if in none, else 0."""
+    """At [a, b]: 1 if a is an ancestor of b in all of a PAG's graphs, -1 if in none, else 0.
+
+    Returns
+    -------
+    pandas.DataFrame
+        The verdicts on ancestry, by label.
+
+    Raises
+    ------
+    InputError
+        If the graph is no MAG or PAG.
+
+    References
+    ----------
+    ``pcalg::pag2anc``.
+
+    Examples
+    --------
+    >>> edges = [("a", "o->", "c"), ("b", "o->", "c"), ("c", "->", "d")]
+    >>> pag = Graph.from_edges(edges, kind="pag")
+    >>> int(pag2anc(pag).loc["c", "d"])
+    1
+    """
     pag = as_ancestral(pag, "pag")
     marks, adjacency, ends = pag.marks, adjacency_of(pag.marks), Ends(pag.marks)
     verdicts = np.full(marks.shape, ABSENT)
@@ -91,8 +172,31 @@ def pag2anc(pag: Graph) -> pd.DataFrame:
     return labelled_matrix(verdicts, pag.labels)
 
 
+@documented(GRAPHS)
 def pag2conf(pag: Graph) -> pd.DataFrame:
-    """At [a, b]: -1 if no graph of a PAG has a hidden common cause of a and b, else 0."""
+    """At [a, b]: -1 if no graph of a PAG has a hidden common cause of a and b, else 0.
+
+    Returns
+    -------
+    pandas.DataFrame
+        The verdicts on confounding, by label.
+
+    Raises
+    ------
+    InputError
+        If the graph is no MAG or PAG.
+
+    References
+    ----------
+    ``pcalg::pag2conf``.
+
+    Examples
+    --------
+    >>> edges = [("a", "o->", "c"), ("b", "o->", "c"), ("c", "->", "d")]
+    >>> pag = Graph.from_edges(edges, kind="pag")
+    >>> int(pag2conf(pag).loc["c", "d"])
+    -1
+    """
     pag = as_ancestral(pag, "pag")
     ends = Ends(pag.marks)
     verdicts = np.where(pag.marks == NONE, ABSENT, UNKNOWN)
@@ -102,8 +206,31 @@ def pag2conf(pag: Graph) -> pd.DataFrame:
     return labelled_matrix(verdicts, pag.labels)
 
 
+@documented(GRAPHS)
 def pag2edge(pag: Graph) -> pd.DataFrame:
-    """At [a, b]: 1 if a is a direct cause of b in all of a PAG's graphs, -1 if in none, else 0."""
+    """At [a, b]: 1 if a is a direct cause of b in all of a PAG's graphs, -1 if in none, else 0.
+
+    Returns
+    -------
+    pandas.DataFrame
+        The verdicts on direct causes, by label.
+
+    Raises
+    ------
+    InputError
+        If the graph is no MAG or PAG.
+
+    References
+    ----------
+    ``pcalg::pag2edge``.
+
+    Examples
+    --------
+    >>> edges = [("a", "o->", "c"), ("b", "o->", "c"), ("c", "->", "d")]
+    >>> pag = Graph.from_edges(edges, kind="pag")
+    >>> int(pag2edge(pag).loc["c", "d"])
+    1
+    """
     pag = as_ancestral(pag, "pag")
     marks, adjacency, ends = pag.marks.copy(), adjacency_of(pag.marks), Ends(pag.marks)
     verdicts = np.where((marks == NONE) | (marks.T == ARROW), ABSENT, UNKNOWN)

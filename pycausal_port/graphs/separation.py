@@ -4,7 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from ..docstrings import GRAPHS, RELATIVES, documented
 from ..errors import InputError, listing
+from ..inputs import Variables
 from ..labels import Labels, labels_where, positions
 from ..options import checked
 from .adjacency import adjacency_of
@@ -25,10 +27,38 @@ from .reach import (
 )
 
 
-def dsep(a: Any, b: Any, given: Any, dag: Graph) -> bool:
+@documented(GRAPHS)
+def dsep(a: "Variables", b: "Variables", given: "Variables", dag: Graph) -> bool:
     """Whether `given` d-separates a from b in a DAG, which may have hidden common causes.
 
-    Each is a variable or a collection of them.
+    Parameters
+    ----------
+    a
+        A variable, or a collection of them.
+    b
+        Another variable, or a collection of them.
+    given
+        The variables to condition on.
+
+    Returns
+    -------
+    bool
+        Whether every path is blocked.
+
+    Raises
+    ------
+    InputError
+        If a variable is unknown, the sets overlap, or the graph is no DAG.
+
+    References
+    ----------
+    ``pcalg::dsep``.
+
+    Examples
+    --------
+    >>> dag = Graph.from_edges([("a", "b"), ("b", "c")])
+    >>> dsep("a", "c", ["b"], dag)
+    True
     """
     dag = as_graph(dag, "dag")
     sources, targets, blockers = disjoint_sets(dag.labels, {"a": a, "b": b}, given=given)
@@ -37,19 +67,71 @@ def dsep(a: Any, b: Any, given: Any, dag: Graph) -> bool:
     return not reached[targets].any()
 
 
+@documented(RELATIVES)
 @checked
-def poss_de(graph: Graph, x: Any, y: Any = None, possible: bool = True, ds: bool = True) -> Labels:
+def poss_de(
+    graph: Graph,
+    x: "Variables",
+    y: "Variables | None" = None,
+    possible: bool = True,
+    ds: bool = True,
+) -> Labels:
     """The possible descendants of x, itself included, along paths that avoid y.
 
-    Without `possible`, only directed paths count. With `ds`, only paths of definite status do,
-    which matters in a PDAG with background knowledge.
+    Returns
+    -------
+    tuple
+        Their labels.
+
+    Raises
+    ------
+    InputError
+        If a variable is unknown.
+
+    References
+    ----------
+    ``pcalg::possDe``.
+
+    Examples
+    --------
+    >>> dag = Graph.from_edges([("a", "b"), ("b", "c")])
+    >>> poss_de(dag, "b")
+    ('b', 'c')
     """
     return _relatives(graph, x, y, TO_POSSIBLE_CHILDREN if possible else TO_CHILDREN, ds)
 
 
+@documented(RELATIVES)
 @checked
-def poss_an(graph: Graph, x: Any, y: Any = None, possible: bool = True, ds: bool = True) -> Labels:
-    """The possible ancestors of x, itself included, along paths that avoid y. See `poss_de`."""
+def poss_an(
+    graph: Graph,
+    x: "Variables",
+    y: "Variables | None" = None,
+    possible: bool = True,
+    ds: bool = True,
+) -> Labels:
+    """The possible ancestors of x, itself included, along paths that avoid y.
+
+    Returns
+    -------
+    tuple
+        Their labels.
+
+    Raises
+    ------
+    InputError
+        If a variable is unknown.
+
+    References
+    ----------
+    ``pcalg::possAn``.
+
+    Examples
+    --------
+    >>> dag = Graph.from_edges([("a", "b"), ("b", "c")])
+    >>> poss_an(dag, "b")
+    ('a', 'b')
+    """
     return _relatives(graph, x, y, TO_POSSIBLE_PARENTS if possible else TO_PARENTS, ds)
 
 

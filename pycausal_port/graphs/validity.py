@@ -1,11 +1,13 @@
 """Valid DAGs, CPDAGs and maximally oriented PDAGs, and the background knowledge that links them."""
 
 import warnings
-from typing import Any, Literal, TypeAlias, get_args
+from typing import Literal, TypeAlias, get_args
 
 import numpy as np
 
+from ..docstrings import GRAPHS, documented
 from ..errors import InputError, check_choice
+from ..inputs import Variables
 from ..labels import positions
 from ..options import checked
 from .adjacency import adjacency_of, undirect_conflicts
@@ -24,6 +26,33 @@ def is_valid_graph(graph: Graph, type: GraphType = "pdag") -> bool:
 
     The last is a CPDAG with background knowledge and all that follows from it. DAGs and CPDAGs
     are of that type too.
+
+    Parameters
+    ----------
+    graph
+        The graph to check.
+    type
+        "dag", "cpdag" or "pdag".
+
+    Returns
+    -------
+    bool
+        Whether the graph is of that type.
+
+    Raises
+    ------
+    InputError
+        If `type` is none of these.
+
+    References
+    ----------
+    ``pcalg::isValidGraph``.
+
+    Examples
+    --------
+    >>> dag = Graph.from_edges([("a", "b"), ("b", "c")])
+    >>> is_valid_graph(dag, "cpdag")
+    False
     """
     graph = as_graph(graph)
     check_choice("type", type, GRAPH_TYPES)
@@ -33,13 +62,46 @@ def is_valid_graph(graph: Graph, type: GraphType = "pdag") -> bool:
     return is_valid(graph.marks, adjacency, type)
 
 
+@documented(GRAPHS)
 @checked
 def add_bg_knowledge(
-    pdag: Graph, x: Any = None, y: Any = None, check_input: bool = True
+    pdag: Graph,
+    x: "Variables | None" = None,
+    y: "Variables | None" = None,
+    check_input: bool = True,
 ) -> Graph | None:
     """Orient each x[i] -> y[i] and all that follows. None if no DAG of the class has these edges.
 
     With `check_input=False` and no edges, this applies Meek's rules to any PDAG.
+
+    Parameters
+    ----------
+    x
+        The tails of the known edges.
+    y
+        Their heads, in the same order.
+    check_input
+        Whether to refuse a graph that is not a valid PDAG.
+
+    Returns
+    -------
+    Graph or None
+        The maximally oriented PDAG, or None if no DAG of the class has these edges.
+
+    Raises
+    ------
+    InputError
+        If `x` and `y` do not pair up, or the graph is not maximally oriented.
+
+    References
+    ----------
+    ``pcalg::addBgKnowledge``.
+
+    Examples
+    --------
+    >>> dag = Graph.from_edges([("a", "b"), ("b", "c")])
+    >>> add_bg_knowledge(dag2cpdag(dag), "a", "b") == dag
+    True
     """
     pdag = as_graph(pdag, "pdag")
     require_pdag(pdag, "pdag")

@@ -19,14 +19,68 @@ if TYPE_CHECKING:
 
 @checked
 def wgt_matrix(graph: Graph, transpose: bool = True) -> pd.DataFrame:
-    """The weight of a -> b at [b, a], or at [a, b] without `transpose`."""
+    """The weight of a -> b at [b, a], or at [a, b] without `transpose`.
+
+    Parameters
+    ----------
+    graph
+        A graph with weights.
+    transpose
+        Whether the rows are the edges' heads, as in pcalg.
+
+    Returns
+    -------
+    pandas.DataFrame
+        The weights, and 0 where there is no edge.
+
+    Raises
+    ------
+    InputError
+        If `graph` is not a `Graph` or a result with one.
+
+    References
+    ----------
+    ``pcalg::wgtMatrix``.
+
+    Examples
+    --------
+    >>> dag = Graph.from_edges([("a", "b"), ("b", "c")], weights=[2, 3])
+    >>> float(wgt_matrix(dag).loc["b", "a"])
+    2.0
+    """
     graph = as_graph(graph)
     weights = graph.to_array("from_to")
     return labelled_matrix(weights.T if transpose else weights, graph.labels)
 
 
 def true_cov(dag: Graph) -> pd.DataFrame:
-    """The covariance of a weighted DAG's linear model, in which every noise has variance 1."""
+    """The covariance of a weighted DAG's linear model, in which every noise has variance 1.
+
+    Parameters
+    ----------
+    dag
+        A DAG with weights.
+
+    Returns
+    -------
+    pandas.DataFrame
+        The covariance matrix, by label.
+
+    Raises
+    ------
+    InputError
+        If the graph is no DAG.
+
+    References
+    ----------
+    ``pcalg::trueCov``.
+
+    Examples
+    --------
+    >>> dag = Graph.from_edges([("a", "b"), ("b", "c")], weights=[2, 3])
+    >>> float(true_cov(dag).loc["b", "b"])
+    5.0
+    """
     dag = as_graph(dag, "dag")
     covariance = np.zeros(dag.marks.shape)
     _fill_covariance(*_linear_model(dag), covariance)
@@ -36,7 +90,34 @@ def true_cov(dag: Graph) -> pd.DataFrame:
 def causal_effect(dag: Graph, y: Label, x: Label) -> float:
     """The total effect of x on y in a weighted DAG. As in pcalg, y comes first.
 
-    It is the sum, over the directed paths from x to y, of the product of their weights.
+    Parameters
+    ----------
+    dag
+        A DAG with weights.
+    y
+        The outcome.
+    x
+        The cause.
+
+    Returns
+    -------
+    float
+        The sum, over the directed paths from x to y, of the product of their weights.
+
+    Raises
+    ------
+    InputError
+        If a variable is unknown, or the graph is no DAG.
+
+    References
+    ----------
+    ``pcalg::causalEffect``.
+
+    Examples
+    --------
+    >>> dag = Graph.from_edges([("a", "b"), ("b", "c")], weights=[2, 3])
+    >>> float(causal_effect(dag, "c", "a"))
+    6.0
     """
     dag = as_graph(dag, "dag")
     return _total_effect(*_linear_model(dag), dag.index(x, "x"), dag.index(y, "y"))

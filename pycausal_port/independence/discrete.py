@@ -9,7 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..data import is_frame
+from ..docstrings import ONE_TEST, documented
 from ..errors import InputError, check_count, check_number
+from ..inputs import Table, Variables
 from ..labels import Label, Labels, as_labels
 from ..options import checked
 from .base import CITest, check_width, question
@@ -103,19 +105,48 @@ class BinCITest(DisCITest):
             raise InputError(f"data: column {label!r} has more than two levels; use DisCITest")
 
 
+@documented(ONE_TEST)
 @checked
 def g_square_dis(
     x: Label,
     y: Label,
-    given: Any,
-    data: Any,
+    given: "Variables",
+    data: "Table",
     nlev: ArrayLike | None = None,
     adapt_df: bool = False,
     n_min: float | None = None,
     *,
     like_r: bool = False,
 ) -> float:
-    """The p-value of one G² test. For several, build a `DisCITest` once."""
+    """The p-value of one G² test. For several, build a `DisCITest` once.
+
+    Parameters
+    ----------
+    data
+        A table of categories.
+    nlev
+        Each column's number of levels; by default, those that occur.
+
+    Returns
+    -------
+    float
+        The p-value.
+
+    Raises
+    ------
+    InputError
+        If a variable is unknown, or has more than 255 levels.
+
+    References
+    ----------
+    ``pcalg::gSquareDis``.
+
+    Examples
+    --------
+    >>> table = pd.DataFrame({"a": [0, 1] * 50, "b": [0, 1] * 50})
+    >>> g_square_dis("a", "b", [], table) < 0.01
+    True
+    """
     if nlev is None:
         data, labels = _involved(x, y, given, data)
     else:
@@ -123,18 +154,45 @@ def g_square_dis(
     return DisCITest(data, nlev, adapt_df, n_min=n_min, labels=labels, like_r=like_r)(x, y, given)
 
 
+@documented(ONE_TEST)
 @checked
 def g_square_bin(
     x: Label,
     y: Label,
-    given: Any,
-    data: Any,
+    given: "Variables",
+    data: "Table",
     adapt_df: bool = False,
     n_min: float | None = None,
     *,
     like_r: bool = False,
 ) -> float:
-    """The p-value of one G² test on binary columns. For several, build a `BinCITest` once."""
+    """The p-value of one G² test on binary columns. For several, build a `BinCITest` once.
+
+    Parameters
+    ----------
+    data
+        A table of columns with two values.
+
+    Returns
+    -------
+    float
+        The p-value.
+
+    Raises
+    ------
+    InputError
+        If a variable is unknown, or is not binary.
+
+    References
+    ----------
+    ``pcalg::gSquareBin``.
+
+    Examples
+    --------
+    >>> table = pd.DataFrame({"a": [0, 1] * 50, "b": [0, 1] * 50})
+    >>> g_square_bin("a", "b", [], table) < 0.01
+    True
+    """
     data, labels = _involved(x, y, given, data)
     return BinCITest(data, adapt_df, n_min=n_min, labels=labels, like_r=like_r)(x, y, given)
 

@@ -10,7 +10,9 @@ import numpy as np
 
 from ..compiled import kernel, quick_start, run_shared
 from ..data import numeric_table, square_matrix
+from ..docstrings import ONE_TEST, documented
 from ..errors import InputError, check_number
+from ..inputs import Matrix, Variables
 from ..labels import Label, Labels
 from ..linalg import PROPORTIONAL, refuse_proportional
 from .base import FEW_VARIABLES, CITest, check_width, question
@@ -102,20 +104,103 @@ class GaussCITest(CITest):
         return self.corr[np.ix_(variables, variables)]
 
 
-def pcor_order(x: Label, y: Label, given: Any, corr: Any, cut_at: float = CUT) -> float:
-    """The partial correlation of x and y given other variables, at most `cut_at` in size."""
+@documented(ONE_TEST)
+def pcor_order(
+    x: Label, y: Label, given: "Variables", corr: "Matrix", cut_at: float = CUT
+) -> float:
+    """The partial correlation of x and y given other variables, at most `cut_at` in size.
+
+    Parameters
+    ----------
+    cut_at
+        The largest size that is returned.
+
+    Returns
+    -------
+    float
+        The partial correlation.
+
+    Raises
+    ------
+    InputError
+        If a variable is unknown, or `corr` is no correlation matrix.
+
+    References
+    ----------
+    ``pcalg::pcorOrder``.
+
+    Examples
+    --------
+    >>> a, b, noise = np.random.default_rng(0).normal(size=(3, 500))
+    >>> table = pd.DataFrame({"a": a, "b": b, "c": a + b + noise})
+    >>> pcor_order("a", "b", ["c"], table.corr()) < -0.4
+    True
+    """
     cut = CUT if cut_at == CUT else check_number("cut_at", cut_at, 0, 1)
     return _clamped(_one_correlation(x, y, given, corr)[0], cut)
 
 
-def z_stat(x: Label, y: Label, given: Any, corr: Any, n: float) -> float:
-    """Fisher's z statistic for a partial correlation; NaN if n is too small for the test."""
+@documented(ONE_TEST)
+def z_stat(x: Label, y: Label, given: "Variables", corr: "Matrix", n: float) -> float:
+    """Fisher's z statistic for a partial correlation; NaN if n is too small for the test.
+
+    Returns
+    -------
+    float
+        Standard normal under independence.
+
+    Raises
+    ------
+    InputError
+        If a variable is unknown, or `corr` is no correlation matrix.
+
+    References
+    ----------
+    ``pcalg::zStat``.
+
+    Examples
+    --------
+    >>> a, b, noise = np.random.default_rng(0).normal(size=(3, 500))
+    >>> table = pd.DataFrame({"a": a, "b": b, "c": a + b + noise})
+    >>> z_stat("a", "c", [], table.corr(), 500) > 10
+    True
+    """
     r, size = _one_correlation(x, y, given, corr)
     return _fisher_z(_clamped(r), check_number("n", n, low=1) - size - LOST_ROWS)
 
 
-def cond_ind_fisher_z(x: Label, y: Label, given: Any, corr: Any, n: float, cutoff: float) -> bool:
-    """Whether Fisher's z statistic is at most `cutoff` in size, which accepts independence."""
+@documented(ONE_TEST)
+def cond_ind_fisher_z(
+    x: Label, y: Label, given: "Variables", corr: "Matrix", n: float, cutoff: float
+) -> bool:
+    """Whether Fisher's z statistic is at most `cutoff` in size, which accepts independence.
+
+    Parameters
+    ----------
+    cutoff
+        A quantile of the standard normal distribution, such as 1.96.
+
+    Returns
+    -------
+    bool
+        Whether independence is accepted.
+
+    Raises
+    ------
+    InputError
+        If a variable is unknown, or `corr` is no correlation matrix.
+
+    References
+    ----------
+    ``pcalg::condIndFisherZ``.
+
+    Examples
+    --------
+    >>> a, b, noise = np.random.default_rng(0).normal(size=(3, 500))
+    >>> table = pd.DataFrame({"a": a, "b": b, "c": a + b + noise})
+    >>> cond_ind_fisher_z("a", "c", [], table.corr(), 500, 1.96)
+    False
+    """
     return abs(z_stat(x, y, given, corr, n)) <= check_number("cutoff", cutoff, low=0)
 
 

@@ -11,9 +11,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from ..data import numeric_table, refuse_shuffled_index
+from ..docstrings import INVARIANCE, documented
 from ..errors import InputError, check_choice, check_level, check_number, listing
 from ..graphs.graph import Graph
 from ..graphs.marks import marks_from_arcs
+from ..inputs import PerRow, Table
 from ..labels import Label, Labels, labels_where
 from ..options import checked
 from ..result import Result
@@ -38,12 +40,28 @@ class Failure(NamedTuple):
 class ICPGraphResult(Result):
     """A directed graph, which may have cycles, of the causes found for each variable.
 
-    `rejected` are the targets for which no model fitted, and `skipped` those that could not be
-    analysed because fewer than two environments spare them: neither has causes in the graph.
-    `failures` are the pairs of environments, out of `n_pairs`, that could not be analysed.
-    `n_unidentified` counts the subsets whose hidden-ICP coefficients were not identified.
-    `robust` are the targets whose residuals called for the robust test, and `incomplete` those
-    for which screening had to leave out predictors that matter.
+    Attributes
+    ----------
+    graph
+        An arrow from each cause to its target.
+    method
+        The variant that ran.
+    alpha
+        The level for each target.
+    rejected
+        The targets for which no model fitted. They have no causes in the graph.
+    skipped
+        The targets that fewer than two environments spare. They have no causes in the graph.
+    n_pairs
+        The number of pairs of environments.
+    failures
+        The pairs that could not be analysed.
+    n_unidentified
+        The number of subsets whose hidden-ICP coefficients were not identified.
+    robust
+        The targets whose residuals called for the robust test.
+    incomplete
+        The targets for which screening had to leave out predictors that matter.
     """
 
     graph: Graph
@@ -104,10 +122,11 @@ class ICPGraphResult(Result):
         return "\n".join([f"{self.method} at level {self.alpha:g}: {self.graph!r}", *self.notes()])
 
 
+@documented(INVARIANCE)
 @checked
 def icp_graph(
-    data: Any,
-    environments: Any,
+    data: Table,
+    environments: PerRow,
     alpha: float = 0.05,
     method: str = "icp",
     *,
@@ -120,23 +139,54 @@ def icp_graph(
 ) -> ICPGraphResult:
     """Estimate a whole graph from several environments, taking each variable as ICP's target.
 
-    `environments` is as for `icp`, or the name of a column of `data`. `method` is
+    Parameters
+    ----------
+    data
+        A table of numbers.
+    alpha
+        Bounds the chance of a false cause for each target.
+    method
+        "icp" or "hidden_icp"; "pc_icp", ICP among each target's neighbours in the PC skeleton of
+        the `observational` environment; "subset_hidden_icp", the variables in every subset whose
+        hidden-ICP residuals are invariant; or "pooled_icp", ICP with a stronger test of each
+        environment's own fit, for weak perturbations.
+    interventions
+        Maps environments to the variables that they act on. Each target leaves out those that act
+        on it.
+    pairs
+        For environments that each act on one unknown variable: analyse every pair alone. The graph
+        has the edges that at least `min_frequency` of them find, weighted by that share, and that
+        still stand without any environment that may have acted on the target.
+    min_frequency
+        With `pairs`, the least share of them that must find an edge.
+    observational
+        For "pc_icp"; by default the first environment that `interventions` does not name.
+    like_r
+        Take R's defaults for `icp` and `hidden_icp`, and keep every edge that a pair finds.
+    **options
+        "pooled_icp" takes only `max_no_variables`, and "icp" and "pc_icp" all the options of `icp`.
 
-    - "icp" or "hidden_icp";
-    - "pc_icp": ICP among each target's neighbours in the PC skeleton of the `observational`
-      environment, which by default is the first that `interventions` does not name;
-    - "subset_hidden_icp": the variables in every subset whose hidden-ICP residuals are invariant;
-    - "pooled_icp": ICP with a stronger test of each environment's own fit, for weak perturbations.
+    Returns
+    -------
+    ICPGraphResult
+        `graph` has an arrow from each cause that was found to its target.
 
-    `interventions` maps environments to the variables that they act on; each target leaves out
-    those that act on it. `alpha` bounds the chance of a false cause for each target.
+    Raises
+    ------
+    InputError
+        If the environments do not fit the rows, or an option does not go with `method`.
 
-    `pairs` is for environments that each act on one unknown variable. Every pair is analysed alone.
-    The graph has the edges that at least `min_frequency` of them find, weighted by that share, and
-    that still stand without any environment that may have acted on the target.
+    References
+    ----------
+    Peters, Bühlmann and Meinshausen (2016); Kossakowski, Waldorp and van der Maas (2021).
 
-    `like_r` is as for `icp` and `hidden_icp`, and keeps every edge that a pair finds. "pooled_icp"
-    takes only `max_no_variables`, and "icp" and "pc_icp" take all the options of `icp`.
+    Examples
+    --------
+    >>> x, noise = np.random.default_rng(0).normal(size=(2, 600))
+    >>> site = np.repeat([0, 1], 300)
+    >>> table = pd.DataFrame({"x": x + 2 * site, "y": x + 2 * site + noise})
+    >>> icp_graph(table, site).graph.parents("y")
+    ('x',)
     """
     check_choice("method", method, VARIANTS)
     _check_options(method, options)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..docstrings import INVARIANCE, documented
+from ..docstrings import CAUSES, INVARIANCE, documented
 from ..errors import InputError, check_level
 from ..inputs import (
     PerRow,
@@ -25,14 +25,21 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
+@documented(CAUSES)
 @dataclass(frozen=True, eq=False, repr=False)
 class HiddenICPResult(CausalEffects):
     """Causal coefficients under hidden confounding, with their intervals and p-values.
 
-    `parents` have a p-value under `alpha`, after Holm's correction for the number of predictors
-    unless `like_r`. A rejected model has none, and its intervals say nothing. That happens when
-    `model_pvalue`, the test that one set of coefficients fits all environments, is under 0.01.
-    R's estimator has no such test: it is rejected when two environments' intervals are disjoint.
+    Attributes
+    ----------
+    parents
+        The predictors with a p-value under `alpha`, after Holm's correction for their number unless
+        `like_r`.
+    model_rejected
+        Whether `model_pvalue` is under 0.01 or, for R's estimator, two environments' intervals are
+        disjoint. There are then no parents, and the intervals say nothing.
+    model_pvalue
+        The test that one set of coefficients fits all environments. R's estimator has none.
     """
 
     model_pvalue: float | None

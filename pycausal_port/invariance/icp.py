@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..data import is_frame
-from ..docstrings import INVARIANCE, documented
+from ..docstrings import CAUSES, INVARIANCE, documented
 from ..errors import InputError
 from ..inputs import (
     PerRow,
@@ -39,14 +39,28 @@ if TYPE_CHECKING:
     from ..rng.stream import Seed
 
 
+@documented(CAUSES)
 @dataclass(frozen=True, eq=False, repr=False)
 class ICPResult(CausalEffects):
     """The causes that ICP found, with an interval and a p-value for each predictor.
 
-    `parents` are in every accepted set. `best_model` is the largest p-value of any set; if it does
-    not exceed `gof`, the model is rejected and there are no intervals. Predictors outside
-    `used_variables` were not selected: their p-values and intervals are NaN, or with `like_r` 1
-    and [0, 0]. `test` names the test that was used, and is "custom" for a function.
+    Attributes
+    ----------
+    parents
+        The predictors that are in every accepted set.
+    model_rejected
+        Whether `best_model` does not exceed `gof`. There are then no intervals.
+    best_model
+        The largest p-value of any set.
+    gof
+        The level at which the model is rejected.
+    used_variables
+        The predictors that were selected. The others' p-values and intervals are NaN, or with
+        `like_r` 1 and [0, 0].
+    binary
+        Whether the target was fitted by logistic regression.
+    test
+        The test that was used; "custom" for a function.
     """
 
     best_model: float

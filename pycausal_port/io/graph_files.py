@@ -45,9 +45,30 @@ def write_graph(
 ) -> None:
     """Save a graph or a result as .json, .csv, .dot, .graphml, .dagitty, .png, .svg or .pdf.
 
-    A picture of a result is its `plot`. JSON, CSV, DOT and GraphML also take `details`: an
-    `edge_table`, or named values for each edge. JSON takes a `report` in words. Every form marks a
-    result's `disputed` edges. An old file is replaced only if it is of that kind.
+    Every form marks a result's `disputed` edges.
+
+    Parameters
+    ----------
+    graph
+        A graph, or a result with one. A picture of a result is its `plot`.
+    path
+        The file, whose ending says its form. An old file is replaced only if it is of that kind.
+    details
+        For JSON, CSV, DOT and GraphML: an `edge_table`, or named values for each edge.
+    report
+        For JSON, a report in words.
+
+    Raises
+    ------
+    InputError
+        If the ending is unknown, or another kind of file is in the way.
+
+    Examples
+    --------
+    >>> dag = Graph.from_edges([("a", "b"), ("b", "c")])
+    >>> write_graph(dag, "chain.json")
+    >>> read_graph("chain.json") == dag
+    True
     """
     path, plain = Path(path), as_graph(graph)
     form, disputed = form_of(path), set(getattr(graph, "disputed", ()))
@@ -114,6 +135,28 @@ def read_graph(path: str | os.PathLike[str]) -> Graph:
 
     A .txt file holds DOT, DAGitty's model code or a table of edges. Labels come back as text,
     except from JSON, which keeps their types.
+
+    Parameters
+    ----------
+    path
+        The file, whose ending says its form.
+
+    Returns
+    -------
+    Graph
+        The graph in it.
+
+    Raises
+    ------
+    InputError
+        If the ending is unknown, or the file holds no graph of that form.
+
+    Examples
+    --------
+    >>> dag = Graph.from_edges([("a", "b"), ("b", "c")])
+    >>> write_graph(dag, "chain.json")
+    >>> read_graph("chain.json") == dag
+    True
     """
     path = Path(path)
     form = form_of(path, READABLE)

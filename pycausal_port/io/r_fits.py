@@ -7,15 +7,23 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..docstrings import CAUSES, TEST_RECORD, documented
 from ..graphs.graph import Graph
 from ..invariance.effects import CausalEffects
 from ..labels import Label, Labels
 from ..result import Result
 
 
+@documented(TEST_RECORD)
 @dataclass(frozen=True, eq=False, repr=False)
 class SavedSearch(Result):
-    """A fit of `skeleton`, `pc` or the FCI family that R saved, with the fields of our results."""
+    """A fit of `skeleton`, `pc` or the FCI family that R saved, with the fields of our results.
+
+    Attributes
+    ----------
+    p_max
+        Each pair's largest p-value.
+    """
 
     graph: Graph
     sepsets: Mapping[tuple[Label, Label], Labels]
@@ -27,11 +35,17 @@ class SavedSearch(Result):
         return f"SavedSearch: {self.graph!r}"
 
 
+@documented(CAUSES)
 @dataclass(frozen=True, eq=False, repr=False)
 class SavedICP(CausalEffects):
     """A fit of `ICP` or `hiddenICP` that R saved, with the fields of our results.
 
-    Only ICP has `accepted_sets`, and only hidden ICP has `coefficients`.
+    Attributes
+    ----------
+    accepted_sets
+        The sets that were accepted; only ICP has them.
+    coefficients
+        The causal coefficients; only hidden ICP has them.
     """
 
     accepted_sets: tuple[Labels, ...] | None

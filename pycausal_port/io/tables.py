@@ -75,10 +75,21 @@ def read_table(path: str | os.PathLike[str], **options: Any) -> pd.DataFrame:
         max_gb
             The size of the largest file to read, unpacked; 4 by default.
 
+    Returns
+    -------
+    pandas.DataFrame
+        A column for each variable.
+
     Raises
     ------
     InputError
         If something could be read in two ways. The message names the option that settles it.
+
+    Examples
+    --------
+    >>> pd.DataFrame({"a": [1.5, 0.2, 4.1], "b": [3.5, 7.1, 2.2]}).to_csv("table.csv", index=False)
+    >>> read_table("table.csv").shape
+    (3, 2)
     """
     refuse_unknown(ReadOptions, options, "read_table")
     listed = ("columns", "exclude", "keep", "categories", "na", "skip_rows")

@@ -7,12 +7,13 @@ go when a longer path joins them. Inside a component nothing can be told apart, 
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
 from ..compiled import kernel
+from ..docstrings import SCREENS, documented
 from ..errors import InputError
+from ..inputs import PerRow, Table
 from ..labels import Label, Labels
 from .responses import Responses, responses_from_knockouts, responses_from_table
 from .result import PerturbationResult, digraph
@@ -38,26 +39,47 @@ class DRFFLResult(PerturbationResult):
         return tuple(map(tuple, members.values()))
 
 
+@documented(SCREENS)
 def dr_ffl(
-    wild_type: Any,
-    knockouts: Any = None,
+    wild_type: "Table",
+    knockouts: "Table | None" = None,
     beta: float | str | None = None,
     *,
     fdr: float | None = None,
-    perturbed: Any = None,
+    perturbed: "PerRow | None" = None,
 ) -> DRFFLResult:
     """A directed graph, cycles allowed, from one experiment per variable.
 
-    `wild_type` is a row of means, or replicated rows. Row i of `knockouts` is the experiment for
-    variable i. For replicates, pass a DataFrame whose index names the variable that each row
-    perturbs, or an array [experiment, replicate, variable]. Or pass all rows as one table, with
-    `perturbed` as in `transwesd`.
+    Parameters
+    ----------
+    wild_type
+        A row of means, or replicated rows. With `perturbed`, all rows as one table.
+    knockouts
+        Row i is the experiment for variable i. For replicates, a DataFrame whose index names the
+        variable that each row perturbs, or an array [experiment, replicate, variable].
 
-    A response is an effect if its z-score exceeds `beta`: a number, or ``"likelihood"``, which fits
-    the cut to the scores. With replicates, `fdr` tests each change instead, and controls the false
-    discovery rate at that level. The default is ``fdr=0.05`` where the wild type and every
-    experiment are replicated; otherwise ``"likelihood"``. That needs many scores, so up to ten
-    variables get ``beta=1`` if any change stands out from the noise.
+    Returns
+    -------
+    DRFFLResult
+        `graph` has the effects that no longer path explains.
+
+    Raises
+    ------
+    InputError
+        Unless exactly one of `knockouts` and `perturbed` is given.
+
+    References
+    ----------
+    Pinna, Soranzo and de la Fuente (2010).
+
+    Examples
+    --------
+    >>> a, b = np.random.default_rng(0).normal(size=(2, 60))
+    >>> hit = np.repeat([None, "a", "b"], 20)
+    >>> a -= 5 * (hit == "a")
+    >>> table = pd.DataFrame({"a": a, "b": a + b - 5 * (hit == "b")})
+    >>> [str(edge) for edge in dr_ffl(table, perturbed=hit).graph.edges]
+    ['a -> b']
     """
     if (knockouts is None) == (perturbed is None):
         raise InputError("give either wild_type and knockouts, or one table and perturbed")

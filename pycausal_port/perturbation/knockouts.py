@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..data import Table
 from ..errors import InputError, listing
 from ..graphs.graph import Graph
+from ..inputs import Matrix, PerRow
 from ..labels import Labels, labels_where
 from ..result import Result
 from .regulators import regulator_chances
@@ -34,7 +35,17 @@ _CUT, _CUT_WITH_REPLICATES = 0.3, 0.5
 
 @dataclass(frozen=True, eq=False, repr=False)
 class KnockoutsResult(Result):
-    """`graph` has the edges with high `scores`. `unperturbed` genes had no experiment."""
+    """`graph` has the edges with high `scores`. `unperturbed` genes had no experiment.
+
+    Attributes
+    ----------
+    graph
+        A directed graph, cycles allowed.
+    unperturbed
+        The genes that had no experiment.
+    scores
+        At [source, target], a number that ranks that edge.
+    """
 
     graph: Graph
     unperturbed: Labels
@@ -67,7 +78,7 @@ class KnockoutsResult(Result):
         return "\n".join([f"KnockoutsResult: {self.graph}", *self.notes()])
 
 
-def knockouts(data: Any, perturbed: Any) -> KnockoutsResult:
+def knockouts(data: Matrix, perturbed: PerRow) -> KnockoutsResult:
     """Rank the direct regulators of each gene, from experiments that perturb one gene each.
 
     Parameters
@@ -83,6 +94,20 @@ def knockouts(data: Any, perturbed: Any) -> KnockoutsResult:
     -------
     KnockoutsResult
         A directed `graph`, cycles allowed, and `scores` for all ordered pairs.
+
+    Raises
+    ------
+    InputError
+        If `perturbed` does not fit the rows or the columns.
+
+    Examples
+    --------
+    >>> a, b = np.random.default_rng(0).normal(size=(2, 60))
+    >>> hit = np.repeat([None, "a", "b"], 20)
+    >>> a -= 5 * (hit == "a")
+    >>> table = pd.DataFrame({"a": a, "b": a + b - 5 * (hit == "b")})
+    >>> knockouts(table, hit).scores.shape
+    (2, 2)
     """
     return knockouts_on(*table_and_sources(data, perturbed))
 

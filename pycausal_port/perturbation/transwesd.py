@@ -14,8 +14,10 @@ from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 
+from ..docstrings import SCREENS, documented
 from ..errors import InputError, check_choice, check_count, check_number, listing
 from ..graphs.graph import Graph
+from ..inputs import PerRow, Table
 from .responses import Responses, responses_from_table
 from .result import PerturbationResult, digraph, pair_frame
 from .signed_paths import reduce_signed
@@ -57,9 +59,10 @@ def transwesd(
     sign: str = ...,
     max_path_length: int | None = ...,
 ) -> TranswesdResult: ...
+@documented(SCREENS)
 def transwesd(
-    data: Any,
-    perturbed: Any = None,
+    data: Table | Graph,
+    perturbed: PerRow | None = None,
     beta: float | str | None = None,
     gamma: float = 0.0,
     *,
@@ -70,14 +73,43 @@ def transwesd(
 ) -> TranswesdResult | Graph:
     """A signed directed graph, cycles allowed, from one experiment per variable.
 
-    `perturbed` gives the label of the variable that each row of `data` perturbs, and is missing
-    for the wild type. It may also name a column of `data`. A response is an effect if it passes
-    `beta` or `fdr`, as in `dr_ffl`, and its mean changes by more than `gamma`.
+    Parameters
+    ----------
+    data
+        A table with a column per variable. Or a `Graph` with signed weights, to be reduced.
+    gamma
+        An effect must also change the mean by more than this.
+    alpha
+        An edge of weight w is explained by a path of its sign that weighs less than alpha * w.
+        Lower values remove less.
+    sign
+        That of the "effect", the response relative to the direction of the push, or that of the
+        "change" alone.
+    max_path_length
+        The most edges in an explaining path.
 
-    `sign` is that of the ``"effect"``, the response relative to the direction of the push, or that
-    of the ``"change"`` alone. `max_path_length` limits the edges in an explaining path.
+    Returns
+    -------
+    TranswesdResult or Graph
+        The result with its `graph`; for a graph, its reduction.
 
-    Given a `Graph` with signed weights in place of the data, this returns its reduction.
+    Raises
+    ------
+    InputError
+        If a graph lacks weights, or comes with options other than `alpha` and `max_path_length`.
+
+    References
+    ----------
+    Klamt, Flassig and Sundmacher (2010).
+
+    Examples
+    --------
+    >>> a, b = np.random.default_rng(0).normal(size=(2, 60))
+    >>> hit = np.repeat([None, "a", "b"], 20)
+    >>> a -= 5 * (hit == "a")
+    >>> table = pd.DataFrame({"a": a, "b": a + b - 5 * (hit == "b")})
+    >>> [str(edge) for edge in transwesd(table, hit).graph.edges]
+    ['a -> b']
     """
     if not isinstance(data, Graph):
         return transwesd_on(

@@ -64,7 +64,16 @@ class _Point(NamedTuple):
 class AgesResult(Result):
     """The aggregated PDAG, a DAG that extends it, and the solution path from sparse to dense.
 
-    Forward and backward GES with the penalty `lambdas[i]` finds `cpdags[i]`.
+    Attributes
+    ----------
+    graph
+        The aggregated PDAG.
+    dag
+        A DAG that extends it.
+    lambdas
+        The penalties along the path.
+    cpdags
+        At i, what forward and backward GES finds with the penalty ``lambdas[i]``.
     """
 
     graph: Graph

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING
 
 from ..compiled import quick_start
 from ..errors import check_limit, check_number
 from ..graphs.graph import Graph
 from ..graphs.marks import marks_from_arcs
 from ..independence.base import FEW_VARIABLES
+from ..inputs import Pairs, PerRow, Table, Tiers
 from ..labels import Label
 from ..rng.stream import as_seed
+from .base import Score
 from .constraints import Constraints
 from .options import ScoreChoice, best_score
 from .order_search import OrderSearch, parent_limits
@@ -22,16 +24,16 @@ if TYPE_CHECKING:
 
 
 def boss(
-    data: Any,
-    targets: Any = None,
+    data: Score | Table | Callable[..., float],
+    targets: PerRow | None = None,
     *,
     score: ScoreChoice = None,
     lambda_: float | None = None,
     labels: Iterable[Label] | None = None,
-    tiers: Any = None,
-    forbidden: Any = None,
-    required: Any = None,
-    fixed_gaps: Any = None,
+    tiers: Tiers | None = None,
+    forbidden: Pairs | None = None,
+    required: Pairs | None = None,
+    fixed_gaps: Pairs | None = None,
     max_parents: int | None = None,
     effort: float = 1.0,
     rng: Seed = 0,

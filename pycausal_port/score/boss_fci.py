@@ -31,6 +31,7 @@ from ..graphs.order import topological_order
 from ..independence.base import CITest
 from ..independence.choose import TestChoice, as_test
 from ..independence.missing import Missing, rows_to_use
+from ..inputs import Pairs, TableOrTest, Tiers
 from ..labels import Label
 from ..table.dataset import Dataset
 from .boss import boss
@@ -48,7 +49,7 @@ _EFFORT_BY_TEST = 0.1
 
 
 def boss_fci(
-    data: Any,
+    data: TableOrTest,
     alpha: float = 0.05,
     *,
     score: ScoreChoice = None,
@@ -56,10 +57,10 @@ def boss_fci(
     test: TestChoice = None,
     labels: Iterable[Label] | None = None,
     missing: Missing = "at_random",
-    tiers: Any = None,
-    forbidden: Any = None,
-    required: Any = None,
-    fixed_gaps: Any = None,
+    tiers: Tiers | None = None,
+    forbidden: Pairs | None = None,
+    required: Pairs | None = None,
+    fixed_gaps: Pairs | None = None,
     rng: Seed = 0,
 ) -> FCIResult:
     """Estimate a PAG, which allows for hidden causes, from `boss` and a few independence tests.
@@ -105,7 +106,12 @@ def boss_fci(
     >>> [str(edge) for edge in boss_fci(table, labels="axyb").graph.edges]
     ['a o-> x', 'x <-> y', 'b o-> y']
     """
-    known = {"tiers": tiers, "forbidden": forbidden, "required": required, "fixed_gaps": fixed_gaps}
+    known: dict[str, Any] = {
+        "tiers": tiers,
+        "forbidden": forbidden,
+        "required": required,
+        "fixed_gaps": fixed_gaps,
+    }
     search = partial(_search, alpha=check_level("alpha", alpha), rng=rng)
     if callable(data):
         if score is not None or lambda_ is not None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..constraint.knowledge import Knowledge
 from ..data import numeric_table
-from ..docstrings import BY_SCORE, documented
+from ..docstrings import BY_SCORE, FIT, documented
 from ..errors import InputError
 from ..graphs.graph import Graph
 from ..graphs.marks import marks_from_arcs
@@ -29,6 +29,7 @@ from .non_gaussian import OrderedFit, has_gaussian_noise, refuse_dependent, supp
 MOST_VARIABLES = 1000
 
 
+@documented(FIT)
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class DirectLingamResult(OrderedFit):
     """A causal `order`, its weighted `dag`, and a `graph` with the arrows that data supports."""

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ..docstrings import GRAPHS, documented
 from ..errors import InputError
 from ..graphs.equivalence import essential_marks, extend
 from ..graphs.graph import Graph
@@ -26,10 +27,34 @@ from .chain import (
 from .targets import as_family, groups_of
 
 
+@documented(GRAPHS)
 def dag2essgraph(dag: Graph, targets: Iterable[Any] | None = None) -> Graph:
     """The essential graph of a DAG: what data from these interventions can tell of it.
 
-    Each item of `targets` is one intervention: a label or a collection of labels.
+    Parameters
+    ----------
+    targets
+        The interventions, each a label or a collection of labels.
+
+    Returns
+    -------
+    Graph
+        The essential graph.
+
+    Raises
+    ------
+    InputError
+        If a variable is unknown, or the graph is no DAG.
+
+    References
+    ----------
+    ``pcalg::dag2essgraph``. Hauser and Bühlmann (2012).
+
+    Examples
+    --------
+    >>> dag = Graph.from_edges([("a", "b"), ("b", "c")])
+    >>> dag2essgraph(dag, [[], ["a"]]) == dag
+    True
     """
     dag = as_graph(dag, "dag")
     groups = groups_of(as_family(targets, dag.labels), len(dag.labels))
@@ -40,8 +65,33 @@ def dag2essgraph(dag: Graph, targets: Iterable[Any] | None = None) -> Graph:
 def opt_target(essgraph: Graph, max_size: int | None = None) -> Labels:
     """The variables to intervene on next, so as to learn most about an essential graph.
 
-    With ``max_size=1``, the one that directs most edges in the worst case. Without a limit, a set
-    that halves the largest undirected clique (Hauser and Bühlmann 2014). Empty if all is directed.
+    Parameters
+    ----------
+    essgraph
+        An essential graph.
+    max_size
+        With 1, the one variable that directs most edges in the worst case. Without a limit, a set
+        that halves the largest undirected clique.
+
+    Returns
+    -------
+    tuple
+        The variables; empty if all is directed.
+
+    Raises
+    ------
+    InputError
+        If the graph is no essential graph, or `max_size` is neither 1 nor the number of variables.
+
+    References
+    ----------
+    ``pcalg::opt.target``. Hauser and Bühlmann (2014).
+
+    Examples
+    --------
+    >>> dag = Graph.from_edges([("a", "b"), ("b", "c")])
+    >>> opt_target(dag2cpdag(dag), max_size=1)
+    ('b',)
     """
     graph = as_graph(essgraph, "essgraph")
     count = len(graph.labels)

@@ -41,7 +41,17 @@ from .targets import membership, refuse_reordered, row_targets
 
 
 class LocalFit(NamedTuple):
-    """The maximum likelihood regression of one variable on its parents."""
+    """The maximum likelihood regression of one variable on its parents.
+
+    Attributes
+    ----------
+    error_variance
+        The variance of the residuals.
+    intercept
+        The intercept.
+    slopes
+        The parents' coefficients.
+    """
 
     error_variance: float
     intercept: float
@@ -49,7 +59,17 @@ class LocalFit(NamedTuple):
 
 
 class GlobalFit(NamedTuple):
-    """A DAG's parameters, in the order of the score's labels. `weights[a, b]` is for a -> b."""
+    """A DAG's parameters, in the order of the score's labels. `weights[a, b]` is for a -> b.
+
+    Attributes
+    ----------
+    error_variances
+        Each variable's residual variance.
+    intercepts
+        Each variable's intercept.
+    weights
+        At [a, b], the coefficient of a -> b.
+    """
 
     error_variances: np.ndarray
     intercepts: np.ndarray

@@ -15,6 +15,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..data import numeric_table
+from ..docstrings import FIT, documented
 from ..errors import InputError
 from ..graphs.graph import Graph
 from ..graphs.marks import marks_from_arcs
@@ -35,12 +36,19 @@ _MOST_FOR_EXACT_ORDER = 8
 _DECIMALS = 7
 
 
+@documented(FIT)
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class LingamResult(OrderedFit):
     """A causal `order`, its weighted `dag`, and the `graph` of the arrows that the data supports.
 
-    `stde` and `ci` are each variable's noise spread and intercept. Unless `converged`, no
-    independent components were found and the order is arbitrary.
+    Attributes
+    ----------
+    stde
+        Each variable's noise spread.
+    ci
+        Each variable's intercept.
+    converged
+        If false, no independent components were found and the order is arbitrary.
     """
 
     stde: np.ndarray

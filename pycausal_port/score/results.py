@@ -15,7 +15,19 @@ from .gaussian import GaussL0penIntScore
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ScoreResult(Result):
-    """The essential graph that a search found, one DAG of its class, and the score it used."""
+    """The essential graph that a search found, one DAG of its class, and the score it used.
+
+    Attributes
+    ----------
+    graph
+        The essential graph or, with knowledge, a maximally oriented PDAG.
+    dag
+        One DAG of its class.
+    scorer
+        The `Score` that the search used.
+    score
+        The score of `dag`.
+    """
 
     graph: Graph
     dag: Graph

@@ -10,9 +10,11 @@ import numpy as np
 
 from ..compiled import kernel
 from ..data import labelled_matrix
+from ..docstrings import DRAWS, documented
 from ..errors import InputError, check_count, check_number
 from ..graphs.graph import Graph
 from ..graphs.order import as_graph, topological_order
+from ..inputs import Matrix, Variables
 from ..labels import Label, Labels, positions
 from ..options import checked
 from ..rng.binomial import binomial
@@ -99,18 +101,54 @@ class GaussParDAG:
         return f"GaussParDAG({self.graph!r})"
 
 
+@documented(DRAWS)
 def rmvnorm_ivent(
-    n: int, model: GaussParDAG, target: Any = (), target_value: Any = (), *, rng: Seed = None
+    n: int,
+    model: GaussParDAG,
+    target: Variables = (),
+    target_value: Matrix = (),
+    *,
+    rng: Seed = None,
 ) -> pd.DataFrame:
     """`n` rows from a linear Gaussian model, observed or with targets held at given values.
 
-    `target_value` has one value per target, or is a matrix whose row i holds those of sample i.
+    Parameters
+    ----------
+    n
+        The number of rows.
+    model
+        The model to draw from.
+    target
+        The variables to hold.
+    target_value
+        One value per target, or a matrix whose row i holds those of sample i.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A column for each variable.
+
+    Raises
+    ------
+    InputError
+        If `model` is no `GaussParDAG`, or the values do not fit the targets.
+
+    References
+    ----------
+    ``pcalg::rmvnorm.ivent``.
+
+    Examples
+    --------
+    >>> model = r_gauss_pardag(3, 0.5, labels="abc", rng=1)
+    >>> rmvnorm_ivent(2, model, ["a"], [5], rng=1)["a"].tolist()
+    [5.0, 5.0]
     """
     if not isinstance(model, GaussParDAG):
         raise InputError(f"model must be a GaussParDAG, not a {type(model).__name__}")
     return model.simulate(n, target, target_value, rng=rng)
 
 
+@documented(DRAWS)
 @checked
 def r_gauss_pardag(
     p: int,
@@ -128,9 +166,47 @@ def r_gauss_pardag(
 ) -> GaussParDAG:
     """A random linear Gaussian model on `p` nodes, each pair joined with probability `prob`.
 
-    Weights are uniform from `lbe` to `ube`, with random signs under `neg_coef`, and error variances
-    from `lbv` to `ubv`. `top_sort` leaves the nodes in topological order, and `normalize` rescales
-    the model so that every variable has variance 1.
+    Parameters
+    ----------
+    p
+        The number of nodes.
+    prob
+        The chance that a pair is joined.
+    top_sort
+        Leave the nodes in topological order.
+    normalize
+        Rescale the model so that every variable has variance 1.
+    lbe
+        The lower bound of the uniform weights.
+    ube
+        Their upper bound.
+    neg_coef
+        Whether the weights get random signs.
+    labels
+        The nodes' names.
+    lbv
+        The lower bound of the uniform error variances.
+    ubv
+        Their upper bound.
+
+    Returns
+    -------
+    GaussParDAG
+        The model, from which `rmvnorm_ivent` draws.
+
+    Raises
+    ------
+    InputError
+        If a number is out of its range.
+
+    References
+    ----------
+    ``pcalg::r.gauss.pardag``.
+
+    Examples
+    --------
+    >>> r_gauss_pardag(4, 0.5, rng=1).simulate(10, rng=1).shape
+    (10, 4)
     """
     count, prob = check_nodes("p", p), check_number("prob", prob, 0, 1)
     low, high = check_bounds("lbe", lbe, "ube", ube)

@@ -6,6 +6,7 @@ from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
 
+from ..docstrings import DRAWS, documented
 from ..errors import InputError, check_choice, check_count, check_number
 from ..graphs.graph import Graph
 from ..options import checked
@@ -37,6 +38,7 @@ _NETWORKS: dict[str, Callable[..., np.ndarray]] = {
 }
 
 
+@documented(DRAWS)
 @checked
 def rand_dag(
     n: int,
@@ -62,10 +64,44 @@ def rand_dag(
     - "power": a connected graph whose degrees follow a power law.
     - "interEr": `par1` (2) islands, with `par2` (0.25) edges between them per edge within.
 
-    A seed gives R's graph for "er" and "geometric". For the others, which R leaves to igraph, it
-    gives another graph from the same model. The nodes are not in topological order, and without
-    `dag` the edges are undirected. `w_fun` is the bounds of uniform weights, or a function from the
-    number of edges to their weights.
+    Parameters
+    ----------
+    n
+        The number of nodes.
+    d
+        The expected number of neighbours.
+    method
+        One of the models above.
+    par1
+        The model's first parameter; its default is in brackets above.
+    par2
+        The model's second parameter.
+    dag
+        If false, the edges are undirected.
+    weighted
+        Whether the edges get weights.
+    w_fun
+        The bounds of uniform weights, or a function from the number of edges to their weights.
+
+    Returns
+    -------
+    Graph
+        Its nodes are not in topological order. A seed gives R's graph for "er" and "geometric". For
+        the others, which R leaves to igraph, it gives another graph from the same model.
+
+    Raises
+    ------
+    InputError
+        If a number is out of the model's range.
+
+    References
+    ----------
+    ``pcalg::randDAG``.
+
+    Examples
+    --------
+    >>> len(rand_dag(6, 2, "regular", rng=1).edges)
+    6
     """
     count, degree = check_nodes("n", n), check_number("d", d, 0)
     parameters, stream = _parameters(method, par1, par2), as_stream(rng)

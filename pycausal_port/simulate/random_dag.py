@@ -9,9 +9,11 @@ import numpy as np
 
 from ..compiled import kernel
 from ..data import numeric_table
+from ..docstrings import DRAWS, documented
 from ..errors import InputError, check_choice, check_count, check_number
 from ..graphs.graph import Graph
 from ..graphs.order import as_graph, require_dag
+from ..inputs import Matrix
 from ..labels import Label
 from ..options import checked
 from ..rng.binomial import binomial
@@ -30,6 +32,7 @@ _ERROR_DISTRIBUTIONS = get_args(ErrorDistribution)
 _SLICE = 2**20
 
 
+@documented(DRAWS)
 @checked
 def random_dag(
     n: int,
@@ -43,9 +46,40 @@ def random_dag(
 ) -> Graph:
     """A random DAG on `n` nodes, each of which points to each later one with probability `prob`.
 
-    Weights are uniform from `l_b` to `u_b`. The default labels are R's: "1", "2" and so on.
-    `back_compatible` deals each node's weights to its children in ascending order, which is the
-    graph that R's ``rmvDAG(back.compatible=TRUE)`` takes its data from.
+    Parameters
+    ----------
+    n
+        The number of nodes.
+    prob
+        The chance of each edge.
+    l_b
+        The lower bound of the uniform weights.
+    u_b
+        Their upper bound.
+    labels
+        The nodes' names; by default R's: "1", "2" and so on.
+    back_compatible
+        Deal each node's weights to its children in ascending order, which is the graph that R's
+        ``rmvDAG(back.compatible=TRUE)`` takes its data from.
+
+    Returns
+    -------
+    Graph
+        A weighted DAG in topological order.
+
+    Raises
+    ------
+    InputError
+        If a number is out of its range.
+
+    References
+    ----------
+    ``pcalg::randomDAG``.
+
+    Examples
+    --------
+    >>> len(random_dag(4, 1.0, rng=1).edges)
+    6
     """
     count, prob = check_nodes("n", n), check_number("prob", prob, 0, 1)
     low, high = check_bounds("l_b", l_b, "u_b", u_b)
@@ -71,23 +105,54 @@ def _draw_children(
     return children, weights
 
 
+@documented(DRAWS)
 @checked
 def rmv_dag(
     n: int,
     dag: Graph,
     err_dist: ErrorDistribution = "normal",
     mix: float = 0.1,
-    err_mat: Any = None,
+    err_mat: Matrix | None = None,
     use_node_names: bool = True,
     *,
     rng: Seed = None,
 ) -> pd.DataFrame | np.ndarray:
     """`n` rows from the linear model on a DAG whose nodes are in topological order.
 
-    Errors are standard normal, Cauchy or t with 4 degrees of freedom. In the mixtures, a share
-    `mix` of the normal errors is replaced by outliers: Cauchy ("mix"), t with 3 degrees of freedom
-    ("mixt3") or normal with variance 100 ("mixN100"). `err_mat` gives the errors themselves, one
-    column per node in the graph's order. Without `use_node_names` the result is an array.
+    Parameters
+    ----------
+    n
+        The number of rows.
+    dag
+        A weighted DAG in topological order.
+    err_dist
+        "normal", "cauchy" or "t4"; or normal errors with outliers that are Cauchy ("mix"), t with 3
+        degrees of freedom ("mixt3") or normal with variance 100 ("mixN100").
+    mix
+        The share of outliers in the mixtures.
+    err_mat
+        The errors themselves, one column per node in the graph's order.
+    use_node_names
+        If false, the result is an array.
+
+    Returns
+    -------
+    pandas.DataFrame or numpy.ndarray
+        A column for each node.
+
+    Raises
+    ------
+    InputError
+        If the nodes are not in topological order, or `err_mat` has another shape.
+
+    References
+    ----------
+    ``pcalg::rmvDAG``.
+
+    Examples
+    --------
+    >>> rmv_dag(10, random_dag(4, 0.5, rng=1), "t4", rng=1).shape
+    (10, 4)
     """
     rows, dag = check_count("n", n), as_graph(dag, "dag")
     check_choice("err_dist", err_dist, _ERROR_DISTRIBUTIONS)

@@ -11,6 +11,7 @@ import numpy as np
 
 from ..data import is_frame
 from ..errors import InputError, check_count
+from ..inputs import Matrix, PerRow
 from ..labels import Label, Labels, as_labels, positions
 
 if TYPE_CHECKING:
@@ -19,16 +20,46 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class Targets:
-    """The distinct sets of intervened variables, and for each row the position of its set."""
+    """The distinct sets of intervened variables, and for each row the position of its set.
+
+    Attributes
+    ----------
+    targets
+        The distinct sets.
+    target_index
+        For each row, the position of its set.
+    """
 
     targets: tuple[Labels, ...]
     target_index: np.ndarray
 
 
-def mat2targets(a: Any) -> Targets:
+def mat2targets(a: Matrix) -> Targets:
     """The targets in a boolean table that is true where a row's variable was intervened on.
 
-    The sets come in order of first appearance.
+    Parameters
+    ----------
+    a
+        A table of booleans, with a column per variable.
+
+    Returns
+    -------
+    Targets
+        The sets of targets, in order of first appearance, and each row's place among them.
+
+    Raises
+    ------
+    InputError
+        If `a` is empty or not boolean.
+
+    References
+    ----------
+    ``pcalg::mat2targets``.
+
+    Examples
+    --------
+    >>> len(mat2targets(np.array([[False, False], [True, False], [True, False]])).targets)
+    2
     """
     flags = np.asarray(a)
     if flags.dtype != bool or flags.ndim != 2 or not flags.size:
@@ -43,12 +74,37 @@ def mat2targets(a: Any) -> Targets:
 
 
 def targets2mat(
-    p: int | Iterable[Label], targets: Iterable[Any], target_index: Any
+    p: int | Iterable[Label], targets: Iterable[Any], target_index: PerRow
 ) -> np.ndarray | pd.DataFrame:
     """The boolean table that is true where a row's variable was intervened on.
 
-    `p` is the variables' labels, for a DataFrame, or their number, for an array. Row i has the
-    targets ``targets[target_index[i]]``.
+    Parameters
+    ----------
+    p
+        The variables' labels, or their number.
+    targets
+        The distinct sets of targets.
+    target_index
+        For each row, the position of its set in `targets`.
+
+    Returns
+    -------
+    pandas.DataFrame or numpy.ndarray
+        A DataFrame for labels, and an array for a number.
+
+    Raises
+    ------
+    InputError
+        If a set is repeated, or an index is out of range.
+
+    References
+    ----------
+    ``pcalg::targets2mat``.
+
+    Examples
+    --------
+    >>> targets2mat(2, [[], [0]], [0, 1]).tolist()
+    [[False, False], [True, False]]
     """
     labels = tuple(range(check_count("p", p, 1))) if isinstance(p, Real) else tuple(p)  # type: ignore[arg-type]
     sets = [frozenset(positions(labels, target, "targets")) for target in targets]

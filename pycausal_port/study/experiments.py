@@ -136,6 +136,26 @@ def simulate_experiments(
         If false, every experiment reuses the observational noise.
     seed
         Any source of randomness.
+
+    Returns
+    -------
+    Experiments
+        The rows, and the variable that each perturbs.
+
+    Raises
+    ------
+    InputError
+        If a number is out of its range, or the data would be too large.
+
+    References
+    ----------
+    Kossakowski, Waldorp and van der Maas (2021).
+
+    Examples
+    --------
+    >>> drawn = simulate_experiments(connected_graph(3, 0.5, seed=1), 10, seed=1)
+    >>> len(drawn.blocks)
+    4
     """
     weights = model_weights(graph)
     count, rows = len(weights), check_count("rows", rows, 2)

@@ -25,10 +25,35 @@ def connected_graph(
 ) -> Graph:
     """A connected random graph with weights, acyclic unless `reciprocal` is positive.
 
-    It has ``density * p * (p - 1)`` edges, rounded down, and at least p - 1, so a density of 0.5
-    joins every pair. The causal order is not that of the variables. `weights` are ``"unit"``, or
-    ``"random"``: 0.5 to 1 in size, with either sign. A share `reciprocal` of the edges also gets
-    an edge back, whose weight is halved until the system is stable.
+    Parameters
+    ----------
+    variables
+        The number of variables, p.
+    density
+        It has ``density * p * (p - 1)`` edges, rounded down, and at least p - 1, so 0.5 joins every
+        pair.
+    weights
+        "unit", or "random": 0.5 to 1 in size, with either sign.
+    reciprocal
+        The share of the edges that also get an edge back, whose weight is halved until the system
+        is stable.
+    seed
+        Any source of randomness.
+
+    Returns
+    -------
+    Graph
+        Its causal order is not that of the variables.
+
+    Raises
+    ------
+    InputError
+        If a number is out of its range.
+
+    Examples
+    --------
+    >>> len(connected_graph(4, 0.5, seed=1).edges)
+    6
     """
     count = check_count("variables", variables, 2)
     density = check_number("density", density, 0, 0.5)

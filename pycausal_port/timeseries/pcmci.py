@@ -335,8 +335,9 @@ def mci(
     return second_stage("MCI", problem, columns, alpha_level, fdr_method, *most)
 
 
+@documented(SERIES)
 def lagged_correlation(
-    data: Any,
+    data: Tables,
     tau_max: int = 1,
     *,
     tau_min: int = 0,
@@ -346,7 +347,29 @@ def lagged_correlation(
     missing: Missing = "error",
     **options: Any,
 ) -> LaggedLinks:
-    """Test every lagged pair with no conditions: a baseline, which also links indirect causes."""
+    """Test every lagged pair with no conditions: a baseline, which also links indirect causes.
+
+    Returns
+    -------
+    LaggedLinks
+        The strength and p-value of every pair, at [cause, effect, lag].
+
+    Raises
+    ------
+    InputError
+        If values are missing and `missing` is "error", or the series are too short for the lags.
+
+    References
+    ----------
+    tigramite's ``get_lagged_dependencies``.
+
+    Examples
+    --------
+    >>> rain, noise = np.random.default_rng(0).normal(size=(2, 300))
+    >>> table = pd.DataFrame({"rain": rain, "river": np.roll(rain, 1) + noise})
+    >>> "rain" in lagged_correlation(table).graph.parents("river")
+    True
+    """
     _check_decision(alpha_level, fdr_method)
     problem = problem_of(data, tau_min, tau_max, missing, test, **options)
     no_parents = _columns({}, problem.test.window)

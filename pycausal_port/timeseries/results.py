@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
+from ..docstrings import LINKS, documented
 from ..graphs.edges import Link
 from ..graphs.graph import Edge, Graph
 from ..labels import Label, Labels
@@ -23,15 +24,12 @@ FORWARD, BACKWARD, UNDIRECTED, CONFLICT = "-->", "<--", "o-o", "x-x"
 _LINKS_SHOWN = 20
 
 
+@documented(LINKS)
 @dataclass(frozen=True, eq=False, repr=False)
 class LaggedLinks(Result):
     """The strength and p-value of every link between time series, at every lag.
 
-    `values` and `p_values` are arrays [cause, effect, lag]; lags under `tau_min` hold 0 and 1.
-    Lag 0 is symmetric, and has a direction only where `one_way` assumed it. `required` links were
-    assumed too. `parents` are the conditions that the tests used. `adjustments` say in words what
-    was taken out of the series.
-    `impossible` lists, as (x, y, given), the tests that had too few rows: their links stay.
+    Lag 0 is symmetric, and has a direction only where `one_way` assumed it.
     """
 
     method: str
@@ -153,15 +151,23 @@ class LaggedLinks(Result):
         return "\n".join(lines)
 
 
+@documented(LINKS)
 @dataclass(frozen=True, eq=False, repr=False)
 class OrientedLinks(LaggedLinks):
     """The links between time series, with directions at lag 0 where the data gives them.
 
-    `marks` is tigramite's `graph`: "-->" or "" at [cause, effect, lag], and at lag 0 also "<--",
-    "o-o" (no direction) and "x-x" (a conflict). A link's p-value is the largest of its tests.
-    `sepsets` maps ((cause, lag), effect) to the series at lag 0 that separate the two, beside their
-    parents, if any are needed. `ambiguous` lists the triples ((cause, lag), middle, end) that the
-    votes left open.
+    A link's p-value is the largest of its tests.
+
+    Attributes
+    ----------
+    marks
+        tigramite's `graph`: "-->" or "" at [cause, effect, lag], and at lag 0 also "<--", "o-o" (no
+        direction) and "x-x" (a conflict).
+    sepsets
+        Maps ((cause, lag), effect) to the series at lag 0 that separate the two, beside their
+        parents, if any are needed.
+    ambiguous
+        The triples ((cause, lag), middle, end) that the votes left open.
     """
 
     marks: np.ndarray

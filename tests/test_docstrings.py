@@ -15,13 +15,10 @@ import pycausal_port as cp
 PUBLIC = {name: getattr(cp, name) for name in cp.__all__}
 # Names whose docstring is not yet in the NumPy convention.
 TO_DO = """
-BinCITest BootstrapResult CITest CategoricalScore CoarseCITest Concern DRFFLResult DSepAMTest
-DSepTest Design DisCITest EdgePath EffectResult Experiments FlexCITest FlexMITest FunctionScore
-GaussCITest GaussL0penIntScore GaussL0penObsScore GaussMITest GaussParDAG Graph GraphCheck
-InputError MixCITest MixedCITest MixedScore NonlinearCITest OrdinalScore RRandom RankCITest Score
-Sepsets Study TranswesdResult agreement bootstrap check_graph discover edge_path edge_table effect
-graph_layout implied_independences plot_comparison plot_frequencies plot_graph plot_graphs read_r
-read_study run_study
+BinCITest CITest CategoricalScore CoarseCITest DRFFLResult DSepAMTest DSepTest Design DisCITest
+Experiments FlexCITest FlexMITest FunctionScore GaussCITest GaussL0penIntScore GaussL0penObsScore
+GaussMITest GaussParDAG Graph InputError MixCITest MixedCITest MixedScore NonlinearCITest
+OrdinalScore RRandom RankCITest Score Sepsets Study TranswesdResult read_r read_study run_study
 """
 DONE = sorted(PUBLIC.keys() - set(TO_DO.split()))
 FUNCTIONS = [name for name in DONE if inspect.isfunction(PUBLIC[name])]
@@ -35,8 +32,8 @@ def sections(name):
 
 
 def described(section):
-    headings = re.findall(r"(?m)^\**(\w[\w, ]*)\n +\S", section)
-    return sorted(name for heading in headings for name in heading.split(", "))
+    headings = re.findall(r"(?m)^([\w*][\w*, ]*)\n +\S", section)
+    return sorted(name.lstrip("*") for heading in headings for name in heading.split(", "))
 
 
 @pytest.mark.parametrize("name", FUNCTIONS)

@@ -20,8 +20,28 @@ _OWN_COLUMNS = ("a", "b", "methods", "same")
 def agreement(results: Mapping[str, Any]) -> pd.DataFrame:
     """A row for each pair `a`, `b` that any of the named graphs or results joins.
 
-    Each name's column holds its edge from `a` to `b`, such as "->" or "<-". `methods` counts those
-    that join the pair, and `same` is whether all draw the same edge. The best agreed come first.
+    Parameters
+    ----------
+    results
+        Graphs or results, by the name that their column should have.
+
+    Returns
+    -------
+    pandas.DataFrame
+        Each name's column holds its edge from `a` to `b`, such as "->" or "<-". `methods` counts
+        those that join the pair, and `same` is whether all draw the same edge. The best agreed come
+        first.
+
+    Raises
+    ------
+    InputError
+        If `results` is empty, or a name is that of one of the other columns.
+
+    Examples
+    --------
+    >>> dag = Graph.from_edges([("a", "b"), ("b", "c")])
+    >>> agreement({"dag": dag, "class": dag2cpdag(dag)})["same"].tolist()
+    [False, False]
     """
     if not results or set(results) & set(_OWN_COLUMNS):
         raise InputError(f"results must be a dict of graphs, with names other than {_OWN_COLUMNS}")

@@ -18,6 +18,7 @@ from ..errors import InputError, check_count, check_number
 from ..graphs.graph import Edge, Graph
 from ..graphs.marks import CIRCLE, Kind
 from ..graphs.order import as_graph
+from ..inputs import PerRow, Table, Variables
 from ..labels import Label, Labels, positions
 from ..methods.registry import METHODS
 from ..parallel import check_workers, finished_tasks, map_tasks
@@ -46,8 +47,20 @@ Tally: TypeAlias = tuple[list[np.ndarray], Counter[str]]
 class BootstrapResult(Result):
     """The method's `result` and `graph` on all the data, and each edge's count over `repeats`.
 
-    `failures` counts, by reason, the samples that could not be analysed. Shares leave them out.
-    `knowledge` holds the tiers and the forbidden and required edges that the method was given.
+    Attributes
+    ----------
+    result
+        The method's result on all the data.
+    graph
+        That result's graph.
+    counts
+        How many samples had each edge.
+    repeats
+        The number of samples.
+    failures
+        By reason, the number of samples that could not be analysed. Shares leave them out.
+    knowledge
+        The tiers and the forbidden and required edges that the method was given.
     """
 
     result: Any
@@ -158,17 +171,17 @@ class BootstrapResult(Result):
 
 
 def bootstrap(
-    data: Any,
+    data: Table,
     method: str | Callable[..., Any] | None = None,
     repeats: int = 100,
     *,
-    environments: Any = None,
-    perturbed: Any = None,
+    environments: PerRow | None = None,
+    perturbed: PerRow | None = None,
     target: Label | None = None,
-    wild_type: Any = None,
+    wild_type: Variables | None = None,
     columns: Sequence[Label] | None = None,
-    time: Any = None,
-    subject: Any = None,
+    time: PerRow | None = None,
+    subject: PerRow | None = None,
     block_length: int | None = None,
     seed: Seed = 0,
     workers: int | None = None,
@@ -196,6 +209,18 @@ def bootstrap(
     -------
     BootstrapResult
         The method's result on all the data, and the count of each edge.
+
+    Raises
+    ------
+    InputError
+        If the method is unknown, or the data or an option does not suit it.
+
+    Examples
+    --------
+    >>> a, b, noise = np.random.default_rng(0).normal(size=(3, 500))
+    >>> table = pd.DataFrame({"a": a, "b": b, "c": a + b + noise})
+    >>> bootstrap(table, "pc", repeats=3, workers=1).repeats
+    3
     """
     options |= {"time": time, "subject": subject}
     analysis = analysis_of(

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from ..errors import InputError
+from ..inputs import PerRow, Table, Variables
 from ..labels import Label
 from ..methods.registry import find_method, for_target
 from ..methods.usual import usual_method
@@ -14,16 +15,16 @@ from .analysis import Analysis
 
 
 def discover(
-    data: Any,
+    data: "Table",
     method: str | Callable[..., Any] | None = None,
     *,
-    environments: Any = None,
-    perturbed: Any = None,
+    environments: "PerRow | None" = None,
+    perturbed: "PerRow | None" = None,
     target: Label | None = None,
-    wild_type: Any = None,
+    wild_type: "Variables | None" = None,
     columns: Sequence[Label] | None = None,
-    time: Any = None,
-    subject: Any = None,
+    time: "PerRow | None" = None,
+    subject: "PerRow | None" = None,
     **options: Any,
 ) -> Any:
     """Run any method on a table, and return that method's own result.
@@ -63,8 +64,20 @@ def discover(
 
     Returns
     -------
-    Any
-        The method's result, whose `graph` is a `Graph`.
+    Result
+        The method's own result, whose `graph` is a `Graph`.
+
+    Raises
+    ------
+    InputError
+        If the method is unknown, or the data or an option does not suit it.
+
+    Examples
+    --------
+    >>> a, b, noise = np.random.default_rng(0).normal(size=(3, 500))
+    >>> table = pd.DataFrame({"a": a, "b": b, "c": a + b + noise})
+    >>> [str(edge) for edge in discover(table, "pc").graph.edges]
+    ['a -> c', 'b -> c']
     """
     options |= {"time": time, "subject": subject}
     analysis = analysis_of(

@@ -26,7 +26,19 @@ _FACTOR_EFFECTS, _MOST_CLIQUES, _FACTOR_FIT = 4, 2000, 0.95
 
 
 class Concern(NamedTuple):
-    """A doubtful assumption. Its `kind` is "curves", "outliers", "hidden causes" or "skew"."""
+    """A doubtful assumption. Its `kind` is "curves", "outliers", "hidden causes" or "skew".
+
+    Attributes
+    ----------
+    kind
+        The kind of doubt.
+    variables
+        The variables concerned.
+    finding
+        What the data shows, in words.
+    advice
+        What to do about it.
+    """
 
     kind: str
     variables: Labels

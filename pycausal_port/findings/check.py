@@ -12,6 +12,7 @@ from ..errors import InputError, check_count, check_level
 from ..graphs.order import as_graph
 from ..independence.choose import TestChoice, as_test
 from ..independence.records import TESTS, usual_test
+from ..inputs import GraphOrResult, PerRow, Table
 from ..labels import Label
 from ..methods.record import name_of
 from .assumptions import Concern, Equation, concerns, equations_of, sought
@@ -27,10 +28,23 @@ _MOST_TOLD = 5
 class GraphCheck:
     """The tests of a graph's independences, and the doubts about a search's `assumptions`.
 
-    `tests` has a row for each, worst first: `x`, `y`, `given`, their partial `correlation`, the
-    `p_value`, that value `adjusted` for the number of tests, and whether it is `rejected` at level
-    `alpha`. `test` names the test. The list is `complete` unless the graph implies too many.
-    `sought` are the kinds of doubt that the table has the rows and columns to show.
+    Attributes
+    ----------
+    tests
+        A row for each test, worst first: `x`, `y`, `given`, their partial `correlation`, the
+        `p_value`, that value `adjusted` for the number of tests, and whether it is `rejected`.
+    alpha
+        The level for all tests together.
+    test
+        The test's name.
+    complete
+        False if the graph implies too many independences to test all.
+    assumptions
+        The doubts, each a `Concern`.
+    notes
+        What else a reader should know.
+    sought
+        The kinds of doubt that the table has the rows and columns to show.
     """
 
     tests: pd.DataFrame
@@ -81,14 +95,14 @@ class GraphCheck:
 
 
 def check_graph(
-    data: Any,
-    graph: Any,
+    data: "Table",
+    graph: "GraphOrResult",
     *,
     alpha: float = 0.05,
     test: TestChoice = None,
     max_tests: int = 2000,
-    environments: Any = None,
-    perturbed: Any = None,
+    environments: "PerRow | None" = None,
+    perturbed: "PerRow | None" = None,
 ) -> GraphCheck:
     """Test the independences that a graph implies, and the assumptions of the usual searches.
 
@@ -110,6 +124,20 @@ def check_graph(
     -------
     GraphCheck
         With `rejected`, `tests` and `assumptions`.
+
+    Raises
+    ------
+    InputError
+        If a column is constant, the table lacks one of the graph's observed variables, or the graph
+        is of time series.
+
+    Examples
+    --------
+    >>> a, b, noise = np.random.default_rng(0).normal(size=(3, 500))
+    >>> table = pd.DataFrame({"a": a, "b": b, "c": a + b + noise})
+    >>> found = pc(table, alpha=0.01)
+    >>> bool(check_graph(table, found, alpha=0.01).rejected)
+    False
     """
     alpha, max_tests = check_level("alpha", alpha), check_count("max_tests", max_tests, 1)
     plain = as_graph(graph)

@@ -11,6 +11,7 @@ from ..graphs.edges import Edge
 from ..graphs.graph import Graph
 from ..graphs.marks import ARROW
 from ..graphs.order import as_graph
+from ..inputs import PerRow, Table
 from ..labels import labels_where
 from ..table.dataset import Dataset
 from .model import own_result
@@ -20,7 +21,11 @@ COLUMNS = [*Edge._fields, "sign", "strength", "stability", "adjacency", "dispute
 
 
 def edge_table(
-    data: Any, graph: Any, *, environments: Any = None, perturbed: Any = None
+    data: "Table",
+    graph: Any,
+    *,
+    environments: "PerRow | None" = None,
+    perturbed: "PerRow | None" = None,
 ) -> pd.DataFrame:
     """A row for each edge of a graph or a result, with its sign, strength and stability.
 
@@ -38,6 +43,19 @@ def edge_table(
         ends' if the direction is open. Time series and screens have the method's own weight.
         `sign` is "positive" or "negative", or empty for unordered categories. From a bootstrap,
         `stability` is the share of samples with this very edge, and `adjacency` with any.
+
+    Raises
+    ------
+    InputError
+        If the table lacks one of the graph's variables.
+
+    Examples
+    --------
+    >>> a, b, noise = np.random.default_rng(0).normal(size=(3, 500))
+    >>> table = pd.DataFrame({"a": a, "b": b, "c": a + b + noise})
+    >>> found = pc(table, alpha=0.01)
+    >>> edge_table(table, found)["sign"].tolist()
+    ['positive', 'positive']
     """
     plain, result = as_graph(graph), own_result(graph)
     stability = graph if isinstance(graph, BootstrapResult) else None

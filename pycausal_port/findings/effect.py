@@ -10,6 +10,7 @@ import pandas as pd
 from ..analysis.bootstrap import BootstrapResult
 from ..errors import InputError, check_level
 from ..graphs.order import as_graph
+from ..inputs import GraphOrResult, PerRow, Table
 from ..labels import Label
 from .model import model_of, own_result, require_static
 from .possibilities import Possibility, possibilities
@@ -24,6 +25,10 @@ class EffectResult:
 
     Attributes
     ----------
+    x, y
+        The cause and the outcome.
+    level
+        The intervals' confidence level.
     estimates
         A row for each possibility and `contrast`: `estimate`, `lower`, `upper`, `adjusted_for` and
         the `rows` used. They are 0 where x does not cause y, and NaN where that effect is not
@@ -57,14 +62,14 @@ class EffectResult:
 
 
 def effect(
-    data: Any,
+    data: "Table",
     x: Label,
     y: Label,
-    graph: Any,
+    graph: "GraphOrResult",
     *,
     level: float = 0.95,
-    environments: Any = None,
-    perturbed: Any = None,
+    environments: "PerRow | None" = None,
+    perturbed: "PerRow | None" = None,
 ) -> EffectResult:
     """Estimate the total effect of x on y, adjusting for the best set that the graph allows.
 
@@ -88,6 +93,11 @@ def effect(
     -------
     EffectResult
         With `estimates`, a row for each possibility, and a `sentence`.
+
+    Raises
+    ------
+    InputError
+        If `x` is `y`, either is unknown or unobserved, or the graph is of time series.
 
     Examples
     --------

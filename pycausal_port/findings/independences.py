@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import combinations
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from ..effects.separators import minimal_separators
 from ..graphs.adjacency import adjacency_of
 from ..graphs.enumeration import refuse_too_many
 from ..graphs.order import as_graph
+from ..inputs import GraphOrResult
 from ..labels import Label, Labels, name_order
 from .model import Model, model_of, require_static
 
@@ -52,8 +53,34 @@ class Implications:
         return Independence(self.labels[a], self.labels[b], tuple(self.labels[i] for i in given))
 
 
-def implied_independences(graph: Any) -> list[Independence]:
-    """(x, y, given) for each minimal set that separates two observed variables, as in dagitty."""
+def implied_independences(graph: "GraphOrResult") -> list[Independence]:
+    """(x, y, given) for each minimal set that separates two observed variables, as in dagitty.
+
+    Parameters
+    ----------
+    graph
+        A `Graph`, or a result with one.
+
+    Returns
+    -------
+    list
+        The independences, each as (x, y, given).
+
+    Raises
+    ------
+    InputError
+        If the graph is of time series, or implies too many.
+
+    References
+    ----------
+    ``dagitty::impliedConditionalIndependencies``.
+
+    Examples
+    --------
+    >>> dag = Graph.from_edges([("a", "b"), ("b", "c")])
+    >>> [tuple(one) for one in implied_independences(dag)]
+    [('a', 'c', ('b',))]
+    """
     require_static(as_graph(graph), "implied_independences")
     found = []
     for one in Implications(model_of(graph, knows_environments=True)):

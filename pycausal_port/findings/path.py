@@ -14,6 +14,7 @@ from ..constraint.progress import quietly
 from ..errors import InputError, check_level, check_number
 from ..graphs.graph import Graph
 from ..graphs.order import as_graph
+from ..inputs import Table
 from ..score.table_score import usual_penalty
 
 _LEVELS = (0.1, 0.05, 0.01, 1e-3, 1e-4, 1e-6)
@@ -24,7 +25,17 @@ _MOST_TOLD = 100
 
 @dataclass(frozen=True, eq=False, repr=False)
 class EdgePath:
-    """The `graphs` that a method finds at several `values` of its `option`, loosest first."""
+    """The `graphs` that a method finds at several `values` of its `option`, loosest first.
+
+    Attributes
+    ----------
+    option
+        The name of the option that was varied.
+    values
+        Its values, loosest first.
+    graphs
+        The graph for each value.
+    """
 
     option: str
     values: tuple[float, ...]
@@ -53,7 +64,7 @@ class EdgePath:
 
 
 def edge_path(
-    data: Any,
+    data: "Table",
     method: str | Callable[..., Any] | None = None,
     values: Iterable[float] | None = None,
     **options: Any,
@@ -71,6 +82,18 @@ def edge_path(
     -------
     EdgePath
         With the `graphs`, and a table of the `edges` that each has.
+
+    Raises
+    ------
+    InputError
+        If the method is unknown, or the data or an option does not suit it.
+
+    Examples
+    --------
+    >>> a, b, noise = np.random.default_rng(0).normal(size=(3, 500))
+    >>> table = pd.DataFrame({"a": a, "b": b, "c": a + b + noise})
+    >>> len(edge_path(table, "pc", [0.05, 0.01]).graphs)
+    2
     """
     roles = [options.pop(name, None) for name in _ROLES]
     analysis = analysis_of(data, method, roles[0], roles[1], roles[2], roles[3], roles[4], options)

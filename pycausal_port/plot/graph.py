@@ -7,11 +7,13 @@ from typing import Any
 import numpy as np
 
 from ..data import square_matrix
+from ..docstrings import PICTURES, documented
 from ..errors import InputError, check_number, listing
 from ..graphs.edges import SYMBOLS, Edge
 from ..graphs.graph import Graph
 from ..graphs.marks import ARROW, TAIL
 from ..graphs.order import as_graph
+from ..inputs import Matrix
 from ..labels import Label, Labels
 from ..result import Context, Result
 from .canvas import BLUE, GREY, ORANGE, VERMILION, Figure
@@ -58,13 +60,47 @@ def plot_graph(graph: Graph, title: str = "", *, edges: Any = None, **style: Any
 
     Returns
     -------
-    Figure
+    matplotlib.figure.Figure
+        The picture.
+
+    Raises
+    ------
+    InputError
+        If a graph is neither a `Graph` nor a result with one.
+
+    Examples
+    --------
+    >>> dag = Graph.from_edges([("a", "b"), ("b", "c")])
+    >>> figure = plot_graph(dag, "A chain")
     """
     return plot_graphs({title: graph}, edges=edges, **style)
 
 
+@documented(PICTURES)
 def graph_layout(graph: Graph, **style: Any) -> dict[Label, tuple[float, float]]:
-    """Where `plot_graph` puts each variable, in inches, to reuse or adjust as `positions`."""
+    """Where `plot_graph` puts each variable, in inches, to reuse or adjust as `positions`.
+
+    Parameters
+    ----------
+    graph
+        A graph, or a result with one.
+
+    Returns
+    -------
+    dict
+        Each variable's x and y.
+
+    Raises
+    ------
+    InputError
+        If a graph is neither a `Graph` nor a result with one.
+
+    Examples
+    --------
+    >>> dag = Graph.from_edges([("a", "b"), ("b", "c")])
+    >>> sorted(graph_layout(dag))
+    ['a', 'b', 'c']
+    """
     centres = arranged(graph, **style).placement.centres.tolist()
     return {label: (x, y) for label, (x, y) in zip(as_graph(graph).labels, centres, strict=True)}
 
@@ -79,8 +115,30 @@ def context_of(result: Any) -> Context:
     return result.context if isinstance(result, Result) else Context()
 
 
+@documented(PICTURES)
 def plot_graphs(graphs: Mapping[str, Any], *, edges: Any = None, **style: Any) -> Figure:
-    """Draw several graphs or results, each under its title, on one layout."""
+    """Draw several graphs or results, each under its title, on one layout.
+
+    Parameters
+    ----------
+    graphs
+        Graphs or results, by title.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        The picture.
+
+    Raises
+    ------
+    InputError
+        If a graph is neither a `Graph` nor a result with one.
+
+    Examples
+    --------
+    >>> dag = Graph.from_edges([("a", "b"), ("b", "c")])
+    >>> figure = plot_graphs({"DAG": dag, "CPDAG": dag2cpdag(dag)})
+    """
     drawn = {title: as_graph(graph, "graphs") for title, graph in graphs.items()}
     labels = tuple(dict.fromkeys(label for graph in drawn.values() for label in graph.labels))
     panels = [
@@ -161,17 +219,67 @@ def weighted(strokes: Sequence[Stroke], weights: Sequence[float]) -> list[Stroke
     ]
 
 
-def plot_frequencies(frequencies: Any, least: float = 0.1, title: str = "", **style: Any) -> Figure:
-    """Draw the edges whose share of runs, at [source, target], is at least `least`."""
+@documented(PICTURES)
+def plot_frequencies(
+    frequencies: "Matrix", least: float = 0.1, title: str = "", **style: Any
+) -> Figure:
+    """Draw the edges whose share of runs, at [source, target], is at least `least`.
+
+    Parameters
+    ----------
+    frequencies
+        A square matrix of shares.
+    least
+        The least share that is drawn.
+    title
+        Written above the picture.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        The picture.
+
+    Raises
+    ------
+    InputError
+        If the matrix is not square.
+
+    Examples
+    --------
+    >>> figure = plot_frequencies(np.array([[0, 0.8], [0.2, 0]]))
+    """
     shares, labels = square_matrix(frequencies, "frequencies")
     return draw(labels, [Panel(title, _frequent(shares, least, lambda a, b: _FOUND))], **style)
 
 
+@documented(PICTURES)
 def plot_comparison(truth: Graph, estimate: Any, least: float = 0.1, **style: Any) -> Figure:
     """Draw a true graph beside an estimate, with its found, missed and false edges.
 
-    `estimate` is a graph or a result, or else a list of them or a matrix of edge frequencies at
-    [source, target]. Edges found in under `least` of the repeats are then left out.
+    Parameters
+    ----------
+    truth
+        The true graph.
+    estimate
+        A graph or a result, or else a list of them or a matrix of edge frequencies at [source,
+        target].
+    least
+        Edges found in under this share of the repeats are left out.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        The picture.
+
+    Raises
+    ------
+    InputError
+        If a graph is neither a `Graph` nor a result with one.
+
+    Examples
+    --------
+    >>> dag = Graph.from_edges([("a", "b"), ("b", "c")])
+    >>> figure = plot_comparison(dag, dag2cpdag(dag))
     """
     truth = as_graph(truth, "truth")
     legend = {"found": _FOUND, "missed": _MISSED, "false": _FALSE}

@@ -52,7 +52,7 @@ from .findings.assumptions import Concern as Concern
 from .findings.check import GraphCheck as GraphCheck
 from .findings.check import check_graph as check_graph
 from .findings.edges import edge_table as edge_table
-from .findings.effect import EffectResult as EffectResult
+from .findings.effect import TotalEffect as TotalEffect
 from .findings.effect import effect as effect
 from .findings.independences import implied_independences as implied_independences
 from .findings.path import EdgePath as EdgePath

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from ..findings.check import GraphCheck
-    from ..findings.effect import EffectResult
+    from ..findings.effect import TotalEffect
 
 _FLAGS = FLAGS | {"method": "--method", "bootstrap": "--bootstrap"}
 _CHECKS = "Checks"
@@ -30,7 +30,7 @@ class Findings(NamedTuple):
     """`parts` has each answer by its heading, or else the reason why there is none."""
 
     edges: pd.DataFrame
-    parts: dict[str, EffectResult | GraphCheck | EdgePath | InputError]
+    parts: dict[str, TotalEffect | GraphCheck | EdgePath | InputError]
 
     @property
     def check(self) -> Any:

@@ -174,7 +174,7 @@ def udag2pag(
     context = Context.of(labels, jci, context_vars)
     ambiguous = ambiguous_of(skeleton, unf_vect, labels)
     if jci != "0" and numbers & SELECTION_RULES:
-        warnings.warn("jci assumes no selection bias; switch off rules 5 to 7", stacklevel=2)
+        warnings.warn("jci assumes no selection bias; switch off rules 5 to 7", stacklevel=3)
     context.orient(marks)
     if orient_collider:
         context.orient_colliders(marks, colliders_of(Graph(marks, labels, "pag"), sets, ambiguous))

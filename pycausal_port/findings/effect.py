@@ -20,7 +20,7 @@ from .words import joined
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class EffectResult:
+class TotalEffect:
     """The total effect of `x` on `y`.
 
     Attributes
@@ -70,7 +70,7 @@ def effect(
     level: float = 0.95,
     environments: "PerRow | None" = None,
     perturbed: "PerRow | None" = None,
-) -> EffectResult:
+) -> TotalEffect:
     """Estimate the total effect of x on y, adjusting for the best set that the graph allows.
 
     Parameters
@@ -91,7 +91,7 @@ def effect(
 
     Returns
     -------
-    EffectResult
+    TotalEffect
         With `estimates`, a row for each possibility, and a `sentence`.
 
     Raises
@@ -129,7 +129,7 @@ def effect(
         notes += question.if_missed(own) if graph is not plain else []
     notes += [*model.notes, *_cautions(graph, question, UNIDENTIFIED in shares)]
     table = question.table(shares)
-    return EffectResult(x, y, level, estimates, table, sentence, tuple(dict.fromkeys(notes)))
+    return TotalEffect(x, y, level, estimates, table, sentence, tuple(dict.fromkeys(notes)))
 
 
 def _as_stated(ways: Counter[Possibility]) -> Shares:

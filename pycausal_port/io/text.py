@@ -3,11 +3,16 @@
 import codecs
 import csv
 import io
+import re
 from functools import partial
 from pathlib import Path
 
+from ..errors import InputError
+
 # Left to guess among all, the library takes short Western files for Chinese or Polish ones.
 _LIKELY = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
+# The library would try each of these as an escape character, which pandas is given none of.
+_SIGNS = re.compile(r'[^\w\s;,|".:/+-]')
 UTF_8 = "utf-8-sig"
 _SAMPLE_BYTES, _SAMPLE_CHARACTERS = 2**18, 2**15
 
@@ -35,8 +40,10 @@ def separator_of(text: str) -> str:
     from clevercsv import Sniffer
 
     sample = text[: text.find("\n", _SAMPLE_CHARACTERS) + 1 or None]
-    dialect = Sniffer().sniff(sample.replace("\0", ""), delimiters=list("\t;,| "))
-    return (dialect and dialect.delimiter) or "\t"
+    dialect = Sniffer().sniff(_SIGNS.sub("", sample), delimiters=list("\t;,| "))
+    if dialect is None:
+        raise InputError("the separator of its cells does not show; name it with `separator`")
+    return dialect.delimiter or "\t"
 
 
 def split_rows(text: str, separator: str | None = None) -> list[list[str]]:

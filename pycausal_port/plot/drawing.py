@@ -157,7 +157,7 @@ def draw(
     if keys:
         font = {"family": shared.families, "size": 8}
         names = [wrapped(name, 60) for name in keys]
-        cells[0].legend(
+        (figure if style.ax is None else style.ax).legend(
             keys.values(),
             names,
             loc="lower center" if style.ax is None else "upper center",

@@ -82,7 +82,7 @@ def _as_begun(design: Design, folder: StudyFolder) -> Design:
     begun = load_design(design, methods=[entries[name] for name in held])
     folder.claim(begun.describe())
     lacking = listing(name for name in entries if name not in held)
-    warnings.warn(f"this study began without {lacking}; a new folder has them", stacklevel=3)
+    warnings.warn(f"this study began without {lacking}; a new folder has them", stacklevel=4)
     return begun
 
 
@@ -114,7 +114,7 @@ def _check_options(design: Design) -> None:
 def _warn_of_total_failures(study: Study) -> None:
     for method, errors in study.results.groupby("method", sort=False)["error"]:
         if errors.notna().all():
-            warnings.warn(f"{method} failed on every data set: {errors.iloc[0]}", stacklevel=3)
+            warnings.warn(f"{method} failed on every data set: {errors.iloc[0]}", stacklevel=4)
 
 
 def _draw(study: Study) -> None:

@@ -10,7 +10,7 @@ import pandas as pd
 from ..errors import InputError
 from ..labels import Label
 from .dates import month_named, readings
-from .identifiers import is_identifier_name
+from .identifiers import LEAST_YEAR_MONTH_DAY, is_identifier_name
 
 _COUNT = r"[ _.-]?(n|no|nr|num|number|id|index|var|count)?"
 _TIME_NAME = re.compile(
@@ -25,7 +25,6 @@ _SUBJECT_NAME = re.compile(
     re.IGNORECASE,
 )
 _MAY_HOLD_TIMES = re.compile(r"time|dat[eu]|sched|stamp|fecha", re.IGNORECASE)
-_LEAST_YEAR_MONTH_DAY = 15_000_101
 _DATE_PARTS = ("year", "month", "day", "hour", "minute")
 _SHORT_PARTS = {"yr": "year", "mo": "month", "dy": "day", "qtr": "quarter"}
 # A subject has at least this many rows on average, and an unnamed one stands out by this many.
@@ -44,7 +43,7 @@ def role_by_name(name: Label) -> str:
 def holds_dates(column: pd.Series) -> bool:
     cells, is_named = column.dropna(), role_by_name(column.name) == "time"
     if column.dtype.kind in "fiub":
-        may_be = len(cells) > 0 and (is_named or cells.min() >= _LEAST_YEAR_MONTH_DAY)
+        may_be = len(cells) > 0 and (is_named or cells.min() >= LEAST_YEAR_MONTH_DAY)
         return may_be and any(times.is_dated for times in readings(cells))
     samples = (cells.iloc[[i]] for i in ((0, len(cells) // 2, -1) if len(cells) else ()))
     first_ways = (times for one in samples for times in readings(one)[:1])

@@ -92,6 +92,8 @@ def interpret(
     advice = f"`{'keep' if files else 'columns'}` can keep it"
     notes += [f"left out {name!r}, which holds {kind}; {advice}" for name, kind in aside.items()]
     cells = whole.cells.only([label for label in used if label not in aside])
+    if not cells.labels:
+        raise InputError(f"no column is left as a variable: {'; '.join(notes) or 'there is none'}")
     found = Dataset(cells, roles, target, tuple(notes))
     if timeline is not None:
         found = only_series(timeline.ordered(found), doubtful)

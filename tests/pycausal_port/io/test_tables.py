@@ -140,6 +140,12 @@ def test_a_long_file_may_change_its_types_far_down(tmp_path):
     assert table["c"].tolist() == [2] * 70_000 + [1234.5]
 
 
+def test_signs_in_the_names_do_not_hide_the_separator(tmp_path):
+    names = ["<b>a</b>", '$x & "q"', "mass (kg)", "id='1'"]
+    table = pd.DataFrame(RNG.normal(size=(50, 4)).round(3), columns=names)
+    assert_same(read(tmp_path, table.to_csv(index=False)), table)
+
+
 def test_booleans_and_percentages(tmp_path):
     table = read(tmp_path, "a,b,c\nTRUE,TRUE,5%\nFALSE,NA,12.5%\nTRUE,FALSE,1%\n")
     assert [dtype.kind for dtype in table.dtypes] == ["b", "b", "f"]

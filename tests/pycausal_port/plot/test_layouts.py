@@ -107,7 +107,7 @@ def test_positions_in_any_unit_names_and_colours():
     at, fills = spots(figure.axes[0]), [box.get_facecolor()[:3] for box in boxes_of(figure.axes[0])]
     assert at["Age"][0] < at["b"][0] < at["c"][0] and figure.get_figwidth() < 6
     assert fills[0] == fills[1] and np.argmax(fills[0]) == 0 and np.argmax(fills[2]) == 2
-    assert [text.get_text() for text in figure.axes[0].get_legend().texts] == ["early"]
+    assert [text.get_text() for text in figure.legends[0].texts] == ["early"]
 
 
 @pytest.mark.parametrize(

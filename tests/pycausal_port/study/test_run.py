@@ -39,6 +39,8 @@ def test_each_built_in_method_gives_the_public_functions_graph(tmp_path, perturb
     for _, row in study.results.query("data_set == 1").iterrows():
         if row.method in ("pc", "fci", "rfci", "fci_plus", "boss_fci"):
             fit = getattr(cp, row.method)(data.observational, 0.05)
+        elif row.method == "tpc":
+            fit = cp.tpc(data.observational, alpha=0.05)
         elif row.method in ("ges", "ages", "direct_lingam"):
             fit = getattr(cp, row.method)(data.observational)
         elif row.method == "lingam":

@@ -116,6 +116,11 @@ def test_rows_that_perturb_a_variable_out_of_use_are_left_out(runs):
     assert (found.graph.labels, found.scorer.n) == (("c", "a"), 900)
 
 
+def test_a_table_without_variables_is_refused():
+    with pytest.raises(cp.InputError, match=r"no column is left.*'who'"):
+        cp.discover(pd.DataFrame({"who": [f"p{i}" for i in range(30)]}))
+
+
 def test_text_that_is_no_variable_is_left_out_and_numbers_stay(runs):
     table = runs[[*"abc"]].head(300)
     noisy = table.assign(who=[f"p{i}" for i in range(300)], remark="ok", n=range(300))

@@ -125,7 +125,7 @@ def read_sheet(path: Path, options: ReadOptions, optional: Collection[str] = ())
             keep_observations(sheet, {*MISSING, *map(str, options.na)})
         _choose_columns(sheet, options, optional)
         _clean(sheet, options)
-        _find_identifiers(sheet, options)
+        _find_identifiers(sheet, options, optional)
     except UnicodeError as error:
         raise InputError(
             f"{path}: this is not {getattr(error, 'encoding', 'such')} text; save it as "
@@ -235,7 +235,7 @@ def _clean(sheet: Sheet, options: ReadOptions) -> None:
     sheet.frame = frame if occupied.all() else frame.take(np.flatnonzero(occupied))
 
 
-def _find_identifiers(sheet: Sheet, options: ReadOptions) -> None:
+def _find_identifiers(sheet: Sheet, options: ReadOptions, roles: Collection[str]) -> None:
     frame = sheet.frame
     for name in frame:
         if name in options.categories:
@@ -245,6 +245,7 @@ def _find_identifiers(sheet: Sheet, options: ReadOptions) -> None:
         elif name == ROW_NAMES:
             sheet.identifiers[name] = ROW_NAMES
         elif (kind := identifier_kind(frame[name], sheet.names)) == MAY_BE_MEASURED:
-            sheet.notes.append(f"column {name!r} holds {kind}; `exclude` can leave it out")
+            if name not in roles:
+                sheet.notes.append(f"column {name!r} holds {kind}; `exclude` can leave it out")
         elif kind:
             sheet.identifiers[name] = kind

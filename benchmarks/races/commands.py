@@ -101,4 +101,4 @@ def real_tables():
             yield Figure("The first `discover`, on nhefs", waited("nhefs.csv"), "s", at_most=10)
             yield Figure("The same, once compiled", waited("nhefs.csv"), "s", at_most=10)
             report = waited("bfi.csv", "--bootstrap=200", "--out=report.html")
-            yield Figure("The report on bfi, with 200 resamples", report, "s", at_most=60)
+            yield Figure("The first report on bfi, with 200 resamples", report, "s", at_most=60)

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import settings
 
 from r_reference import LiveReference
-from r_reference.specs import REFERENCES
+from r_reference.specs import REFERENCES, all_specs
 
 ROOT = Path(__file__).parents[1]
 NOT_INSTALLED = "live reference not installed: "
@@ -37,7 +37,8 @@ def live():
 
 @pytest.fixture(scope="session")
 def installed(live):
-    return REFERENCES.keys() - {reference.name for reference in live.missing(REFERENCES.values())}
+    known = REFERENCES | {one.name: one for spec in all_specs().values() for one in spec.needs}
+    return known.keys() - {reference.name for reference in live.missing(known.values())}
 
 
 @pytest.fixture(autouse=True)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from ..compiled import kernel, uncompiled
+from ..compiled import inline_kernel, uncompiled
 from ..data import is_frame, labelled_matrix, square_matrix
 from ..errors import InputError, listing
 from ..graphs.graph import Graph
@@ -88,7 +88,7 @@ class Knowledge:
         return cls(gaps, fixed, banned, needed, tier)
 
 
-@kernel
+@inline_kernel
 def is_too_late(tier: np.ndarray, x: int, y: int, z: int) -> bool:
     """Whether z is in a later tier than both x and y.
 
@@ -183,10 +183,10 @@ def _from_pairs(pairs: Any, labels: Labels, name: str) -> np.ndarray | None:
 def _tier_numbers(tiers: Any, labels: Labels) -> np.ndarray:
     if not isinstance(tiers, list | tuple):
         raise InputError("tiers must be a list of groups, earliest first: [['a'], ['b', 'c']]")
-    numbers = np.full(len(labels), -1)
+    numbers: dict[int, int] = {}
     for number, tier in enumerate(tiers):
         members = positions(labels, tier, "tiers")
-        if repeated := [labels[i] for i in members if numbers[i] >= 0]:
+        if repeated := [labels[i] for i in members if i in numbers]:
             raise InputError(f"tiers: {listing(repeated)} is in more than one tier")
-        numbers[members] = number
-    return numbers
+        numbers |= dict.fromkeys(members, number)
+    return np.array([numbers.get(i, -1) for i in range(len(labels))], np.int64)

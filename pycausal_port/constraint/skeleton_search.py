@@ -16,7 +16,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
 import numpy as np
 
-from ..compiled import available_cores, kernel, run_shared
+from ..compiled import available_cores, inline_kernel, kernel, run_shared
 from ..errors import check_choice, check_count, check_level, check_limit
 from ..graphs.adjacency import adjacency_of
 from ..independence.base import CITest
@@ -84,8 +84,7 @@ def search_skeleton(
     adjacent = np.ones(shape, bool) if knowledge.gaps is None else ~knowledge.gaps
     np.fill_diagonal(adjacent, False)
     fixed = np.zeros(shape, bool) if knowledge.fixed is None else knowledge.fixed
-    # The short cut for order 0 counts neighbours without regard to their tiers.
-    marginal = None if knowledge.is_temporal else test.marginal_p_values(cores)
+    marginal = test.marginal_p_values(cores)
     p_max = np.full(shape, untested) if marginal is None else marginal
     tier = NO_TIERS if knowledge.tier is None else knowledge.tier
     state = _State(
@@ -214,7 +213,7 @@ def _sweep_with(scan: Scan) -> Callable[..., tuple[np.ndarray, int, bool]]:
     return sweep
 
 
-@kernel
+@inline_kernel
 def _list_candidates(
     state: _State,
     adjacency: np.ndarray,
@@ -261,7 +260,7 @@ def _order_zero(state: _State, sepset_rows: np.ndarray, untested: float) -> tupl
     for x in range(count):
         total = 0
         for y in range(count):
-            total += adjacent[x, y]
+            total += adjacent[x, y] & _offers(state, x, y)
         degree[x] = total
     tests, more = 0, False
     for x in range(count):
@@ -269,13 +268,13 @@ def _order_zero(state: _State, sepset_rows: np.ndarray, untested: float) -> tupl
             adjacent[x, y] = adjacent[y, x]
             if adjacent[x, y] and not fixed[x, y]:
                 tests += method != _FAST
-                more = more or degree[x] > 1
+                more = more or degree[x] > _offers(state, x, y)
         for y in range(x + 1, count):
             if fixed[x, y] or not adjacent[x, y]:
                 p_max[x, y] = untested
                 continue
             tests += 1
-            more = more or degree[x] > 1
+            more = more or degree[x] > _offers(state, x, y)
             if p_max[x, y] >= alpha:
                 adjacent[x, y] = False
                 if method == _FAST:
@@ -283,9 +282,15 @@ def _order_zero(state: _State, sepset_rows: np.ndarray, untested: float) -> tupl
                 else:
                     sepset_rows[x, y] = EMPTY_SET
                 if method == _ORIGINAL:
-                    degree[x] -= 1
-                    degree[y] -= 1
+                    degree[x] -= _offers(state, x, y)
+                    degree[y] -= _offers(state, y, x)
     return tests, more
+
+
+@inline_kernel
+def _offers(state: _State, x: int, z: int) -> bool:
+    """Whether temporal PC lets x offer its neighbour z for a set."""
+    return not (state.temporal and is_too_late(state.tier, x, x, z))
 
 
 @kernel

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+from collections import defaultdict
+from collections.abc import Collection, Hashable, Iterable
 from dataclasses import replace
 from numbers import Real
 from typing import Any, Literal
@@ -178,8 +179,13 @@ def _groups(tiers: Any, labels: Labels) -> Any:
         if is_flat and len(tiers) != len({*tiers} & {*labels}):
             raise InputError("tiers: give each variable's number as dict(zip(labels, numbers))")
         return tiers
-    times = {label: check_number(f"the tier of {label!r}", time) for label, time in tiers.items()}
-    return [[label for label in times if times[label] == one] for one in sorted({*times.values()})]
+    groups = defaultdict(list)
+    for label, time in tiers.items():
+        # What cannot be a key is no number, and is refused by its text.
+        groups[time if isinstance(time, Hashable) else str(time)].append(label)
+    for time, members in groups.items():
+        check_number(f"the tier of {members[0]!r}", time)
+    return [groups[time] for time in sorted(groups)]
 
 
 def _knowledge(

@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from .fixture import Case, Fixture
 from .package_suite import harvest
 from .progress import with_progress
 from .references.live import LiveReference
+from .references.scratch import scratch_r
 from .report.model import FAILING, Report
 from .shrink import shrink, size_of
 from .specs import spec_for
@@ -49,7 +51,11 @@ def fuzz(
     A function without a generator gets variations of its fixtures in `recorded`; by default of
     those near the working directory, or else of the calls in its package's examples.
     """
-    with Subject(port, time_limit) as subject, LiveReference(time_limit) as live:
+    with (
+        Subject(port, time_limit) as subject,
+        LiveReference(time_limit) as live,
+        ExitStack() as stack,
+    ):
         report = Report(port, subject.version)
         chosen = list(dict.fromkeys(spec_for(function).function for function in functions))
         if not chosen:
@@ -63,7 +69,11 @@ def fuzz(
             if function not in subject.port.bindings:
                 raise HarnessError(f"{port} does not bind {function}; name yours with --port")
         starts = _starts(to_vary, list(recorded), out, subject, time_limit)
-        fuzzer = _Fuzzer(subject, live, starts)
+        # A recorded call may name a file, which its variations must not write over.
+        packages = {spec_for(function).reference for function in to_vary}
+        apart = {one: stack.enter_context(scratch_r(one, {}, time_limit)) for one in packages}
+        askers = dict.fromkeys(chosen, live) | {f: apart[spec_for(f).reference] for f in to_vary}
+        fuzzer = _Fuzzer(subject, askers, starts)
         for turn in with_progress(range(cases), "Fuzzing"):
             number, which = divmod(turn, len(chosen))
             name = f"seed-{seed}-case-{number}"
@@ -117,7 +127,7 @@ def _fixtures_nearby(function: str, out: str | os.PathLike[str] | None) -> list[
 @dataclass(frozen=True)
 class _Fuzzer:
     subject: Subject
-    live: LiveReference
+    askers: Mapping[str, LiveReference]
     starts: Mapping[str, Sequence[Case]]
 
     def attempt(self, function: str, name: str, hard: bool) -> tuple[Case, Outcome]:
@@ -128,7 +138,7 @@ class _Fuzzer:
             draw = Draw((function, name, number), hard=hard and number < _VARIATIONS // 2)
             case = replace(varied_case(draw.choice(self.starts[function]), draw), name=name)
             try:
-                fixture = self.live.ask(case, self.subject.port.rules(function))
+                fixture = self.ask(case)
             except HarnessError:
                 continue
             if fixture.answer.error is None or fixture.answer.crashed:
@@ -146,8 +156,11 @@ class _Fuzzer:
         arguments = {key: value for key, value in case.arguments.items() if key in supported}
         return replace(case, arguments=arguments, name=name)
 
+    def ask(self, case: Case) -> Fixture:
+        return self.askers[case.function].ask(case, self.subject.port.rules(case.function))
+
     def check(self, case: Case) -> Outcome:
-        return self.subject.check(self.live.ask(case, self.subject.port.rules(case.function)))
+        return self.subject.check(self.ask(case))
 
     def smallest(self, case: Case, outcome: Outcome) -> Outcome:
         symptom = _symptom(outcome)

@@ -6,7 +6,6 @@ import pickle
 import re
 import shutil
 import sys
-import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -16,7 +15,7 @@ from typing import Any, NamedTuple
 from .errors import HarnessError
 from .fixture import Case, Fixture
 from .progress import with_progress
-from .references.scratch import ScratchR
+from .references.scratch import ScratchR, scratch_r
 from .specs import r_package, spec_for
 from .structural import differences
 from .values import to_tree
@@ -104,9 +103,8 @@ def harvest(
     )
     settings = {"only": list(only), "most_calls": most_calls}
     with (
-        tempfile.TemporaryDirectory(prefix="r-reference-", ignore_cleanup_errors=True) as folder,
-        ScratchR(reference, Path(folder, "run"), settings, time_limit) as runner,
-        ScratchR(reference, Path(folder, "replay"), settings, time_limit) as replayer,
+        scratch_r(reference, settings, time_limit) as runner,
+        scratch_r(reference, settings, time_limit) as replayer,
     ):
         manual = runner.call("help_examples")
         if unknown := sorted(set(only) - set(manual["exports"])):

@@ -90,6 +90,15 @@ def _own_name(name: Any, names: Collection[str]) -> str:
     return alike[0] if len(alike) == 1 else str(name)
 
 
+def paths_in(fields: Mapping[str, Any], above: str = "") -> Iterator[str]:
+    """The path of every part of an answer."""
+    for step, value in fields.items():
+        yield above + step
+        whole = ordinary(value)
+        parts = _parts(whole, whole, True) or ()
+        yield from paths_in({name: part for name, part, _ in parts}, above + step)
+
+
 def has_data(fields: Mapping[str, Any]) -> bool:
     """Whether an answer holds anything but NULL, NA and zero."""
     return any(

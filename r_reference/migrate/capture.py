@@ -165,7 +165,7 @@ def collect(
 
 
 def _why_unported(name: str) -> str:
-    return f"it has no port. {NOT_PORTED.get(name, '')}".strip()
+    return f"it has no port of its own. {NOT_PORTED.get(name, '')}".strip()
 
 
 def _in_order(entries: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:

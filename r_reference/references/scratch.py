@@ -1,7 +1,9 @@
 """Live R that sees only a scratch folder, as `migrate`'s checking runs do."""
 
 import os
-from collections.abc import Mapping
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -51,6 +53,18 @@ class ScratchR(LiveReference):
         except BaseException:
             self._worker.close()
             raise
+
+
+@contextmanager
+def scratch_r(
+    package: Reference, settings: Mapping[str, Any], time_limit: float
+) -> Iterator[ScratchR]:
+    """R in a folder of its own, which is removed afterwards."""
+    with (
+        tempfile.TemporaryDirectory(prefix="r-reference-", ignore_cleanup_errors=True) as folder,
+        ScratchR(package, Path(folder), settings, time_limit) as r,
+    ):
+        yield r
 
 
 def _enter(package: Reference, settings: Mapping[str, Any]) -> None:

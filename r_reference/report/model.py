@@ -5,7 +5,9 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from ..bindings.lookup import OURS
+from ..ordinary import spelling
 from ..specs import Reference, spec_for
+from ..structural import paths_in
 from ..verdict import Outcome, Verdict
 
 AGREEING = (Verdict.MATCH, Verdict.KNOWN_DIFFERENCE)
@@ -57,6 +59,18 @@ class Report:
             for name in names if spec_for(case.function).by_structure else ():
                 table.setdefault((case.function, name), Counter())[column] += 1
         return dict(sorted(table.items(), key=lambda row: row[0][0].lower()))
+
+    @property
+    def idle_paths(self) -> dict[str, list[str]]:
+        """By function, the paths that were given to `refine` and that no answer has."""
+        idle: dict[str, list[str]] = {}
+        for fixture in (outcome.fixture for outcome in self.outcomes):
+            spec = spec_for(fixture.case.function)
+            sought = idle.get(spec.function, spec.fields) if spec.by_structure else ()
+            if sought and fixture.answer.error is None:
+                found = set(map(spelling, paths_in(fixture.answer.fields)))
+                idle[spec.function] = [path for path in sought if spelling(path) not in found]
+        return {function: paths for function, paths in idle.items() if paths}
 
     @property
     def versions(self) -> dict[str, list[str]]:

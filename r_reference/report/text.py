@@ -109,6 +109,8 @@ def _notes(report: Report) -> Iterator[str]:
     for function, fields in unchecked.items():
         if fields:
             yield f"Unsupported fields of {function}, not compared: {', '.join(sorted(fields))}"
+    for function, paths in report.idle_paths.items():
+        yield f"NOT USED: `refine` names {', '.join(paths)}, which no answer of {function} has."
     unsupported = Counter(o.reason for o in report.outcomes if o.verdict is Verdict.UNSUPPORTED)
     if unsupported:
         yield "\n".join(f"{reason} ({n})" for reason, n in unsupported.most_common(_MOST_REASONS))

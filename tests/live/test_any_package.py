@@ -128,6 +128,21 @@ def test_a_package_is_recorded_with_care_then_verified_and_fuzzed(tmp_path, monk
     assert all(len(one.case.arguments["x"]) <= 3 for one in found)
 
 
+def test_fuzzing_a_call_that_writes_a_file_leaves_the_file(ask, tmp_path, monkeypatch):
+    own = tmp_path / "own.txt"
+    ask("base::write", {"x": np.arange(8.0), "file": own.as_posix()})
+    own.write_text("mine")
+    monkeypatch.setattr(sys, "path", [*sys.path])
+    monkeypatch.chdir(tmp_path)
+    Path("write_port.py").write_text(
+        "from r_reference import Port\n"
+        "port = Port('write')\n"
+        "port.mirror('base::write', lambda x, file: None)\n"
+    )
+    assert main(["fuzz", "--port", "write_port:port", "--cases", "2"]) == 0
+    assert own.read_text() == "mine"
+
+
 def test_a_projects_own_specs_are_found_by_the_commands_and_by_pytest(tmp_path):
     files = {
         "pytest.ini": "",

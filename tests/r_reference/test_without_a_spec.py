@@ -14,6 +14,7 @@ from r_reference import (
     check,
     load_fixture,
     save_fixture,
+    specs,
 )
 from r_reference.cases.draw import Draw
 from r_reference.cases.varied import varied_case
@@ -172,6 +173,17 @@ def test_no_item_of_a_result_goes_uncompared_for_its_type(spread, verdict):
     fixture = Fixture(Case("toy::centre", {"x": 2.0}), Answer({"mean": 2.0, "sd": 1.0}), {})
     outcome = check(fixture, port)
     assert (outcome.verdict, outcome.unchecked) == (verdict, [])
+
+
+def test_a_refined_path_that_no_answer_has_is_named(monkeypatch):
+    monkeypatch.setattr(specs, "_SPECS", dict(specs.all_specs()))
+    specs.refine("toy::fit", dict.fromkeys(["p_value", "qr$rank", "qr$rnak"], close(1e-3)))
+    port = Port("mine")
+    port.mirror("toy::fit", lambda x: {"p.value": 0.5})
+    answers = {"p.value": 0.5}, {"p.value": 0.5, "qr": {"rank": 2}}
+    fixtures = [Fixture(Case("toy::fit", {"x": 2.0}), Answer(one), {}) for one in answers]
+    report = Report("mine", outcomes=[check(fixture, port) for fixture in fixtures])
+    assert "`refine` names qr$rnak, which no answer of toy::fit has" in as_text(report)
 
 
 def test_variations_keep_rows_together_and_options_as_they_are():

@@ -179,7 +179,7 @@ def _groups(tiers: Any, labels: Labels) -> Any:
         if is_flat and len(tiers) != len({*tiers} & {*labels}):
             raise InputError("tiers: give each variable's number as dict(zip(labels, numbers))")
         return tiers
-    groups = defaultdict(list)
+    groups: dict[Any, list[Label]] = defaultdict(list)
     for label, time in tiers.items():
         # What cannot be a key is no number, and is refused by its text.
         groups[time if isinstance(time, Hashable) else str(time)].append(label)

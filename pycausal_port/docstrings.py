@@ -3,6 +3,7 @@
 import inspect
 import re
 from collections.abc import Callable
+from textwrap import indent
 from typing import Any, TypeVar
 
 Documented = TypeVar("Documented", bound=Callable[..., Any])
@@ -11,32 +12,35 @@ Documented = TypeVar("Documented", bound=Callable[..., Any])
 def documented(*glossaries: str) -> Callable[[Documented], Documented]:
     """Complete a docstring's parameters from glossaries, in the order of the signature.
 
-    The docstring's own entries prevail, then those of later glossaries. A function's parameters
-    stand before its section "Returns", and a result's attributes at the end.
+    The docstring's own entries prevail, then those of later glossaries. The parameters stand before
+    the sections from "Returns" on. A class without those is a result, and gets "Attributes".
     """
 
     def complete(function: Documented) -> Documented:
         if function.__doc__ is None:  # Under python -OO.
             return function
-        heading = ("Attributes" if isinstance(function, type) else "Parameters") + "\n----------\n"
         text = inspect.cleandoc(function.__doc__) + "\n"
-        start, returns, rest = text.partition("Returns\n-------\n")
+        start = re.split(r"(?m)^(?:Returns|Raises|Examples)\n---", text)[0]
+        rest = text.removeprefix(start)
+        is_result = isinstance(function, type) and not rest
+        heading = ("Attributes" if is_result else "Parameters") + "\n----------\n"
         summary, _, own = start.partition(heading)
         known = entries("\n".join((*glossaries, own)))
         names = dict.fromkeys([*inspect.signature(function).parameters, *entries(own)])
         section = "".join(known.get(name, "") for name in names)
-        function.__doc__ = f"{summary.rstrip()}\n\n{heading}{section}\n{returns}{rest}".rstrip()
+        function.__doc__ = f"{summary.rstrip()}\n\n{heading}{section}\n{rest}".rstrip()
         return function
 
     return complete
 
 
 def entries(section: str) -> dict[str, str]:
-    """Each name's entry: its own line and the indented lines below."""
-    return {found[1]: found[0] for found in re.finditer(r"(?m)^\**(\w+)\n(?: .*\n)+", section)}
+    """Each name's entry: its own line, which may name others too, and the indented lines below."""
+    pattern = r"(?m)^\**(\w+)(?:, \w+)*\n(?: .*\n)+"
+    return {found[1]: found[0] for found in re.finditer(pattern, section)}
 
 
-_SEARCH = """
+SEARCH = """
 labels
     The variables' names, for an array or a function.
 fixed_gaps
@@ -49,7 +53,7 @@ tiers
     Groups of variables, earliest first. No edge points into an earlier group.
 """
 
-BY_TESTS = f"""{_SEARCH}
+BY_TESTS = f"""{SEARCH}
 data
     A table, a test such as `GaussCITest`, or a function ``f(x, y, given)`` of labels that returns
     a p-value.
@@ -108,7 +112,7 @@ like_r
     if the set that did holds its middle.
 """
 
-BY_SCORE = f"""{_SEARCH}
+BY_SCORE = f"""{SEARCH}
 data
     A table, a `Score`, or a function ``f(variable, parents)`` together with `labels`. Numbers get
     the Gaussian BIC, and other columns a score that suits them.
@@ -145,35 +149,7 @@ environments
     A label per row, the name of a column, or a list or dict of each environment's row positions.
 """
 
-SERIES = """
-data
-    A column per series, of numbers or categories, and a row per time. Without a time, the rows are
-    oldest first and evenly spaced. A list or dict of tables has one for each subject.
-tau_max
-    The longest lag to test.
-tau_min
-    The shortest lag to test.
-pc_alpha
-    The first stage drops a candidate parent once its p-value exceeds this. From a list of levels,
-    or from 0.05 to 0.5 for None, each series takes the best by AIC.
-alpha_level
-    Links with a p-value of at most this are significant.
-fdr_method
-    "none"; "fdr_bh", which adjusts the p-values of lags from 1 up by Benjamini and Hochberg's
-    method; or "fdr_all", which adjusts those of lag 0 too, and each series' links to itself apart
-    from the rest.
-test
-    None for partial correlation, a test's name (such as "nonlinear") or its class, or a function
-    of the arrays x, y and z (a column per condition) that gives a strength and a p-value.
-missing
-    "error", "drop" (leave out every time with a gap in the 2 * tau_max steps up to it) or
-    "testwise" (leave out only the times at which a test's own variables are missing).
-max_conds_dim
-    The most conditions in the first stage.
-max_conds_py
-    How many of the effect's parents a link's test conditions on, strongest first.
-max_conds_px
-    How many of the cause's parents a link's test conditions on, strongest first.
+_PREPARATION = """
 time
     Dates, times or steps: a column, several, or a value per row. An index, or an obvious column,
     is used without being named. Steps without a row are gaps.
@@ -207,8 +183,40 @@ required
     Links (cause, effect, lag) that are known; without a lag, at the strongest.
 link_assumptions
     The possible links in tigramite's form: ``{effect: {(cause, -lag): "-?>"}}``.
+"""
+
+SERIES = f"""
+data
+    A column per series, of numbers or categories, and a row per time. Without a time, the rows are
+    oldest first and evenly spaced. A list or dict of tables has one for each subject.
+tau_max
+    The longest lag to test.
+tau_min
+    The shortest lag to test.
+pc_alpha
+    The first stage drops a candidate parent once its p-value exceeds this. From a list of levels,
+    or from 0.05 to 0.5 for None, each series takes the best by AIC.
+alpha_level
+    Links with a p-value of at most this are significant.
+fdr_method
+    "none"; "fdr_bh", which adjusts the p-values of lags from 1 up by Benjamini and Hochberg's
+    method; or "fdr_all", which adjusts those of lag 0 too, and each series' links to itself apart
+    from the rest.
+test
+    None for partial correlation, a test's name (such as "nonlinear") or its class, or a function
+    of the arrays x, y and z (a column per condition) that gives a strength and a p-value.
+missing
+    "error", "drop" (leave out every time with a gap in the 2 * tau_max steps up to it) or
+    "testwise" (leave out only the times at which a test's own variables are missing).
+max_conds_dim
+    The most conditions in the first stage.
+max_conds_py
+    How many of the effect's parents a link's test conditions on, strongest first.
+max_conds_px
+    How many of the cause's parents a link's test conditions on, strongest first.
+{_PREPARATION}
 **options
-    The options of `pcmci` that prepare the series or give knowledge, from `time` on.
+{indent(_PREPARATION.strip(), "    ")}
 """
 
 GRAPHS = """
@@ -312,7 +320,18 @@ PICTURES = """
 edges
     The table from `edge_table`, to show each edge's sign and strength. Unstable ones are faint.
 **style
-    `tiers`, `groups`, `colours`, `names`, `positions`, `layout` and `ax`, as in `plot_graph`.
+    tiers
+        Lists of variables, drawn as bands from the top. By default, those given to `discover`.
+    groups
+        By name, lists of variables that get one colour and lie together.
+    colours, names
+        A colour for a variable or a group, and the text to show for a variable.
+    positions
+        Each variable's x and y in any unit, which `graph_layout` gives.
+    layout
+        ``"layers"`` or ``"clusters"``. By default, the clearer one.
+    ax
+        matplotlib axes to draw on. The picture is scaled to fit them.
 """
 
 TEST_RECORD = """
@@ -404,4 +423,183 @@ symbol
     ``->``, ``--``, ``<->``, ``o->``, ``o-o`` or ``--o``.
 target
     The second variable.
+"""
+
+ROLES = """
+environments
+    Each row's environment, or the name of a column that holds it.
+perturbed
+    Each row's perturbed variables, or the name of a column that holds them: a label, a collection,
+    text such as ``"akt;mek"``, or a missing value or a word such as ``"control"`` for none. Or a
+    DataFrame with a row per environment and a column ``target``.
+"""
+
+ANALYSIS = f"""{ROLES}
+data
+    A DataFrame or an array. Dates and text that never repeat, and text that never varies, are left
+    out with a warning.
+method
+    A method's name, or a function ``f(table, **options)`` that returns a `Graph` or a result with a
+    `graph`. It also gets `environments`, `perturbed` and `target` if it has parameters of those
+    names. By default it is `boss`; `boss_env` with environments or perturbations; `knockouts` with
+    a row or two for each perturbed variable; `icp` with a `target`; `pcmci_plus` with `time` or
+    `subject`; or, without experiments, PC if an option such as `alpha` calls for that.
+target
+    For "icp" and "hidden_icp", the one variable whose causes are wanted. A column that names
+    variables is taken as `perturbed`, unless it has just two values.
+wild_type
+    What `perturbed` says where nothing was perturbed, if that is no usual word.
+columns
+    The variables to use, whatever they look like. Rows that perturb another are left out.
+time
+    For a time series, the dates, times or steps: a column, several, or a value per row.
+subject
+    For a time series, the people or runs: a column, several, or a value per row.
+**options
+    The method's own. Besides, `alpha` is 0.01 for PC and the FCI family, and is PCMCI's
+    `alpha_level` and PCMCI+'s `pc_alpha`; `test` and `score` suit the columns unless you give a
+    name, or a class or function that builds one from the table. Gaps are taken to be missing at
+    random, where the method allows; ``missing="drop"`` works with every method.
+"""
+
+WORKERS = """
+workers
+    The most local processes; by default, one per core. The result is the same.
+scheduler
+    The address of a Dask scheduler, whose workers are used instead.
+"""
+
+FINDINGS = f"""{ROLES}
+data
+    A table with the graph's variables: numbers, categories or yes/no, which may have gaps.
+"""
+
+BY_ORDER = f"""{SEARCH}
+targets
+    Each row's intervention targets: a label, a collection of labels, or a missing value for none.
+score
+    For a table: "gaussian", "ordinal", "mixed", "categorical", or a class or function that builds a
+    score from the table. By default it suits the columns.
+lambda_
+    For a table, the cost of an edge. By default, half the log of the rows plus the log of the
+    variables (the extended BIC), and more if the variables are very many for the rows.
+effort
+    How long to go on looking for a better order, as a multiple of the usual. With 0, it stops at
+    the first order that no single move improves.
+rng
+    The seed of the search for a better order.
+"""
+
+SUITED_TEST = """
+test
+    "gaussian", "g2", "mixed", "rank", "nonlinear", or a class or function that builds a test from
+    the table. By default it suits the columns.
+"""
+
+TEST_CLASS = f"""{ONE_TEST}
+data
+    A table with a row per observation.
+labels
+    The variables' names, for an array.
+missing
+    For a table with missing values: "error", "drop" (use the complete rows) or "testwise" (each
+    test uses the rows that are complete in its variables).
+nlev
+    Each column's number of levels, where some do not occur.
+"""
+
+BY_POSITION = """
+x
+    The first variable's position in `labels`.
+y
+    The second variable's position.
+given
+    The positions of the variables to condition on.
+"""
+
+SCORE_CLASS = """
+data
+    A table with a row per observation.
+labels
+    The variables' names, for an array.
+targets
+    Each row's intervention targets: a label, a collection of labels, or a missing value for none.
+    A table of booleans, or what `mat2targets` makes of one, does too.
+target_index
+    Each row's 0-based position in `targets`, which then lists each intervention once.
+lambda_
+    The cost of an edge. By default, half the log of the rows plus the log of the variables, and
+    more if the variables are very many for the rows.
+"""
+
+GAUSSIAN_SCORE = f"""{SCORE_CLASS}
+lambda_
+    The penalty for each parameter; by default, half the log of the rows.
+intercept
+    Whether each regression has an intercept.
+"""
+
+OWN_SCORE = """
+labels
+    The variables' names.
+targets
+    The interventions behind the data, each a label or a collection of labels.
+"""
+
+GRAPH_PARTS = """
+labels
+    The variables' names, in order.
+kind
+    What two arrowheads on one pair mean. In a "pdag" (a DAG, CPDAG or skeleton), an orientation
+    conflict; in a "pag" (a MAG or PAG, which may also hold circles), a hidden common cause; in a
+    "digraph", which may have cycles, an edge each way; in an "admg" (a DAG with hidden common
+    causes), one of those, which may lie beside an arrow.
+unobserved
+    Variables that were not measured, and are never adjusted for.
+convention
+    It must be named. "from_to" is nonzero at [a, b] for a -> b (its weight, if there are weights),
+    and both ways for a -- b and a <-> b. "amat.cpdag" has 1 at [b, a] for a -> b, 1 both ways for
+    a -- b, and 2 for a conflict. In "amat.pag", [a, b] is the mark at b: 1 for a circle, 2 for an
+    arrowhead and 3 for a tail.
+"""
+
+SAMPLING = """
+size
+    How many to draw; by default all, in random order.
+replace
+    Whether an item may be drawn again.
+prob
+    A weight for each item.
+"""
+
+RESPONSES = """
+graph
+    What remains of `perturbation_graph`: a directed graph, cycles allowed.
+beta
+    The z-score above which a response is an effect; None under `fdr`.
+"""
+
+SIMULATION = """
+perturbation
+    ``"shift"``, ``"rescale"``, ``"cut"``, the paper's ``"scale"``, or ``"none"``.
+mean
+    That of the normal distribution from which each shift or factor is drawn once.
+spread
+    Its standard deviation.
+hidden
+    A hidden variable of this size times N(1, 1) is common to all variables.
+measurement_error
+    The standard deviation of noise added to every recorded value.
+confounders
+    The number of further hidden causes, each of three variables.
+noise
+    ``"normal"``, ``"t"`` (3 degrees of freedom) or ``"skewed"`` (exponential). Its standard
+    deviation is 0.5.
+curvature
+    From 0 for straight effects, to 1 for a plateau, a valley or a wave.
+targets
+    What methods are told of the experiments: ``"known"``, ``"withheld"``, or
+    ``"partly_wrong"``, which mixes up 30% of them, and at least two.
+fresh_rows
+    If false, every experiment reuses the observational noise.
 """

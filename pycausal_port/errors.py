@@ -7,7 +7,16 @@ from numbers import Real
 
 
 class InputError(ValueError):
-    """The input cannot give a meaningful answer. The message names the cause."""
+    """The input cannot give a meaningful answer. The message names the cause.
+
+    Examples
+    --------
+    >>> try:
+    ...     Graph.from_edges([("a", "b")]).parents("c")
+    ... except InputError as error:
+    ...     print(error)
+    variable: there is no variable 'c'; the variables are 'a', 'b'
+    """
 
 
 def listing(items: Iterable[object], most: int = 8) -> str:

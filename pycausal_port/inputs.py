@@ -4,7 +4,7 @@ They are text, so that pandas is not imported for them.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, TypeVar
 
 from .labels import Label
 
@@ -20,11 +20,15 @@ Tables: TypeAlias = "Table | Sequence[Table] | Mapping[Any, Table]"
 Variables: TypeAlias = Label | Iterable[Label]
 # The name of a column, or a value for each row.
 PerRow: TypeAlias = "Label | ArrayLike | Iterable[Any]"
+# One number for all variables, or one for each: by label, or in order.
+PerVariable: TypeAlias = "ArrayLike | Mapping[Any, float]"
 Pairs: TypeAlias = "Iterable[Sequence[Label]] | Matrix"
 Tiers: TypeAlias = Iterable[Variables] | Mapping[Any, float]
 # (cause, effect) or (cause, effect, lag).
 Links: TypeAlias = Iterable[Sequence[Label]]
 LinkAssumptions: TypeAlias = Mapping[Any, Mapping[tuple[Any, int], str]]
+_Value = TypeVar("_Value")
+OneOrMore: TypeAlias = _Value | Iterable[_Value]
 
 
 class GraphOrResult(Protocol):

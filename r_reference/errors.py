@@ -18,7 +18,17 @@ class MissingPackage(HarnessError):
 class Unsupported(Exception):
     """Raised by a binding for a case that its implementation does not cover.
 
-    `arguments` names those that it lacks, for the report's table of arguments.
+    Parameters
+    ----------
+    what
+        The words that follow "does not support".
+    arguments
+        Those that it lacks, for the report's table of arguments.
+
+    Examples
+    --------
+    >>> Unsupported("weights", ["w"]).arguments
+    ('w',)
     """
 
     def __init__(self, what: str = "this case", arguments: Collection[str] = ()) -> None:

@@ -12,8 +12,17 @@ import numpy as np
 class Case:
     """A function of a reference, and arguments under that function's own names.
 
-    `random_state` is a seed for ``set.seed`` or a whole ``.Random.seed``. A recorded case has the
-    latter if the call drew from it, and None if it did not.
+    Attributes
+    ----------
+    function
+        Such as ``"pc"`` or ``"corpcor::cor2pcor"``.
+    arguments
+        By name.
+    random_state
+        A seed for ``set.seed`` or a whole ``.Random.seed``. A recorded case has the latter if
+        the call drew from it, and None if it did not.
+    name
+        Its fixture's file name, without the ending.
     """
 
     function: str
@@ -46,7 +55,21 @@ class Repaired:
 
 @dataclass(frozen=True, eq=False)
 class Fixture:
-    """A case, the reference's answer, and the versions that gave it."""
+    """A case, the reference's answer, and the versions that gave it.
+
+    Attributes
+    ----------
+    case
+        The call.
+    answer
+        Its `fields` and `warnings`, or its `error`.
+    versions
+        Those of R and the packages, by name.
+    path
+        Its file, if it has one.
+    repaired
+        What was recorded with known defects of the reference mended.
+    """
 
     case: Case
     answer: Answer

@@ -43,13 +43,44 @@ def fuzz(
     most_failures: int | None = None,
     recorded: Iterable[str | os.PathLike[str]] = (),
 ) -> Report:
-    """Deal `cases` cases to the functions in turn, by default to all that the port binds.
+    """Compare a port with the live reference on fresh cases, of which every third is a hard one.
 
-    Every third case is a hard one. Each failure is shrunk, and saved as a fixture in `out`.
-    The run ends early once it has `most_failures`.
+    Parameters
+    ----------
+    functions
+        They get the cases in turn; by default, all that the port binds.
+    port
+        Ours, the name of an installed one, or ``module:name``.
+    cases
+        Their number in all.
+    seed
+        The same seed gives the same cases.
+    out
+        A folder in which each failure is saved as a fixture.
+    shrinking
+        Whether each failure is cut down to a small case first.
+    time_limit
+        The most seconds for one case.
+    most_failures
+        The run ends once it has this many.
+    recorded
+        Fixtures to vary for a function without a generator; by default those near the working
+        directory, or else the calls in its package's examples.
 
-    A function without a generator gets variations of its fixtures in `recorded`; by default of
-    those near the working directory, or else of the calls in its package's examples.
+    Returns
+    -------
+    Report
+        With `passed`, `counts` and `failures`.
+
+    Raises
+    ------
+    HarnessError
+        If the port or the reference cannot be loaded, or a function is unknown.
+
+    Examples
+    --------
+    >>> fuzz(["pc"], cases=5).passed  # doctest: +SKIP
+    True
     """
     with (
         Subject(port, time_limit) as subject,

@@ -53,14 +53,29 @@ class Arguments:
 class KnownDifference:
     """A defect of the reference that a port does not copy.
 
-    Where `applies(fixture, port's answer)` holds, it excuses `fields` and no others. By itself that
-    checks nothing about them, and reports count it as unchecked. Options say what they must be:
+    By itself it checks nothing about the fields that it excuses, and reports count them as
+    unchecked. The last three attributes say what they must be.
 
-    - `repair_if(fixture)` picks the cases for which the repair of this name in R/repairs is run
-      and recorded. The port must then give the repaired answer.
-    - `requires(fixture, port's answer)` is for what has no single value, such as a refusal or a
-      distribution. Together with `repair_if`, it reads the evidence that the repair recorded.
-    - `refuses(case)` picks the cases that the port must refuse, even if it could copy R's answer.
+    Attributes
+    ----------
+    name
+        A short name, which is also that of its repair in R/repairs.
+    reference_does
+        The defect, in a sentence.
+    port_does
+        What the port does instead.
+    fields
+        Those that it excuses.
+    applies
+        Of the fixture and the port's answer: whether it excuses them here.
+    repair_if
+        Of the fixture: whether the repair is run and recorded. The port must then give the
+        repaired answer.
+    requires
+        Of the fixture and the port's answer, for what has no single value, such as a refusal
+        or a distribution. With `repair_if`, it reads the evidence that the repair recorded.
+    refuses
+        Of the case: whether the port must refuse it, even if it could copy R's answer.
     """
 
     name: str
@@ -74,6 +89,7 @@ class KnownDifference:
 
     @property
     def reason(self) -> str:
+        """The difference in words, for a report."""
         return f"{self.name}: {self.reference_does} {self.port_does}"
 
 
@@ -98,8 +114,23 @@ class Binding:
 class Port:
     """One Python implementation, as its bindings to the references' functions.
 
-    `rejects` are the exceptions with which the implementation refuses bad input.
-    `distribution` names the installed package whose version reports should give.
+    Parameters
+    ----------
+    name
+        What reports call it.
+    rejects
+        The exceptions with which it refuses bad input.
+    distribution
+        The installed package whose version reports should give.
+    bindings
+        By function. `binds` and `mirror` fill it.
+
+    Examples
+    --------
+    >>> port = Port("mine")
+    >>> port.mirror("base::det", lambda x: np.linalg.det(x))
+    >>> list(port.bindings)
+    ['base::det']
     """
 
     name: str
@@ -118,9 +149,20 @@ class Port:
     ) -> Callable[[Describe], Describe]:
         """Register the decorated function as this port's answer to a function of a reference.
 
-        It returns the spec's fields, or an `Expression` whose result `extract` turns into them.
-        `options` are the arguments it supports (by default, those it reads), and `fields` are the
-        fields it gives (by default, all).
+        It gets the case's arguments, and returns the spec's fields or an `Expression`.
+
+        Parameters
+        ----------
+        function
+            The reference's name for it.
+        extract
+            Turns an expression's result into the fields.
+        options
+            The arguments that it supports; by default, those that it reads.
+        fields
+            The fields that it gives; by default, all.
+        known
+            The reference's defects that the port does not copy.
         """
 
         def register(describe: Describe) -> Describe:
@@ -140,8 +182,19 @@ class Port:
     ) -> None:
         """Bind a Python function whose parameters and result have R's names, in any spelling.
 
-        `arguments` maps R's names to the parameters that differ, and `fields` maps R's fields to
-        an attribute or key of the result, to a function of it, or to None to leave one out.
+        Parameters
+        ----------
+        function
+            ``PACKAGE::FUNCTION``.
+        python
+            Its port.
+        arguments
+            Maps R's names to the parameters that differ.
+        fields
+            Maps R's fields to an attribute or key of the result, to a function of it, or to None
+            to leave one out.
+        known
+            The reference's defects that the port does not copy.
         """
         mirror = Mirror(python, arguments or {}, fields or {})
 
@@ -151,9 +204,11 @@ class Port:
             return mirror(values, COSMETIC, spec_for(function).fields)
 
     def rules(self, function: str) -> Sequence[KnownDifference]:
+        """The known differences of its binding for a `function`."""
         return self.bindings[function].known if function in self.bindings else ()
 
     def describe(self, arguments: Arguments) -> Expression | Mapping[str, Any]:
+        """What its binding makes of these `arguments`: the Python call, or the fields."""
         function = arguments.case.function
         if (binding := self.bindings.get(function)) is None:
             raise Unsupported(f"the function {function}")

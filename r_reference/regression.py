@@ -121,6 +121,28 @@ def recorded_tests(port: Port, *fixtures: str | os.PathLike[str]) -> Callable[..
     """A pytest test for each fixture in the files and folders: ``test_r = recorded_tests(...)``.
 
     A case that the port does not support is skipped, with the reason.
+
+    Parameters
+    ----------
+    port
+        The implementation to check.
+    *fixtures
+        Files and folders.
+
+    Returns
+    -------
+    function
+        A parametrised test. Give it a name that pytest collects.
+
+    Raises
+    ------
+    HarnessError
+        If there are no fixtures.
+
+    Examples
+    --------
+    >>> from r_reference.store import shipped_fixtures
+    >>> test_r = recorded_tests(Port("mine"), shipped_fixtures() / "pc")
     """
     paths = find_fixtures(fixtures)
     if not paths:

@@ -34,10 +34,35 @@ def verify(
     live: bool = False,
     time_limit: float = TIME_LIMIT,
 ) -> Report:
-    """Check a port against fixtures, by default the shipped ones.
+    """Check a port against fixtures.
 
-    With `live`, the references answer afresh, and the report also lists the fixtures whose answer
-    they no longer give.
+    Parameters
+    ----------
+    paths
+        Files and folders; by default, the shipped fixtures.
+    port
+        Ours, the name of an installed one, or ``module:name``.
+    live
+        Whether the references answer afresh. The report then also lists the fixtures whose
+        answer they no longer give.
+    time_limit
+        The most seconds for one case.
+
+    Returns
+    -------
+    Report
+        With `passed`, `counts` and `failures`.
+
+    Raises
+    ------
+    HarnessError
+        If the port cannot be loaded, or a fixture is missing or damaged.
+
+    Examples
+    --------
+    >>> from r_reference.store import shipped_fixtures
+    >>> verify([shipped_fixtures() / "wgtMatrix"]).passed
+    True
     """
     fixtures = [load_fixture(path) for path in find_fixtures(list(paths) or [shipped_fixtures()])]
     with ExitStack() as stack:

@@ -36,7 +36,32 @@ def folder_name(function: str) -> str:
 
 
 def save_fixture(fixture: Fixture, folder: str | os.PathLike[str]) -> Fixture:
-    """Write a fixture under its case's name, or else under a hash of its content."""
+    """Write a fixture under its case's name, or else under a hash of its content.
+
+    Parameters
+    ----------
+    fixture
+        What to write.
+    folder
+        It gets a folder for each function.
+
+    Returns
+    -------
+    Fixture
+        The same, with its name and `path`.
+
+    Raises
+    ------
+    HarnessError
+        If it holds a value that a fixture cannot store.
+
+    Examples
+    --------
+    >>> from r_reference.store import shipped_fixtures
+    >>> fixture = load_fixture(shipped_fixtures() / "pc" / "random-000.json")
+    >>> save_fixture(fixture, "mine").path.as_posix()
+    'mine/pc/random-000.json'
+    """
     case, answer = fixture.case, fixture.answer
     fields = stored_fields(answer.fields)
     document = {
@@ -67,7 +92,30 @@ def _has_new_types(tree: Any) -> bool:
 
 
 def load_fixture(path: str | os.PathLike[str]) -> Fixture:
-    """Read a fixture. One that is damaged, or from a newer format, is refused by name."""
+    """Read a fixture.
+
+    Parameters
+    ----------
+    path
+        Its JSON file.
+
+    Returns
+    -------
+    Fixture
+        The case and the reference's answer.
+
+    Raises
+    ------
+    HarnessError
+        If it is missing, damaged, or from a newer format.
+
+    Examples
+    --------
+    >>> from r_reference.store import shipped_fixtures
+    >>> fixture = load_fixture(shipped_fixtures() / "pc" / "random-000.json")
+    >>> fixture.case.function
+    'pc'
+    """
     path = Path(path)
     try:
         parsed = json.loads(path.read_bytes())

@@ -32,7 +32,15 @@ NA_REAL = float(np.uint64(0x7FF8_0000_0000_0000 + _NA_PAYLOAD).view(np.float64))
 
 @dataclass(frozen=True, eq=False)
 class Labelled:
-    """A vector with names, or a matrix with dimnames: one list of names, or None, per axis."""
+    """A vector with names, or a matrix with dimnames.
+
+    Attributes
+    ----------
+    values
+        The array.
+    names
+        A list of names, or None, for each axis.
+    """
 
     values: np.ndarray
     names: Sequence[Sequence[str] | None]
@@ -43,7 +51,15 @@ class Labelled:
 
 @dataclass(frozen=True, eq=False)
 class RObject:
-    """An object of an R class, as the fields from which `object_types` in R/ rebuilds it."""
+    """An object of an R class, as the fields from which `object_types` in R/ rebuilds it.
+
+    Attributes
+    ----------
+    kind
+        The class.
+    fields
+        Plain values, by name.
+    """
 
     kind: str
     fields: Mapping[str, Any]
@@ -67,9 +83,16 @@ class Structure:
 
 @dataclass(frozen=True, eq=False)
 class RCode:
-    """An argument as R's text, such as ``binomial("probit")``, with the variables that it names.
+    """An argument as R's text, with the variables that it names.
 
-    `home` is the namespace in which a stored function was defined.
+    Attributes
+    ----------
+    text
+        Such as ``binomial("probit")``.
+    variables
+        Their values, by name.
+    home
+        The namespace in which a stored function was defined.
     """
 
     text: str
@@ -79,7 +102,13 @@ class RCode:
 
 @dataclass(frozen=True)
 class RFunction:
-    """A function that the specs' R names, such as one of pcalg's tests, or ``package::name``."""
+    """An argument that is a function of R.
+
+    Attributes
+    ----------
+    name
+        One that the specs' R knows, such as one of pcalg's tests, or ``package::name``.
+    """
 
     name: str
 

@@ -55,7 +55,34 @@ class Runner(Protocol):
 
 
 def check(fixture: Fixture, port: Port, runner: Runner | None = None) -> Outcome:
-    """Replay a fixture. `runner` runs the port somewhere else, such as in another process."""
+    """Replay one fixture.
+
+    Parameters
+    ----------
+    fixture
+        A case with the reference's answer.
+    port
+        The implementation to check.
+    runner
+        Runs the port somewhere else, such as in another process.
+
+    Returns
+    -------
+    Outcome
+        With the `verdict`, its `reason` and the `differences`.
+
+    Raises
+    ------
+    HarnessError
+        If the fixture's function is unknown.
+
+    Examples
+    --------
+    >>> from r_reference.store import shipped_fixtures
+    >>> fixture = load_fixture(shipped_fixtures() / "pc" / "random-000.json")
+    >>> check(fixture, Port("empty")).reason
+    'empty does not support the function pc'
+    """
     try:
         answer = (runner or port).answer(fixture.case)
     except Unsupported as error:

@@ -5,25 +5,22 @@ import inspect
 import re
 import subprocess
 import sys
+from enum import Enum
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import pycausal_port as cp
+import r_reference
 
-PUBLIC = {name: getattr(cp, name) for name in cp.__all__}
-# Names whose docstring is not yet in the NumPy convention.
-TO_DO = """
-BinCITest CITest CategoricalScore CoarseCITest DRFFLResult DSepAMTest DSepTest Design DisCITest
-Experiments FlexCITest FlexMITest FunctionScore GaussCITest GaussL0penIntScore GaussL0penObsScore
-GaussMITest GaussParDAG Graph InputError MixCITest MixedCITest MixedScore NonlinearCITest
-OrdinalScore RRandom RankCITest Score Sepsets Study TranswesdResult read_r read_study run_study
-"""
-DONE = sorted(PUBLIC.keys() - set(TO_DO.split()))
-FUNCTIONS = [name for name in DONE if inspect.isfunction(PUBLIC[name])]
-
-RESULTS = [name for name in DONE if name not in FUNCTIONS]
+PUBLIC = {name: getattr(one, name) for one in (cp, r_reference) for name in one.__all__}
+OURS = (cp.__name__, r_reference.__name__)
+BUILT_IN = (Exception.__init__, ValueError.__init__)
+NEED_R = ("fuzz", "LiveReference")
+FUNCTIONS = [name for name, one in PUBLIC.items() if inspect.isfunction(one)]
+CLASSES = [name for name in PUBLIC if name not in FUNCTIONS]
 
 
 def sections(name):
@@ -44,19 +41,59 @@ def test_a_docstring_describes_its_signature(name):
     assert described(found["Parameters"]) == sorted(inspect.signature(PUBLIC[name]).parameters)
 
 
-@pytest.mark.parametrize("name", RESULTS)
-def test_a_result_describes_its_fields(name):
-    fields = {one for one in inspect.signature(PUBLIC[name]).parameters if one[0] != "_"}
-    assert fields <= set(described(sections(name)["Attributes"])) <= {*fields, *dir(PUBLIC[name])}
+def members(name):
+    """The public methods and properties that are ours, each as a function."""
+    for member in dir(PUBLIC[name]):
+        found = getattr(PUBLIC[name], member, None)
+        function = getattr(found, "fget", None) or getattr(found, "func", found)
+        home = getattr(function, "__module__", None) or ""
+        if member[0] != "_" and inspect.isroutine(function) and home.startswith(OURS):
+            yield member, found, function
 
 
-@pytest.mark.parametrize("name", FUNCTIONS)
+def parameters(item):
+    if inspect.isclass(item) and (issubclass(item, Enum) or item.__init__ in BUILT_IN):
+        return {}
+    return {k: v for k, v in inspect.signature(item).parameters.items() if k[0] != "_"}
+
+
+@pytest.mark.parametrize("name", CLASSES)
+def test_a_class_describes_its_parameters_or_fields(name):
+    found, fields = sections(name), parameters(PUBLIC[name]).keys()
+    if "Parameters" in found:
+        assert described(found["Parameters"]) == sorted(fields)
+        assert "Examples" in found
+    else:
+        named = set(described(found.get("Attributes", "")))
+        assert fields <= named <= {*fields, *dir(PUBLIC[name])}
+
+
+@pytest.mark.parametrize("name", CLASSES)
+def test_every_method_is_described(name):
+    attributes = described(sections(name).get("Attributes", ""))
+    bare = [member for member, found, _ in members(name) if not inspect.getdoc(found)]
+    assert set(bare) <= set(attributes)
+
+
+@pytest.mark.parametrize("name", sorted(PUBLIC.keys() - {"write_graph"}))
+def test_parameters_have_named_types_and_their_own_words(name):
+    methods = [function for *_, function in members(name)] if name in CLASSES else []
+    assert not [
+        (function.__name__, one.name)
+        for function in (PUBLIC[name], *methods)
+        for one in parameters(function).values()
+        if one.annotation in (Any, "Any") and one.kind not in (one.VAR_KEYWORD, one.VAR_POSITIONAL)
+    ]
+    assert not re.search(r"\b[Aa]s\s+in\s+`\w", sections(name).get("Parameters", ""))
+
+
+@pytest.mark.parametrize("name", [name for name in PUBLIC if "Examples" in sections(name)])
 def test_an_example_runs(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {"np": np, "pd": pd, **PUBLIC}
     example = doctest.DocTestParser().get_doctest(sections(name)["Examples"], names, name, None, 0)
     failed, attempted = doctest.DocTestRunner().run(example)
-    assert attempted and not failed
+    assert not failed and (attempted or name in NEED_R)
 
 
 def test_the_package_loads_without_docstrings():

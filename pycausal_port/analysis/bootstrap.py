@@ -14,11 +14,12 @@ import pandas as pd
 
 from ..constraint.knowledge import Knowledge
 from ..constraint.progress import quietly
+from ..docstrings import ANALYSIS, WORKERS, documented
 from ..errors import InputError, check_count, check_number
 from ..graphs.graph import Edge, Graph
 from ..graphs.marks import CIRCLE, Kind
 from ..graphs.order import as_graph
-from ..inputs import PerRow, Table, Variables
+from ..inputs import GraphOrResult, PerRow, Table, Variables
 from ..labels import Label, Labels, positions
 from ..methods.registry import METHODS
 from ..parallel import check_workers, finished_tasks, map_tasks
@@ -63,7 +64,7 @@ class BootstrapResult(Result):
         The tiers and the forbidden and required edges that the method was given.
     """
 
-    result: Any
+    result: GraphOrResult
     graph: Graph
     counts: Counter[Edge]
     repeats: int
@@ -170,6 +171,7 @@ class BootstrapResult(Result):
         return "\n".join(lines)
 
 
+@documented(ANALYSIS, WORKERS)
 def bootstrap(
     data: Table,
     method: str | Callable[..., Any] | None = None,
@@ -190,11 +192,11 @@ def bootstrap(
 ) -> BootstrapResult:
     """Each edge's frequency over random halves of the data, for any method that `discover` runs.
 
+    Rows are drawn within `environments` and `perturbed`, where given; a group of under eight rows
+    is drawn whole, with replacement.
+
     Parameters
     ----------
-    data, method, environments, perturbed, target, wild_type, columns, time, subject, **options
-        As in `discover`. Rows are drawn within `environments` and `perturbed`, where given;
-        a group of under eight rows is drawn whole, with replacement.
     repeats
         The number of resamples.
     block_length
@@ -202,8 +204,6 @@ def bootstrap(
         its length. With four subjects or more, whole subjects are drawn unless this is given.
     seed
         A whole number, an `RRandom` or a NumPy `Generator`. It also seeds a method with an `rng`.
-    workers, scheduler
-        As in `run_study`. The result depends on neither.
 
     Returns
     -------

@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from ..docstrings import ANALYSIS, documented
 from ..errors import InputError
 from ..inputs import PerRow, Table, Variables
 from ..labels import Label
@@ -14,6 +15,7 @@ from ..table.interpret import interpret
 from .analysis import Analysis
 
 
+@documented(ANALYSIS)
 def discover(
     data: "Table",
     method: str | Callable[..., Any] | None = None,
@@ -28,39 +30,6 @@ def discover(
     **options: Any,
 ) -> Any:
     """Run any method on a table, and return that method's own result.
-
-    Parameters
-    ----------
-    data
-        A DataFrame or an array. Dates and text that never repeat, and text that never varies, are
-        left out with a warning.
-    method
-        A method's name, or a function ``f(table, **options)`` that returns a `Graph` or a result
-        with a `graph`. It also gets `environments`, `perturbed` and `target` if it has parameters
-        of those names. By default it is `boss`; `boss_env` with environments or perturbations;
-        `knockouts` with a row or two for each perturbed variable; `icp` with a `target`;
-        `pcmci_plus` with `time` or `subject`; or, without experiments, PC if an option such as
-        `alpha` calls for that.
-    environments
-        Each row's environment, or the name of a column that holds it.
-    perturbed
-        Each row's perturbed variables, or the name of a column that holds them: a label, a
-        collection, text such as ``"akt;mek"``, or a missing value or a word such as ``"control"``
-        for none. Or a DataFrame with a row per environment and a column ``target``.
-    target
-        For "icp" and "hidden_icp", the one variable whose causes are wanted. A column that names
-        variables is taken as `perturbed`, unless it has just two values.
-    wild_type
-        What `perturbed` says where nothing was perturbed, if that is no usual word.
-    columns
-        The variables to use, whatever they look like. Rows that perturb another are left out.
-    time, subject
-        For a time series, each row's time and its person or run, as in `pcmci`.
-    **options
-        The method's own. Besides, `alpha` is 0.01 for PC and the FCI family, and is PCMCI's
-        `alpha_level` and PCMCI+'s `pc_alpha`; `test` and `score` suit the columns unless you give a
-        name, or a class or function that builds one from the table. Gaps are taken to be missing at
-        random, where the method allows; ``missing="drop"`` works with every method.
 
     Returns
     -------

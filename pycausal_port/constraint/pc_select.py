@@ -67,10 +67,11 @@ class PCSelectResult(Result):
     kept: np.ndarray
     weakest: np.ndarray
     too_few_rows: bool
-    x_new: Any = None
+    x_new: Matrix | None = None
 
     @property
     def selected(self) -> Labels:
+        """The columns that were kept."""
         return labels_where(self.labels, self.kept)
 
     @property

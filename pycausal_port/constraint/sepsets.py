@@ -18,6 +18,16 @@ class Sepsets(Mapping[tuple[Label, Label], Labels]):
 
     Iteration gives the pairs in the order in which pcalg stores them. The other methods take
     positions: `rows[x, y]` names a row of `members`, which is padded with -1.
+
+    Parameters
+    ----------
+    labels
+        The variables. It starts without any set.
+
+    Examples
+    --------
+    >>> Sepsets.of({("a", "c"): ["b"]}, ("a", "b", "c"))["c", "a"]
+    ('b',)
     """
 
     def __init__(self, labels: Labels) -> None:
@@ -28,7 +38,7 @@ class Sepsets(Mapping[tuple[Label, Label], Labels]):
 
     @classmethod
     def of(cls, sets: Mapping[Any, Iterable[Label]], labels: Labels) -> Self:
-        """A copy of any mapping from pairs of labels to sets of labels."""
+        """A copy of `sets`, any mapping from pairs of `labels` to sets of them."""
         if isinstance(sets, cls) and sets.labels == labels:
             return sets.copy()
         if not isinstance(sets, Mapping):
@@ -47,6 +57,7 @@ class Sepsets(Mapping[tuple[Label, Label], Labels]):
         return made
 
     def copy(self) -> Self:
+        """One that can be changed without changing this."""
         made = type(self)(self.labels)
         made.rows, made.members, made._used = self.rows.copy(), self.members.copy(), self._used
         return made
@@ -66,6 +77,7 @@ class Sepsets(Mapping[tuple[Label, Label], Labels]):
         return tuple(member for member in self.members[row].tolist() if member >= 0)
 
     def put(self, x: int, y: int, members: Iterable[int] | None) -> None:
+        """Store a set on x's side, or remove it with None."""
         if members is None:
             self.rows[x, y] = NO_SET
             return
@@ -74,12 +86,13 @@ class Sepsets(Mapping[tuple[Label, Label], Labels]):
         self.members[row, : len(members)] = members
 
     def put_many(self, xs: np.ndarray, ys: np.ndarray, sets: np.ndarray) -> None:
+        """Store a row of `sets`, padded with -1, for each pair."""
         count, size = sets.shape
         first = self._reserve(count, size)
         self.members[first : first + count, :size] = sets
         self.rows[xs, ys] = np.arange(first, first + count)
 
-    def holds(self, a: Any, b: Any, c: Any) -> Any:
+    def holds(self, a: int | np.ndarray, b: int | np.ndarray, c: int | np.ndarray) -> Any:
         """Whether b is in the set of a and c, on either side. Arrays give an array."""
         sets = self.members[np.array([self.rows[a, c], self.rows[c, a]])]
         return (sets == np.asarray(b)[..., None]).any(axis=(0, -1))

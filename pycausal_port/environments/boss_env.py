@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ..data import labelled_matrix
+from ..docstrings import BY_ORDER, ROLES, documented
 from ..errors import check_count, check_number, listing
 from ..graphs.graph import Graph
 from ..graphs.marks import marks_from_arcs
@@ -75,6 +76,7 @@ class EnvironmentsResult(Result):
         return "\n  ".join([f"EnvironmentsResult: {self.graph!r}", *self.findings(), *self.notes()])
 
 
+@documented(BY_ORDER, ROLES)
 @checked
 def boss_env(
     data: Table,
@@ -96,24 +98,22 @@ def boss_env(
 
     An environment may shift or rescale a variable, weaken its parents' effect, or cut it from them.
     The search assumes no cycles. It allows for hidden causes of four variables or more, and for no
-    others with two observed effects.
+    others with two observed effects. It needs `environments`, `perturbed` or both; `perturbed` is
+    a hint that the data can overrule.
 
     Parameters
     ----------
     data
         A table. With categories or gaps, the environment becomes a variable in `boss`'s search.
-    environments, perturbed
-        As in `discover`; at least one is needed. `perturbed` is a hint that the data can overrule.
     labels
         The variables' names, for an array.
     lambda_
-        The cost of an edge, and of a change that `perturbed` does not announce. As in `boss`.
+        The cost of an edge, and of a change that `perturbed` does not announce. By default, half
+        the log of the rows plus the log of the variables, and more if the variables are very many.
     skew
         Whether to use curves, and noise that is not normal, to direct edges and prune them.
     max_hidden
         The most hidden causes to allow for.
-    tiers, forbidden, required, fixed_gaps, effort, rng
-        As in `boss`.
 
     Returns
     -------

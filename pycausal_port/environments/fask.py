@@ -19,6 +19,7 @@ from scipy.special import chdtrc
 from ..constraint.knowledge import Knowledge
 from ..constraint.skeleton_search import search_skeleton
 from ..data import labelled_matrix, numeric_table
+from ..docstrings import ROLES, SEARCH, documented
 from ..errors import check_level, check_number
 from ..graphs.graph import Graph
 from ..graphs.marks import marks_from_arcs
@@ -65,6 +66,7 @@ class FaskResult(Result):
         return "\n  ".join([f"FaskResult: {self.graph!r}", *self.notes()])
 
 
+@documented(SEARCH, ROLES)
 def fask(
     data: Table,
     environments: PerRow | None = None,
@@ -82,8 +84,6 @@ def fask(
     ----------
     data
         A table of numbers with roughly linear relations. Take logarithms of concentrations.
-    environments
-        Each row's environment, or the name of a column that holds it.
     labels
         The variables' names, for an array.
     alpha
@@ -91,8 +91,6 @@ def fask(
     extra_edges
         A pair is also linked if its correlations in the two variables' upper halves differ by this
         much, and significantly.
-    tiers, forbidden, required
-        As in `pc`.
 
     Returns
     -------

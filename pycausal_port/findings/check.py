@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..docstrings import FINDINGS, SUITED_TEST, documented
 from ..errors import InputError, check_count, check_level
 from ..graphs.order import as_graph
 from ..independence.choose import TestChoice, as_test
@@ -94,6 +95,7 @@ class GraphCheck:
         return "\n".join(self.findings())
 
 
+@documented(FINDINGS, SUITED_TEST)
 def check_graph(
     data: "Table",
     graph: "GraphOrResult",
@@ -106,16 +108,14 @@ def check_graph(
 ) -> GraphCheck:
     """Test the independences that a graph implies, and the assumptions of the usual searches.
 
+    Each test holds the environment fixed, and uses its own complete rows.
+
     Parameters
     ----------
-    data, environments, perturbed
-        As in `effect`. Each test holds the environment fixed, and uses its own complete rows.
     graph
         A `Graph` of any kind, or a result.
     alpha
         The most that the chance of rejecting a true graph may be.
-    test
-        As in `pc`. By default it suits the columns.
     max_tests
         If the graph implies more independences, each pair gets one test. If there are more pairs
         too, those whose residuals correlate most are tested, and the correction counts all.

@@ -6,12 +6,13 @@ import numpy as np
 import pandas as pd
 
 from ..analysis.bootstrap import BootstrapResult
+from ..docstrings import FINDINGS, documented
 from ..errors import InputError
 from ..graphs.edges import Edge
 from ..graphs.graph import Graph
 from ..graphs.marks import ARROW
 from ..graphs.order import as_graph
-from ..inputs import PerRow, Table
+from ..inputs import GraphOrResult, PerRow, Table
 from ..labels import labels_where
 from ..table.dataset import Dataset
 from .model import own_result
@@ -20,9 +21,10 @@ from .variables import Variables
 COLUMNS = [*Edge._fields, "sign", "strength", "stability", "adjacency", "disputed"]
 
 
+@documented(FINDINGS)
 def edge_table(
     data: "Table",
-    graph: Any,
+    graph: GraphOrResult,
     *,
     environments: "PerRow | None" = None,
     perturbed: "PerRow | None" = None,
@@ -31,8 +33,6 @@ def edge_table(
 
     Parameters
     ----------
-    data, environments, perturbed
-        As in `effect`.
     graph
         A `Graph`, a method's result or a `BootstrapResult`.
 

@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from ..analysis.bootstrap import BootstrapResult
+from ..docstrings import FINDINGS, documented
 from ..errors import InputError, check_level
 from ..graphs.order import as_graph
 from ..inputs import GraphOrResult, PerRow, Table
@@ -61,6 +62,7 @@ class TotalEffect:
         return "\n".join(self.findings())
 
 
+@documented(FINDINGS)
 def effect(
     data: "Table",
     x: Label,
@@ -73,10 +75,11 @@ def effect(
 ) -> TotalEffect:
     """Estimate the total effect of x on y, adjusting for the best set that the graph allows.
 
+    The environment is adjusted for, and rows are left out in which an experiment acts on y, or on
+    a variable between x and y.
+
     Parameters
     ----------
-    data
-        A table with the graph's variables: numbers, categories or yes/no, which may have gaps.
     x, y
         The cause and the outcome. A number's effect is per unit, and that of any other x is for
         each value against the first. A y that is no number gets differences in probability.
@@ -85,9 +88,6 @@ def effect(
         the interval allow for the graph having been learnt from the same data.
     level
         The interval's confidence level.
-    environments, perturbed
-        As in `discover`. The environment is adjusted for, and rows are left out in which an
-        experiment acts on y, or on a variable between x and y.
 
     Returns
     -------

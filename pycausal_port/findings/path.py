@@ -11,6 +11,7 @@ from ..analysis.agreement import agreement
 from ..analysis.analysis import Analysis
 from ..analysis.discover import analysis_of
 from ..constraint.progress import quietly
+from ..docstrings import ANALYSIS, documented
 from ..errors import InputError, check_level, check_number
 from ..graphs.graph import Graph
 from ..graphs.order import as_graph
@@ -63,6 +64,7 @@ class EdgePath:
         return "\n".join(self.findings())
 
 
+@documented(ANALYSIS)
 def edge_path(
     data: "Table",
     method: str | Callable[..., Any] | None = None,
@@ -73,8 +75,6 @@ def edge_path(
 
     Parameters
     ----------
-    data, method, **options
-        As in `discover`.
     values
         By default, six levels from 0.1 to 1e-6, or a quarter of the penalty to eight times it.
 

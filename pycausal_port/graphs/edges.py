@@ -54,6 +54,7 @@ class Link(NamedTuple):
 
     @property
     def edge(self) -> Edge:
+        """The link without its lag and weight."""
         return Edge(*self[:3])
 
 

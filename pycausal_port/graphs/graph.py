@@ -10,7 +10,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..data import labelled_matrix, square_matrix
+from ..docstrings import GRAPH_PARTS, documented
 from ..errors import InputError, check_choice, check_number, listing
+from ..inputs import Matrix, Variables
 from ..labels import Label, Labels, as_labels, labels_where, position, positions
 from .edges import SYMBOL_OF, SYMBOLS, Edge, Link, as_edge, checked_lagged
 from .marks import (
@@ -28,26 +30,40 @@ from .marks import (
 )
 
 if TYPE_CHECKING:
+    import networkx as nx
     import pandas as pd
     from matplotlib.figure import Figure
 
 
+@documented(GRAPH_PARTS)
 @dataclass(frozen=True, eq=False, repr=False, init=False)
 class Graph:
     """An immutable graph over labelled variables. Build one with `from_edges` or `from_matrix`.
 
-    `kind` says what two arrowheads on one pair mean:
+    Graphs are equal when they have the same labels, edges and unobserved variables, whatever the
+    order of their variables, their weights and lags. Each parameter is an attribute too.
 
-    - ``"pdag"``, for DAGs, CPDAGs and skeletons: an orientation conflict;
-    - ``"pag"``, for MAGs and PAGs, which may also hold circles: a hidden common cause;
-    - ``"digraph"``, for directed graphs that may have cycles: two edges, one each way;
-    - ``"admg"``, for a DAG with hidden common causes: one of those, which may lie beside an arrow.
+    Parameters
+    ----------
+    marks
+        At [a, b], the mark at b: 0 for no edge, 1 a circle, 2 an arrowhead and 3 a tail.
+    weights
+        At [a, b], the weight of a -> b.
+    bows
+        The arrows, as (a, b), that have a <-> b beside them, which `marks` cannot show.
+    lagged
+        The links between time series, which `from_lagged` fills in.
 
-    `marks[a, b]` is the mark at b, coded as in ``amat.pag``. `weights[a, b]`, if the graph has
-    weights, belongs to a -> b. `bows` are the arrows, as (a, b), that have a <-> b beside them,
-    which `marks` cannot show. `unobserved` variables are never adjusted for. `lagged` holds the
-    links between time series (see `from_lagged`). Graphs are equal when they have the same labels,
-    edges and unobserved variables, whatever the order of their variables, their weights and lags.
+    Raises
+    ------
+    InputError
+        If the marks are no graph of this kind, or a label is repeated.
+
+    Examples
+    --------
+    >>> graph = Graph.from_edges([("a", "b"), ("b", "--", "c")])
+    >>> graph.parents("b"), graph.neighbours("b")
+    (('a',), ('a', 'c'))
     """
 
     marks: np.ndarray
@@ -64,7 +80,7 @@ class Graph:
         labels: Iterable[Label] | None = None,
         kind: Kind = "pdag",
         weights: np.ndarray | None = None,
-        unobserved: Any = (),
+        unobserved: Variables = (),
         bows: Iterable[tuple[Label, Label]] = (),
         lagged: Iterable[Link] = (),
     ) -> None:
@@ -86,14 +102,21 @@ class Graph:
             vars(self)["lagged"] = checked_lagged(lagged, labels)
 
     @classmethod
+    @documented(GRAPH_PARTS)
     def from_matrix(
         cls,
-        matrix: Any,
+        matrix: Matrix,
         convention: Convention | None = None,
         labels: Iterable[Label] | None = None,
         kind: Kind | None = None,
     ) -> Graph:
-        """Read an array or DataFrame in a named convention (see `to_matrix`)."""
+        """Read an adjacency matrix.
+
+        Parameters
+        ----------
+        matrix
+            A square array, or a DataFrame with the labels on both sides.
+        """
         convention = _named(convention)
         values, labels = square_matrix(matrix, "matrix", labels)
         kind = kind or ("pag" if convention == "amat.pag" else "pdag")
@@ -101,18 +124,25 @@ class Graph:
         return cls(marks, labels, kind, weights)
 
     @classmethod
+    @documented(GRAPH_PARTS)
     def from_edges(
         cls,
         edges: Iterable[Sequence[Any]],
         labels: Iterable[Label] | None = None,
         kind: Kind | None = None,
         weights: Iterable[float] | None = None,
-        unobserved: Any = (),
+        unobserved: Variables = (),
     ) -> Graph:
-        """Build from ``("a", "b")`` for a -> b, or ``("a", symbol, "b")`` for any edge.
+        """Build from a list of edges. A pair with both -> and <-> makes the kind "admg".
 
-        Without `labels`, the variables are those in `edges`, in order of appearance. A pair with
-        both -> and <-> makes the kind "admg", in which only the arrows take `weights`.
+        Parameters
+        ----------
+        edges
+            ``("a", "b")`` for a -> b, or ``("a", symbol, "b")`` for any edge.
+        labels
+            The variables; by default those in `edges`, in order of appearance.
+        weights
+            One for each edge; in an "admg", for each arrow.
         """
         listed = [as_edge(edge) for edge in edges]
         ends = [end for edge in listed for end in (edge.source, edge.target)]
@@ -145,13 +175,19 @@ class Graph:
         return cls(marks, names, kind, matrix, unobserved, bows)
 
     @classmethod
+    @documented(GRAPH_PARTS)
     def from_lagged(
-        cls, links: Iterable[Link], labels: Iterable[Label], unobserved: Any = ()
+        cls, links: Iterable[Link], labels: Iterable[Label], unobserved: Variables = ()
     ) -> Graph:
         """The digraph of time series, with a -> b where a has a directed link to another series b.
 
         `lagged` keeps every link, also within a series. At lag 0, -- is a link without a direction,
         and <-> one with conflicting directions. An edge has the weight of its strongest link.
+
+        Parameters
+        ----------
+        links
+            Each a ``Link``, as in another graph's `lagged`.
         """
         labels = tuple(labels)
         lagged = checked_lagged(links, labels)
@@ -164,18 +200,14 @@ class Graph:
         summary = cls.from_edges(strongest, labels, "digraph", weights)
         return cls(summary.marks, labels, "digraph", summary.weights, unobserved, lagged=lagged)
 
+    @documented(GRAPH_PARTS)
     def to_matrix(self, convention: Convention | None = None) -> pd.DataFrame:
-        """The graph as a labelled matrix. The convention must be named:
-
-        - ``"from_to"``: nonzero at [a, b] for a -> b (its weight, if there are weights), and both
-          ways for a -- b and a <-> b;
-        - ``"amat.cpdag"``: 1 at [b, a] for a -> b, 1 both ways for a -- b, 2 for a conflict;
-        - ``"amat.pag"``: [a, b] is the mark at b, 1 for a circle, 2 an arrowhead and 3 a tail.
-        """
+        """The graph as a labelled matrix."""
         return labelled_matrix(self.to_array(convention), self.labels)
 
+    @documented(GRAPH_PARTS)
     def to_array(self, convention: Convention | None = None) -> np.ndarray:
-        """`to_matrix` without the labels."""
+        """The graph as a matrix without labels."""
         if self.bows:
             a, b = self.bows[0]
             raise InputError(f"a matrix cannot hold both {a} -> {b} and {a} <-> {b}; see .edges")
@@ -211,20 +243,23 @@ class Graph:
         return _frozen(heads if self.kind == "digraph" else heads & (self.marks.T == TAIL))
 
     def index(self, label: Label, name: str = "variable") -> int:
+        """The position of a `label`. `name` is what the error calls an unknown one."""
         return position(self.labels, label, name)
 
     def parents(self, label: Label) -> Labels:
+        """The variables with an arrow into `label`."""
         return labels_where(self.labels, self.directed[:, self.index(label)])
 
     def children(self, label: Label) -> Labels:
+        """The variables with an arrow from `label`."""
         return labels_where(self.labels, self.directed[self.index(label)])
 
     def neighbours(self, label: Label) -> Labels:
-        """The variables that share an edge of any sort with this one."""
+        """The variables that share an edge of any sort with `label`."""
         return labels_where(self.labels, self.marks[self.index(label)])
 
     def subgraph(self, labels: Iterable[Label]) -> Graph:
-        """The edges among these variables, which take the order given."""
+        """The edges among these `labels`, which take the order given."""
         labels = tuple(labels)
         block = np.ix_(*2 * [np.array(positions(self.labels, labels), dtype=int)])
         weights = None if self.weights is None else self.weights[block]
@@ -239,31 +274,41 @@ class Graph:
             [link for link in self.lagged if kept.issuperset(link[:3:2])],
         )
 
-    def to_networkx(self) -> Any:
+    def to_networkx(self) -> nx.DiGraph:
+        """The graph for NetworkX, which must be installed."""
         from ..io.networkx import to_networkx
 
         return to_networkx(self)
 
     @classmethod
-    def from_networkx(cls, graph: Any) -> Graph:
+    def from_networkx(cls, graph: nx.Graph) -> Graph:
+        """Read a NetworkX `graph`, with the marks that `to_networkx` stored in it."""
         from ..io.networkx import from_networkx
 
         return from_networkx(graph)
 
     def to_dot(self) -> str:
+        """The graph in Graphviz's language DOT."""
         from ..io.dot import to_dot
 
         return to_dot(self)
 
     @classmethod
     def from_dot(cls, text: str) -> Graph:
-        """Read DOT, or the model code of DAGitty."""
+        """Read a `text` in DOT, or in the model code of DAGitty."""
         from ..io.dot import from_dot
 
         return from_dot(text)
 
     def plot(self, **options: Any) -> Figure:
-        """Draw the graph. The options are those of `plot_graph`."""
+        """Draw the graph.
+
+        Parameters
+        ----------
+        **options
+            A `title`, the table of `edges` from `edge_table`, and the style: `tiers`, `groups`,
+            `colours`, `names`, `positions`, `layout` and `ax`.
+        """
         from ..plot.graph import plot_graph
 
         return plot_graph(self, **options)

@@ -64,10 +64,12 @@ class GraphScores:
 
     @property
     def precision(self) -> float:
+        """The share of the claimed edges that are true."""
         return self.positive_predictive_value
 
     @property
     def recall(self) -> float:
+        """The share of the true edges that are claimed."""
         return 1 - self.false_negative_rate
 
 

@@ -6,7 +6,9 @@ from typing import Any, Self
 
 import numpy as np
 
+from ..docstrings import BY_POSITION, ONE_TEST, documented
 from ..errors import InputError, listing
+from ..inputs import Variables
 from ..labels import Label, Labels, position, positions
 from ..linalg import dependence_error, dependent_columns
 from .scan import Scanner, scan_in_python
@@ -22,6 +24,16 @@ class CITest(ABC):
 
     A subclass sets `labels` and defines `p_value`. NaN means that the data cannot support the
     test; a search then keeps the edge and lists the test as impossible.
+
+    Examples
+    --------
+    >>> class Unrelated(CITest):
+    ...     labels = ("a", "b")
+    ...
+    ...     def p_value(self, x, y, given):
+    ...         return 1.0
+    >>> pc(Unrelated(), alpha=0.01).graph.edges
+    ()
     """
 
     labels: Labels
@@ -30,6 +42,7 @@ class CITest(ABC):
     needs_levels = False
 
     @abstractmethod
+    @documented(BY_POSITION)
     def p_value(self, x: int, y: int, given: Sequence[int]) -> float:
         """The p-value for variables named by position."""
 
@@ -37,7 +50,9 @@ class CITest(ABC):
         """The p-value, or a lower bound on it of at least `enough` if that is quicker to find."""
         return self.p_value(x, y, given)
 
-    def __call__(self, x: Label, y: Label, given: Any = ()) -> float:
+    @documented(ONE_TEST)
+    def __call__(self, x: Label, y: Label, given: Variables = ()) -> float:
+        """The p-value for variables named by label."""
         first, second, *others = question(self.labels, x, y, given)
         return self.p_value(first, second, others)
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..data import is_frame
-from ..docstrings import ONE_TEST, documented
+from ..docstrings import ONE_TEST, TEST_CLASS, documented
 from ..errors import InputError, check_count, check_number
 from ..inputs import Table, Variables
 from ..labels import Label, Labels, as_labels
@@ -24,20 +24,37 @@ ROWS_PER_DF = 10.0
 _NOT_CATEGORIES = "leave it out, group its values, or use test='gaussian', 'rank' or 'mixed'"
 
 
+@documented(TEST_CLASS)
 @checked
 class DisCITest(CITest):
     """The G² test for categorical columns, whose levels may be text, booleans or whole numbers.
 
-    `nlev` gives each column's number of levels, where some do not occur. `adapt_df` takes one
-    degree of freedom off for each empty cell of a conditional test. With fewer than `n_min` rows
-    (by default 10 per degree of freedom) a test is impossible; with `like_r` it gives 1 instead.
+    A test with too few rows is impossible, and gives NaN.
+
+    Raises
+    ------
+    InputError
+        If a column holds fractions or has more levels than `nlev`, or values are missing and
+        `missing` is "error".
+
+    References
+    ----------
+    ``pcalg::disCItest``.
+
+    Examples
+    --------
+    >>> a, e, f = np.random.default_rng(0).random((3, 500)) < [[0.5], [0.2], [0.2]]
+    >>> table = pd.DataFrame({"a": a, "b": a ^ e, "c": a ^ e ^ f})
+    >>> test = DisCITest(table)
+    >>> bool(test("a", "c") < 0.01 < test("a", "c", ["b"]))
+    True
     """
 
     needs_levels = True
 
     def __init__(
         self,
-        data: Any,
+        data: Table,
         nlev: ArrayLike | None = None,
         adapt_df: bool = False,
         *,
@@ -94,12 +111,42 @@ class DisCITest(CITest):
         return declared
 
 
+@documented(TEST_CLASS)
 @checked
 class BinCITest(DisCITest):
-    """The G² test for columns with two levels each. The options are those of `DisCITest`."""
+    """The G² test for columns with two levels each.
 
-    def __init__(self, data: Any, adapt_df: bool = False, **options: Any) -> None:
-        super().__init__(data, None, adapt_df, **options)
+    Raises
+    ------
+    InputError
+        If a column has more than two levels, or values are missing and `missing` is "error".
+
+    References
+    ----------
+    ``pcalg::binCItest``.
+
+    Examples
+    --------
+    >>> a, e, f = np.random.default_rng(0).random((3, 500)) < [[0.5], [0.2], [0.2]]
+    >>> table = pd.DataFrame({"a": a, "b": a ^ e, "c": a ^ e ^ f})
+    >>> test = BinCITest(table)
+    >>> bool(test("a", "c") < 0.01 < test("a", "c", ["b"]))
+    True
+    """
+
+    def __init__(
+        self,
+        data: Table,
+        adapt_df: bool = False,
+        *,
+        n_min: float | None = None,
+        labels: Iterable[Label] | None = None,
+        missing: Deletion = "error",
+        like_r: bool = False,
+    ) -> None:
+        super().__init__(
+            data, None, adapt_df, n_min=n_min, labels=labels, missing=missing, like_r=like_r
+        )
         if (many := self._data.levels > 2).any():
             label = self.labels[many.argmax()]
             raise InputError(f"data: column {label!r} has more than two levels; use DisCITest")

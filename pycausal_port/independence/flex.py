@@ -7,12 +7,14 @@ conditional Gaussian likelihood ratio for both together.
 import copy
 import math
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from ..compiled import kernel, uncompiled
+from ..docstrings import TEST_CLASS, documented
 from ..errors import InputError, listing
+from ..inputs import Table
 from ..labels import Label, labels_where
 from ..options import checked
 from ..table.dataset import Dataset
@@ -53,18 +55,40 @@ class _Settings(NamedTuple):
     undefined: float
 
 
+@documented(TEST_CLASS)
 @checked
 class MixCITest(CITest):
     """micd's mixCItest, and with ``missing="testwise"`` its mixCItwd.
 
     Text and ``category`` columns are categories; numbers and booleans are numbers. Categories
-    alone get the G² test, with a degree of freedom less for each empty cell. `like_r` gives 1 in
-    place of NaN for too few rows, and counts those cells as pcalg does.
+    alone get the G² test, with a degree of freedom less for each empty cell.
+
+    Parameters
+    ----------
+    like_r
+        Give 1 in place of NaN for too few rows, and count empty cells as pcalg does.
+
+    Raises
+    ------
+    InputError
+        If values are missing and `missing` is "error".
+
+    References
+    ----------
+    ``micd::mixCItest``.
+
+    Examples
+    --------
+    >>> a, e, f = np.random.default_rng(0).normal(size=(3, 500))
+    >>> table = pd.DataFrame({"a": a, "b": a + e, "c": a + e + f})
+    >>> test = MixCITest(table)
+    >>> bool(test("a", "c") < 0.01 < test("a", "c", ["b"]))
+    True
     """
 
     def __init__(
         self,
-        data: Any,
+        data: Table,
         *,
         labels: Iterable[Label] | None = None,
         missing: Deletion = "error",
@@ -98,17 +122,40 @@ class MixCITest(CITest):
         return test
 
 
+@documented(TEST_CLASS)
 @checked
 class FlexCITest(MixCITest):
     """micd's flexCItest, and with ``missing="testwise"`` its flexCItwd, gaussCItwd and disCItwd.
 
     Only G² differs from `MixCITest`: it counts a ``category`` column's unused levels too, or with
-    test-wise deletion needs no least number of rows. `adapt_df` is as in `DisCITest`.
+    test-wise deletion needs no least number of rows.
+
+    Parameters
+    ----------
+    like_r
+        Give 1 in place of NaN for too few rows, and count empty cells as pcalg does.
+
+    Raises
+    ------
+    InputError
+        If values are missing and `missing` is "error".
+
+    References
+    ----------
+    ``micd::flexCItest``.
+
+    Examples
+    --------
+    >>> a, e, f = np.random.default_rng(0).normal(size=(3, 500))
+    >>> table = pd.DataFrame({"a": a, "b": a + e, "c": a + e + f})
+    >>> test = FlexCITest(table)
+    >>> bool(test("a", "c") < 0.01 < test("a", "c", ["b"]))
+    True
     """
 
     def __init__(
         self,
-        data: Any,
+        data: Table,
         adapt_df: bool = True,
         *,
         labels: Iterable[Label] | None = None,

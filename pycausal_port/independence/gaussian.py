@@ -10,9 +10,9 @@ import numpy as np
 
 from ..compiled import kernel, quick_start, run_shared
 from ..data import numeric_table, square_matrix
-from ..docstrings import ONE_TEST, documented
+from ..docstrings import BY_POSITION, ONE_TEST, TEST_CLASS, documented
 from ..errors import InputError, check_number
-from ..inputs import Matrix, Variables
+from ..inputs import Matrix, Table, Variables
 from ..labels import Label, Labels
 from ..linalg import PROPORTIONAL, refuse_proportional
 from .base import FEW_VARIABLES, CITest, check_width, question
@@ -34,16 +34,34 @@ _BLOCK_ENTRIES = 2**18
 _TILE = 32
 
 
+@documented(TEST_CLASS)
 class GaussCITest(CITest):
     """Fisher's z test for Gaussian data, from a correlation matrix and its sample size.
 
     The matrix may be a labelled DataFrame, and need not be positive definite; `n` need not be
     whole. A test given n - 3 variables or more is impossible.
+
+    Raises
+    ------
+    InputError
+        If `corr` is no correlation matrix.
+
+    References
+    ----------
+    ``pcalg::gaussCItest``.
+
+    Examples
+    --------
+    >>> a, e, f = np.random.default_rng(0).normal(size=(3, 500))
+    >>> table = pd.DataFrame({"a": a, "b": a + e, "c": a + e + f})
+    >>> test = GaussCITest(table.corr(), 500)
+    >>> bool(test("a", "c") < 0.01 < test("a", "c", ["b"]))
+    True
     """
 
     n: float
 
-    def __init__(self, corr: Any, n: float, labels: Iterable[Label] | None = None) -> None:
+    def __init__(self, corr: Matrix, n: float, labels: Iterable[Label] | None = None) -> None:
         values, self.labels = square_matrix(corr, "corr", labels)
         self.n = check_number("n", n, low=1)
         # Read-only and in rows, whatever was given, so that the kernels compile once.
@@ -53,8 +71,9 @@ class GaussCITest(CITest):
         _check_correlations(self.corr, self.labels)
 
     @classmethod
-    def from_data(cls, data: Any) -> Self:
-        """The test for a table of numbers with one row per observation."""
+    @documented(TEST_CLASS)
+    def from_data(cls, data: Table) -> Self:
+        """The test for a table of numbers."""
         values, labels = numeric_table(data, least_rows=3, missing_advice=MISSING_ADVICE)
         check_width(len(labels))
         return cls(correlation_of(values), len(values), labels)
@@ -63,12 +82,15 @@ class GaussCITest(CITest):
         dof = self.n - len(given) - LOST_ROWS
         return fisher_p_value(self.partial_correlation(x, y, given), dof) if dof > 0 else math.nan
 
+    @documented(BY_POSITION)
     def z_statistic(self, x: int, y: int, given: Sequence[int]) -> float:
         """Standard normal under independence; NaN if the test is impossible."""
         dof = self.n - len(given) - LOST_ROWS
         return _fisher_z(self.partial_correlation(x, y, given), dof) if dof > 0 else math.nan
 
+    @documented(BY_POSITION)
     def partial_correlation(self, x: int, y: int, given: Sequence[int]) -> float:
+        """The correlation of x and y that remains given the others."""
         r = partial_correlation(self.corr, x, y, np.array(given, np.int64))
         if math.isinf(r):
             raise self.singular([x, y, *given])

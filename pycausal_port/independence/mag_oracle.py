@@ -7,7 +7,29 @@ from .oracle import DSepTest
 
 
 class DSepAMTest(DSepTest):
-    """An oracle: the p-value is 1 where a MAG m-separates two variables, and 0 elsewhere."""
+    """An oracle: the p-value is 1 where a MAG m-separates two variables, and 0 elsewhere.
+
+    Parameters
+    ----------
+    mag
+        A maximal ancestral graph.
+
+    Raises
+    ------
+    InputError
+        If the graph has circles.
+
+    References
+    ----------
+    ``pcalg::dsepAMTest``.
+
+    Examples
+    --------
+    >>> mag = Graph.from_edges([("a", "<->", "b"), ("b", "c")], kind="pag")
+    >>> test = DSepAMTest(mag)
+    >>> bool(test("a", "c") < 0.01 < test("a", "c", ["b"]))
+    True
+    """
 
     def __init__(self, mag: Graph) -> None:
         mag = as_mag(mag)

@@ -8,6 +8,7 @@ for each sort of pair: a correlation, an analysis of variance, or Pearson's chi-
 import numpy as np
 
 from ..data import Table
+from ..docstrings import TEST_CLASS, documented
 from ..errors import InputError, listing
 from ..table.dataset import Dataset
 from .columns import Columns, columns_of
@@ -17,11 +18,25 @@ from .linear_link import LinearLinkTest
 MOST_LEVELS = 100
 
 
+@documented(TEST_CLASS)
 class MixedCITest(LinearLinkTest):
     """A test for continuous and categorical columns together, symmetric in x and y.
 
     Text, boolean and ``category`` columns are unordered categories, and the rest are numbers. To
     have numeric codes read as categories, give their column the ``category`` type.
+
+    Raises
+    ------
+    InputError
+        If a column is constant, or values are missing and `missing` is "error".
+
+    Examples
+    --------
+    >>> a, e, f = np.random.default_rng(0).normal(size=(3, 500))
+    >>> table = pd.DataFrame({"a": a, "b": a + e, "c": a + e + f})
+    >>> test = MixedCITest(table.assign(c=np.where(table.c > 0, "high", "low")))
+    >>> bool(test("a", "c") < 0.01 < test("a", "c", ["b"]))
+    True
     """
 
     def _table(self, data: Dataset) -> Table:
@@ -31,8 +46,23 @@ class MixedCITest(LinearLinkTest):
         return columns_of(values, categorical=[not one.is_numeric for one in data.variables])
 
 
+@documented(TEST_CLASS)
 class CoarseCITest(MixedCITest):
-    """The mixed test, where items, 0/1 columns and counts may be coarse readings of traits."""
+    """The mixed test, where items, 0/1 columns and counts may be coarse readings of traits.
+
+    Raises
+    ------
+    InputError
+        If a column is constant, or values are missing and `missing` is "error".
+
+    Examples
+    --------
+    >>> a, e, f = np.random.default_rng(0).normal(size=(3, 500))
+    >>> table = pd.DataFrame({"a": a, "b": a + e, "c": a + e + f})
+    >>> test = CoarseCITest(table.assign(c=table.c.round().clip(-2, 2)))
+    >>> bool(test("a", "c") < 0.01 < test("a", "c", ["b"]))
+    True
+    """
 
     def _read(self, data: Dataset, values: np.ndarray) -> Columns:
         kinds = np.array([variable.kind for variable in data.variables])

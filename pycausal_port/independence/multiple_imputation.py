@@ -14,7 +14,9 @@ import pandas as pd
 from scipy.special import betainc, betaincc, chdtrc, xlogy
 
 from ..data import is_frame
+from ..docstrings import TEST_CLASS, documented
 from ..errors import InputError, listing
+from ..inputs import Matrix, Table
 from ..labels import Label, labels_where
 from ..linalg import DEPENDENT, as_correlations
 from ..options import checked
@@ -30,13 +32,39 @@ from .partial_correlation import LOST_ROWS
 _COUNTLESS = 1e17
 
 
+@documented(TEST_CLASS)
 class GaussMITest(CITest):
-    """micd's gaussMItest: Fisher's z, pooled over the correlation matrices of completed copies."""
+    """micd's gaussMItest: Fisher's z, pooled over the correlation matrices of completed copies.
+
+    Parameters
+    ----------
+    correlations
+        A correlation matrix for each copy.
+    n
+        The number of rows in a copy.
+
+    Raises
+    ------
+    InputError
+        If there are fewer than two matrices, or their variables differ.
+
+    References
+    ----------
+    ``micd::gaussMItest``.
+
+    Examples
+    --------
+    >>> a, e, f = np.random.default_rng(0).normal(size=(3, 500))
+    >>> table = pd.DataFrame({"a": a, "b": a + e, "c": a + e + f})
+    >>> test = GaussMITest([table.corr(), table.round(1).corr()], 500)
+    >>> bool(test("a", "c") < 0.01 < test("a", "c", ["b"]))
+    True
+    """
 
     n: float
 
     def __init__(
-        self, correlations: Iterable[Any], n: float, labels: Iterable[Label] | None = None
+        self, correlations: Iterable[Matrix], n: float, labels: Iterable[Label] | None = None
     ) -> None:
         labels = None if labels is None else list(labels)
         tests = [GaussCITest(one, n, labels) for one in _several(correlations, "correlations")]
@@ -55,16 +83,43 @@ class GaussMITest(CITest):
         return _f_tail(mean**2 / variance, 1, (len(self._matrices) - 1) * (variance / between) ** 2)
 
 
+@documented(TEST_CLASS)
 @checked
 class FlexMITest(GaussMITest):
     """micd's flexMItest, mixMItest and disMItest, on a list of completed copies of one table.
 
-    The columns are read as in `MixCITest`. A cell's parameters are averaged over the copies in
-    which it has rows. `like_r` takes them for 0 in the others, so that the origin matters.
+    Parameters
+    ----------
+    copies
+        The tables. Text and ``category`` columns are categories; numbers and booleans are numbers.
+    like_r
+        Take a cell's parameters for 0 in the copies in which it has no rows, so that the origin
+        matters. By default they are averaged over the other copies.
+
+    Raises
+    ------
+    InputError
+        If there are fewer than two copies, their columns or lengths differ, or one has gaps.
+
+    References
+    ----------
+    ``micd::flexMItest``.
+
+    Examples
+    --------
+    >>> a, e, f = np.random.default_rng(0).normal(size=(3, 500))
+    >>> table = pd.DataFrame({"a": a, "b": a + e, "c": a + e + f})
+    >>> test = FlexMITest([table, table.round(1)])
+    >>> bool(test("a", "c") < 0.01 < test("a", "c", ["b"]))
+    True
     """
 
     def __init__(
-        self, copies: Iterable[Any], *, labels: Iterable[Label] | None = None, like_r: bool = False
+        self,
+        copies: Iterable[Table],
+        *,
+        labels: Iterable[Label] | None = None,
+        like_r: bool = False,
     ) -> None:
         frames = [Dataset.of(one).frame for one in _several(copies, "copies")]
         if any(len(one) != len(frames[0]) or [*one] != [*frames[0]] for one in frames):

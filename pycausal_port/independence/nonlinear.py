@@ -13,6 +13,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..compiled import kernel
+from ..docstrings import TEST_CLASS, documented
 from .adjustment import cell_totals, linear_residuals, take_out
 from .chi_squared import chi_squared_tail
 from .columns import midranks
@@ -23,11 +24,25 @@ from .terms import Flexibility
 _FEATURES = 5
 
 
+@documented(TEST_CLASS)
 class NonlinearCITest(ResidualTest):
     """A test for nonlinear dependence between numbers, for PC and PCMCI.
 
     It draws no random numbers. The conditions may act on x and y in any smooth way, alone or a few
     together; the test is meant for a few hundred rows or more.
+
+    Raises
+    ------
+    InputError
+        If a column is constant, or values are missing and `missing` is "error".
+
+    Examples
+    --------
+    >>> a, e, f = np.random.default_rng(0).normal(size=(3, 500))
+    >>> table = pd.DataFrame({"a": a, "b": a + e, "c": a + e + f})
+    >>> test = NonlinearCITest(table.assign(c=table.b**2 + f))
+    >>> bool(test("a", "c") < 0.01 < test("a", "c", ["b"]))
+    True
     """
 
     flexibility = Flexibility(knots=2.5, degree=6, most_terms=120)

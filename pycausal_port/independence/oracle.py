@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..compiled import kernel
+from ..docstrings import GRAPHS, documented
 from ..graphs.graph import Graph
 from ..graphs.hidden import with_hidden_variables
 from ..graphs.order import as_graph, require_dag
@@ -14,8 +15,25 @@ from .base import CITest
 from .scan import Scanner, scan_with
 
 
+@documented(GRAPHS)
 class DSepTest(CITest):
-    """An oracle: the p-value is 1 where a DAG d-separates two observed variables, or else 0."""
+    """An oracle: the p-value is 1 where a DAG d-separates two observed variables, or else 0.
+
+    Raises
+    ------
+    InputError
+        If the graph has a cycle or an undirected edge.
+
+    References
+    ----------
+    ``pcalg::dsepTest``.
+
+    Examples
+    --------
+    >>> test = DSepTest(Graph.from_edges([("a", "b"), ("b", "c")]))
+    >>> bool(test("a", "c") < 0.01 < test("a", "c", ["b"]))
+    True
+    """
 
     def __init__(self, dag: Graph) -> None:
         dag = with_hidden_variables(as_graph(dag, "dag"))

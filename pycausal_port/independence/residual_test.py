@@ -17,6 +17,7 @@ from typing import Any
 
 import numpy as np
 
+from .. import inputs
 from ..data import Table, numeric_table
 from ..errors import InputError
 from ..table.cells import FilledCells
@@ -66,7 +67,7 @@ class ResidualTest(CITest):
     n: int
     flexibility = Flexibility(knots=1.0, degree=4, most_terms=64)
 
-    def __init__(self, data: Any, *, missing: Deletion = "error") -> None:
+    def __init__(self, data: "inputs.Table", *, missing: Deletion = "error") -> None:
         data = Dataset.of(data)
         values, self.labels = numeric_table(self._table(data), least_rows=3, allow_missing=True)
         check_width(len(self.labels))

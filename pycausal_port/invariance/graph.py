@@ -79,6 +79,7 @@ class ICPGraphResult(Result):
 
     @property
     def n_pairs_failed(self) -> int:
+        """The number of pairs of environments that could not be analysed."""
         return len(self.failures)
 
     @cached_property

@@ -47,6 +47,7 @@ class HiddenICPResult(CausalEffects):
 
     @cached_property
     def coefficients(self) -> pd.Series:
+        """Each predictor's estimated effect."""
         return self._series(self._coefficients, "coefficient")
 
     def findings(self) -> list[str]:

@@ -11,7 +11,7 @@ import warnings
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -21,6 +21,7 @@ from ..errors import InputError
 from ..inputs import (
     PerRow,
     Table,
+    Variables,
 )
 from ..labels import Labels, positions
 from ..options import checked
@@ -78,6 +79,7 @@ class ICPResult(CausalEffects):
 
     @cached_property
     def accepted_pvalues(self) -> np.ndarray:
+        """The p-value of each accepted set."""
         return np.concatenate([np.empty(0), *self._search.tally.accepted_pvalues])
 
     @cached_property
@@ -87,9 +89,10 @@ class ICPResult(CausalEffects):
 
     @cached_property
     def accepted_standard_errors(self) -> pd.DataFrame:
+        """The standard errors of the coefficients in each accepted set."""
         return self._per_set(np.sqrt(self._fits.variances))
 
-    def residuals(self, subset: Any = None) -> pd.DataFrame:
+    def residuals(self, subset: Variables | None = None) -> pd.DataFrame:
         """The `environment`, `fitted` value and `residual` of each row, given these predictors.
 
         The default is the set with the largest p-value.

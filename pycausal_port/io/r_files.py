@@ -34,10 +34,34 @@ _COMPILED = (
 def read_r(path: str | os.PathLike[str]) -> Any:
     """The object in an .rds file, or a dict of those in an .RData file. No R code runs.
 
-    Data frames and matrices with dimnames become DataFrames, named vectors Series, factors
-    Categoricals, other vectors arrays or single values, and lists dicts or lists. A graphNEL or an
-    "amat" becomes a `Graph`, a fit of `pc` or `fci` a `SavedSearch`, and one of `ICP` or
-    `hiddenICP` a `SavedICP`. Functions, formulas and environments become None.
+    Parameters
+    ----------
+    path
+        The file.
+
+    Returns
+    -------
+    object
+        Data frames and matrices with dimnames become DataFrames, named vectors Series, factors
+        Categoricals, other vectors arrays or single values, and lists dicts or lists. A graphNEL or
+        an "amat" becomes a `Graph`, a fit of `pc` or `fci` a `SavedSearch`, and one of `ICP` or
+        `hiddenICP` a `SavedICP`. Functions, formulas and environments become None.
+
+    Raises
+    ------
+    InputError
+        If the file is missing, damaged or too large.
+
+    References
+    ----------
+    ``base::readRDS`` and ``base::load``.
+
+    Examples
+    --------
+    >>> import rdata
+    >>> rdata.write_rds("table.rds", pd.DataFrame({"a": [1.5, 2.5]}))
+    >>> read_r("table.rds")["a"].tolist()
+    [1.5, 2.5]
     """
     try:
         return content_of(Path(path), MOST_GB)

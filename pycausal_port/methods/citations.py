@@ -47,7 +47,12 @@ METHOD_PAPERS: dict[str, tuple[str, ...]] = {
         "Claassen, Mooij and Heskes (2013). Learning sparse causal models is not NP-hard. UAI.",
     ),
     "boss": (_BOSS,),
-    "boss_fci": (_BOSS, _ZHANG),
+    "boss_fci": (
+        _BOSS,
+        "Ramsey, Andrews and Spirtes (2025). Efficient latent variable causal discovery: combining "
+        "score search and targeted testing. arXiv:2510.04263.",
+        _ZHANG,
+    ),
     "boss_env": (_BOSS,),
     "fask": (
         "Ramsey and Andrews (2018). FASK with interventional knowledge recovers edges from the "

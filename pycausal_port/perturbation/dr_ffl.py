@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 
 from ..compiled import kernel
-from ..docstrings import SCREENS, documented
+from ..docstrings import RESPONSES, SCREENS, documented
 from ..errors import InputError
 from ..inputs import PerRow, Table
 from ..labels import Label, Labels
@@ -24,9 +24,20 @@ _LOG_BITS = 6
 _BITS = 2**_LOG_BITS
 
 
+@documented(RESPONSES)
 @dataclass(frozen=True, eq=False, repr=False)
 class DRFFLResult(PerturbationResult):
-    """DR-FFL's graph, with the z-scores, perturbation graph and components behind it."""
+    """DR-FFL's graph, with the z-scores, perturbation graph and components behind it.
+
+    Attributes
+    ----------
+    perturbation_graph
+        An edge for every effect, direct or not.
+    ranking
+        Every ordered pair, likeliest first.
+    components
+        The strongly connected components of the perturbation graph.
+    """
 
     _component: np.ndarray
 

@@ -59,6 +59,7 @@ class PerturbationResult(Result):
 
     @cached_property
     def z_scores(self) -> pd.DataFrame:
+        """Each response's size in units of noise, [source, target]."""
         return pair_frame(self._responses.z_scores, self.graph.labels)
 
     @cached_property

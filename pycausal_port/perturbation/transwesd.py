@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 
-from ..docstrings import SCREENS, documented
+from ..docstrings import RESPONSES, SCREENS, documented
 from ..errors import InputError, check_choice, check_count, check_number, listing
 from ..graphs.graph import Graph
 from ..inputs import PerRow, Table
@@ -30,9 +30,22 @@ if TYPE_CHECKING:
 LEAST_WEIGHT = 1e-12
 
 
+@documented(RESPONSES)
 @dataclass(frozen=True, eq=False, repr=False)
 class TranswesdResult(PerturbationResult):
-    """TRANSWESD's graph and the steps behind it. Its graphs' weights are `signs` * `weights`."""
+    """TRANSWESD's graph and the steps behind it. Its graphs' weights are `signs` * `weights`.
+
+    Attributes
+    ----------
+    perturbation_graph
+        An edge for every effect, direct or not.
+    ranking
+        Every ordered pair, likeliest first.
+    signs
+        1 or -1 at each edge of the perturbation graph.
+    weights
+        1 - abs(rho) for every pair. Low means certain.
+    """
 
     @cached_property
     def signs(self) -> pd.DataFrame:

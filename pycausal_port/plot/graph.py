@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -13,13 +13,16 @@ from ..graphs.edges import SYMBOLS, Edge
 from ..graphs.graph import Graph
 from ..graphs.marks import ARROW, TAIL
 from ..graphs.order import as_graph
-from ..inputs import Matrix
+from ..inputs import GraphOrResult, Matrix
 from ..labels import Label, Labels
 from ..result import Context, Result
 from .canvas import BLUE, GREY, ORANGE, VERMILION, Figure
 from .drawing import Arrangement, Panel, arrange, draw
 from .strokes import Pen, Stroke
 from .style import Style
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 # Each pen also has its own dashes, so no meaning rests on colour alone.
 SIGNS = {"positive": Pen(BLUE), "negative": Pen(VERMILION, dashes="dashed")}
@@ -31,7 +34,10 @@ _DISPUTED = Pen(ORANGE, 1.4, "dashed")
 MOST_NUMBERED = 30
 
 
-def plot_graph(graph: Graph, title: str = "", *, edges: Any = None, **style: Any) -> Figure:
+@documented(PICTURES)
+def plot_graph(
+    graph: Graph, title: str = "", *, edges: "pd.DataFrame | None" = None, **style: Any
+) -> Figure:
     """Draw a graph with every edge mark. Weights show as width, and their sign as colour.
 
     Parameters
@@ -40,10 +46,6 @@ def plot_graph(graph: Graph, title: str = "", *, edges: Any = None, **style: Any
         A graph, or a result with one.
     title
         Written above it.
-    edges
-        The table from `edge_table`, to show each edge's sign and strength. Unstable ones are faint.
-    **style
-        Every picture of a graph takes these.
 
         tiers
             Lists of variables, drawn as bands from the top. By default, those given to `discover`.
@@ -116,7 +118,9 @@ def context_of(result: Any) -> Context:
 
 
 @documented(PICTURES)
-def plot_graphs(graphs: Mapping[str, Any], *, edges: Any = None, **style: Any) -> Figure:
+def plot_graphs(
+    graphs: Mapping[str, Any], *, edges: "pd.DataFrame | None" = None, **style: Any
+) -> Figure:
     """Draw several graphs or results, each under its title, on one layout.
 
     Parameters
@@ -253,7 +257,9 @@ def plot_frequencies(
 
 
 @documented(PICTURES)
-def plot_comparison(truth: Graph, estimate: Any, least: float = 0.1, **style: Any) -> Figure:
+def plot_comparison(
+    truth: Graph, estimate: GraphOrResult, least: float = 0.1, **style: Any
+) -> Figure:
     """Draw a true graph beside an estimate, with its found, missed and false edges.
 
     Parameters

@@ -10,6 +10,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..docstrings import SAMPLING, documented
 from ..errors import InputError, check_choice, check_count, check_number
 from . import sampling, twister
 from .binomial import fill_binomial, fill_binomials
@@ -28,10 +29,30 @@ _DRAWN_SEEDS = 2**30
 class RRandom:
     """R's random number stream: ``RRandom(42)`` is ``set.seed(42)``.
 
-    The generator is R's default, "Mersenne-Twister" with "Inversion" for normal numbers.
-    ``sample_kind="Rounding"`` gives the `sample` of R before 3.6, as ``RNGversion("3.5.0")`` does.
-    Without a seed, one is taken from the operating system; from a stream or a NumPy `Generator`,
-    one is drawn. `state` is ``.Random.seed``, unsigned.
+    The generator is R's default, "Mersenne-Twister" with "Inversion" for normal numbers. `state` is
+    ``.Random.seed``, unsigned.
+
+    Parameters
+    ----------
+    seed
+        A whole number. Without one, it is taken from the operating system; from a stream or a NumPy
+        `Generator`, one is drawn.
+    sample_kind
+        "Rounding" gives the `sample` of R before 3.6, as ``RNGversion("3.5.0")`` does.
+
+    Raises
+    ------
+    InputError
+        If the seed is no whole number in R's range.
+
+    References
+    ----------
+    ``base::set.seed``.
+
+    Examples
+    --------
+    >>> RRandom(42).rnorm(2).round(4).tolist()
+    [1.371, -0.5647]
     """
 
     __slots__ = ("state",)
@@ -45,8 +66,8 @@ class RRandom:
         self.state = twister.seeded_state(seed, _SAMPLE_KINDS[sample_kind])
 
     @classmethod
-    def from_state(cls, state: Any) -> RRandom:
-        """Go on from a copy of R's ``.Random.seed``."""
+    def from_state(cls, state: ArrayLike) -> RRandom:
+        """Go on from a `state`, which is a copy of R's ``.Random.seed``."""
         words = np.asarray(np.ma.filled(state, -(2**31)))  # R reads one bit pattern as NA.
         if words.ndim != 1 or not words.size or words.dtype.kind not in "iu":
             raise InputError("state must be R's .Random.seed, a vector of integers")
@@ -66,7 +87,7 @@ class RRandom:
         return stream
 
     def runif(self, n: int, min: float = 0.0, max: float = 1.0) -> np.ndarray:
-        """`n` uniform numbers."""
+        """`n` uniform numbers between `min` and `max`."""
         low = check_number("min", min)
         high = check_number("max", max, low)
         out = np.empty(check_count("n", n))
@@ -74,7 +95,7 @@ class RRandom:
         return out
 
     def rnorm(self, n: int, mean: float = 0.0, sd: float = 1.0) -> np.ndarray:
-        """`n` normal numbers."""
+        """`n` normal numbers with this `mean` and standard deviation `sd`."""
         mean, sd = check_number("mean", mean), check_number("sd", sd, 0)
         out = np.empty(check_count("n", n))
         if sd == 0:
@@ -198,12 +219,20 @@ class RRandom:
         fill_any_student(self.state, out, _recycled("df", df, n, _LEAST_POSITIVE))
         return out
 
+    @documented(SAMPLING)
     def sample(
-        self, x: Any, size: int | None = None, replace: bool = False, prob: Any = None
+        self,
+        x: ArrayLike,
+        size: int | None = None,
+        replace: bool = False,
+        prob: ArrayLike | None = None,
     ) -> np.ndarray:
-        """A sample of the items of `x` or, if it is a number, of 1 to `x`, as in R.
+        """A sample, as R's `sample` draws it.
 
-        By default all are drawn, in random order. `prob` holds a weight for each.
+        Parameters
+        ----------
+        x
+            The items, or a number for 1 to `x`.
         """
         if isinstance(x, Real):
             chosen = self.positions(_r_integer("x", x), size, replace, prob)
@@ -213,10 +242,21 @@ class RRandom:
             raise InputError(f"x must be a number or a vector, but its shape is {items.shape}")
         return items[self.positions(len(items), size, replace, prob)]
 
+    @documented(SAMPLING)
     def positions(
-        self, count: int, size: int | None = None, replace: bool = False, prob: Any = None
+        self,
+        count: int,
+        size: int | None = None,
+        replace: bool = False,
+        prob: ArrayLike | None = None,
     ) -> np.ndarray:
-        """``sample(count, ...) - 1``: a sample of 0-based positions."""
+        """``sample(count, ...) - 1``: a sample of 0-based positions.
+
+        Parameters
+        ----------
+        count
+            The number of items.
+        """
         count = _r_integer("count", count)
         size = count if size is None else check_count("size", size)
         weights = None if prob is None else _checked_weights(prob, count)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..compiled import quick_start
+from ..docstrings import OWN_SCORE, documented
 from ..errors import InputError, listing
 from ..graphs.graph import Graph
 from ..graphs.order import as_graph, require_dag
@@ -17,12 +18,29 @@ from .gains import Gains, gains_in_python
 from .targets import as_family, groups_of
 
 
+@documented(OWN_SCORE)
 class Score:
     """A score of your own: subclass this and write `local_score`. Larger is better.
 
-    `targets` lists the interventions behind the data, each a label or a collection of labels. The
-    searches over equivalence classes assume that equivalent DAGs score the same; `gds` and the
+    The searches over equivalence classes assume that equivalent DAGs score the same; `gds` and the
     DAG of `simy` do not.
+
+    Raises
+    ------
+    InputError
+        If there are no labels, one is repeated, or a target is none of them.
+
+    References
+    ----------
+    ``pcalg::Score``.
+
+    Examples
+    --------
+    >>> class Sparse(Score):
+    ...     def local_score(self, variable, parents):
+    ...         return -len(parents)
+    >>> ges(Sparse(["a", "b"])).graph.edges
+    ()
     """
 
     # For each variable, the rows that its local score rests on, if the score knows.
@@ -45,14 +63,15 @@ class Score:
 
     @property
     def targets(self) -> tuple[Labels, ...]:
+        """The distinct interventions, each as the labels that it acts on."""
         return tuple(tuple(self.labels[i] for i in target) for target in self._family)
 
     def local_score(self, variable: Label, parents: Labels) -> float:
-        """The score of one variable with these parents. NaN rules them out."""
+        """The score of one `variable` with these `parents`, all labels. NaN rules them out."""
         raise NotImplementedError(f"{type(self).__name__} must define local_score")
 
     def global_score(self, dag: Graph) -> float:
-        """The sum of the local scores."""
+        """The sum of the local scores in a `dag` on the same variables."""
         dag = self._aligned(dag)
         with quick_start(len(self.labels) <= FEW_VARIABLES):
             require_dag(dag, "dag")
@@ -113,8 +132,26 @@ class Score:
         return f"{type(self).__name__}({len(self.labels)} variables: {listing(self.labels)})"
 
 
+@documented(OWN_SCORE)
 class FunctionScore(Score):
-    """A score whose local score is ``function(variable, parents)``."""
+    """A score whose local score is ``function(variable, parents)``.
+
+    Parameters
+    ----------
+    function
+        It gets a label and a tuple of labels, and returns a number. Larger is better.
+
+    Raises
+    ------
+    InputError
+        If there are no labels, one is repeated, or a target is none of them.
+
+    Examples
+    --------
+    >>> score = FunctionScore(lambda variable, parents: -len(parents), ["a", "b"])
+    >>> score.global_score(Graph.from_edges([("a", "b")]))
+    -1.0
+    """
 
     def __init__(
         self,

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
 from ..compiled import quick_start
+from ..docstrings import BY_ORDER, documented
 from ..errors import check_limit, check_number
 from ..graphs.graph import Graph
 from ..graphs.marks import marks_from_arcs
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from ..rng.stream import Seed
 
 
+@documented(BY_ORDER)
 def boss(
     data: Score | Table | Callable[..., float],
     targets: PerRow | None = None,
@@ -48,30 +50,9 @@ def boss(
     data
         A table of numbers, ordered answers or categories, which may have gaps; a `Score`; or a
         function ``f(variable, parents)`` together with `labels`.
-    targets
-        Each row's intervention targets, as in `gies`.
-    score
-        For a table: "gaussian", "ordinal", "mixed", "categorical", or a class or function that
-        builds a score from the table. By default it suits the columns.
-    lambda_
-        For a table, the cost of an edge. By default, half the log of the rows plus the log of the
-        variables (the extended BIC), and more if the variables are very many for the rows.
-    labels
-        The variables' names, for an array or a function.
-    tiers
-        Groups of variables, earliest first. No edge points into an earlier group.
-    forbidden, required
-        Pairs (a, b) for which a -> b is ruled out, or known.
-    fixed_gaps
-        Pairs that have no edge, as a list of pairs or a symmetric matrix.
     max_parents
         The most parents that a variable gets, unless more are required. By default, the rows over
         their logarithm.
-    effort
-        How long to go on looking for a better order, as a multiple of the usual. With 0, it stops
-        at the first order that no single move improves.
-    rng
-        The seed of that looking.
 
     Returns
     -------
@@ -87,7 +68,7 @@ def boss(
     References
     ----------
     Andrews, Ramsey, Sanchez-Romero, Camchong and Kummerfeld (2023), on BOSS; Wienöbst, Henckel and
-    Weichwald (2025), on FLOP.
+    Weichwald (2026), on FLOP.
 
     Examples
     --------

@@ -25,6 +25,7 @@ from ..constraint.progress import progress
 from ..constraint.sepsets import NO_SET, Sepsets
 from ..constraint.skeleton_search import SkeletonSearch
 from ..constraint.workload import seconds_for
+from ..docstrings import BY_ORDER, PAG, SUITED_TEST, documented
 from ..errors import InputError, check_level
 from ..graphs.graph import Graph
 from ..graphs.order import topological_order
@@ -48,6 +49,7 @@ _MOST_SUBSETS = 2**12
 _EFFORT_BY_TEST = 0.1
 
 
+@documented(BY_ORDER, PAG, SUITED_TEST)
 def boss_fci(
     data: TableOrTest,
     alpha: float = 0.05,
@@ -74,16 +76,8 @@ def boss_fci(
         the search over orders too.
     alpha
         An edge of the DAG is removed at the first p-value that is at least this large.
-    score, lambda_, rng
-        As in `boss`.
-    test
-        As in `pc`. By default it suits the columns.
-    labels
-        The variables' names, for an array or a function.
     missing
         "at_random", "testwise", "drop" (rows) or "error".
-    tiers, forbidden, required, fixed_gaps
-        As in `fci`.
 
     Returns
     -------

@@ -5,6 +5,7 @@ import math
 import numpy as np
 from scipy.special import xlogy
 
+from ..docstrings import SCORE_CLASS, documented
 from ..labels import name_order
 from ..table.dataset import Dataset
 from . import counts
@@ -16,6 +17,7 @@ from .table_score import TableScore
 _SEARCHES, _SWEEPS = 10, 3
 
 
+@documented(SCORE_CLASS)
 class CategoricalScore(TableScore):
     """The likelihood of each variable's table of counts given its parents, by qNML.
 
@@ -25,11 +27,21 @@ class CategoricalScore(TableScore):
 
     Parameters
     ----------
-    data, targets, target_index, labels
-        As in `MixedScore`.
     lambda_
         About what an edge between two yes/no columns costs. It counts from half the log of the
         rows, which qNML charges by itself; by default, the log of the variables is added.
+
+    Raises
+    ------
+    InputError
+        If a column holds times or more than 100 categories, or the targets do not fit the table.
+
+    Examples
+    --------
+    >>> a, e, f = np.random.default_rng(0).random((3, 500)) < [[0.5], [0.2], [0.2]]
+    >>> table = pd.DataFrame({"a": a, "b": a ^ e, "c": a ^ e ^ f})
+    >>> [str(edge) for edge in boss(CategoricalScore(table)).graph.edges]
+    ['a -- b', 'b -- c']
     """
 
     effort_share = 0.2

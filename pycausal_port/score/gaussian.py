@@ -10,12 +10,15 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..compiled import uncompiled
 from ..data import numeric_table
+from ..docstrings import GAUSSIAN_SCORE, documented
 from ..errors import InputError, check_number
 from ..graphs.graph import Graph
 from ..graphs.order import require_dag
+from ..inputs import PerRow, Table, Variables
 from ..labels import Label, as_labels, position, positions
 from ..linalg import (
     DEPENDENT,
@@ -76,21 +79,34 @@ class GlobalFit(NamedTuple):
     weights: np.ndarray
 
 
+@documented(GAUSSIAN_SCORE)
 @checked
 class GaussL0penIntScore(Score):
     """The Gaussian BIC of data in which some variables were set by interventions.
 
-    `targets` gives each row's targets: a label, a collection of labels, or a missing value for
-    none. A table of booleans, or what `mat2targets` makes of one, does too.
-    With `target_index`, `targets` lists each intervention
-    once, and `target_index` holds each row's 0-based position in that list.
+    Raises
+    ------
+    InputError
+        If a column is not numeric, is constant or has gaps, or the targets do not fit the table.
+
+    References
+    ----------
+    ``pcalg::GaussL0penIntScore``. Hauser and Bühlmann (2012).
+
+    Examples
+    --------
+    >>> a, e = np.random.default_rng(0).normal(size=(2, 500))
+    >>> table = pd.DataFrame({"a": a, "b": a + e})
+    >>> score = GaussL0penIntScore(table, [None, "a"] * 250)
+    >>> [str(edge) for edge in gies(score).graph.edges]
+    ['a -> b']
     """
 
     def __init__(
         self,
-        data: Any,
-        targets: Any = None,
-        target_index: Any = None,
+        data: Table,
+        targets: "PerRow | None" = None,
+        target_index: ArrayLike | None = None,
         *,
         lambda_: float | None = None,
         intercept: bool = True,
@@ -106,13 +122,13 @@ class GaussL0penIntScore(Score):
         self.values = values
         self._summarise()
 
-    def local_score(self, variable: Label, parents: Any = ()) -> float:
+    def local_score(self, variable: Label, parents: Variables = ()) -> float:
         columns = self._columns(variable, parents)
         variance = self._fit(columns)[0]
         return float(self._penalised(columns[-1], variance, len(columns) - 1))
 
-    def local_fit(self, variable: Label, parents: Any = ()) -> LocalFit:
-        """Regress a variable on these parents, in the rows where it was not intervened on."""
+    def local_fit(self, variable: Label, parents: Variables = ()) -> LocalFit:
+        """Regress a `variable` on these `parents`, in the rows where it was not intervened on."""
         columns = self._columns(variable, parents)
         variance, intercept, slopes = self._fit(columns)
         return LocalFit(variance, intercept, {self.labels[i]: slopes.item(i) for i in columns[:-1]})
@@ -121,7 +137,7 @@ class GaussL0penIntScore(Score):
         return self._fit_all(dag, np.empty((1, len(self.labels))))[0]
 
     def global_fit(self, dag: Graph) -> GlobalFit:
-        """Regress each variable on its parents in a DAG."""
+        """Regress each variable on its parents in a `dag`."""
         slopes = np.zeros((len(self.labels), len(self.labels)))
         fits = self._fit_all(dag, slopes)[1]
         return GlobalFit(fits[0], fits[1], slopes.T)
@@ -195,13 +211,31 @@ class GaussL0penIntScore(Score):
         return total, fits
 
 
+@documented(GAUSSIAN_SCORE)
 @checked
 class GaussL0penObsScore(GaussL0penIntScore):
-    """The Gaussian BIC of observational data. `lambda_` is the penalty per parameter."""
+    """The Gaussian BIC of observational data.
+
+    Raises
+    ------
+    InputError
+        If a column is not numeric, is constant or has gaps.
+
+    References
+    ----------
+    ``pcalg::GaussL0penObsScore``.
+
+    Examples
+    --------
+    >>> a, e, f = np.random.default_rng(0).normal(size=(3, 500))
+    >>> table = pd.DataFrame({"a": a, "b": a + e, "c": a + e + f})
+    >>> [str(edge) for edge in boss(GaussL0penObsScore(table)).graph.edges]
+    ['a -- b', 'b -- c']
+    """
 
     def __init__(
         self,
-        data: Any,
+        data: Table,
         *,
         lambda_: float | None = None,
         intercept: bool = True,

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import chdtrc, chdtri
 
+from ..docstrings import SCORE_CLASS, documented
 from ..errors import InputError
 from ..incomplete import dependent_despite_gaps, expected_covariance
 from ..labels import labels_where
@@ -33,6 +34,7 @@ class Reading(NamedTuple):
     noise: float = 1.0
 
 
+@documented(SCORE_CLASS)
 class MixedScore(TableScore):
     """The extended BIC of a linear model in numbers and in the indicators of categories.
 
@@ -44,12 +46,22 @@ class MixedScore(TableScore):
     ----------
     data
         A table. Text, booleans and unordered ``category`` columns are categories.
-    targets, target_index
-        The interventions, as in `GaussL0penIntScore`.
-    lambda_
-        By default, as in `boss`.
-    labels
-        The variables' names, for an array.
+
+    Raises
+    ------
+    InputError
+        If a column holds times or more than 100 categories, or the targets do not fit the table.
+
+    References
+    ----------
+    Foygel and Drton (2010), on the extended BIC.
+
+    Examples
+    --------
+    >>> a, e, f = np.random.default_rng(0).normal(size=(3, 500))
+    >>> table = pd.DataFrame({"a": a, "b": a + e, "c": a + e + f})
+    >>> [str(edge) for edge in boss(MixedScore(table)).graph.edges]
+    ['a -- b', 'b -- c']
     """
 
     def _summarise(self, table: Dataset, values: np.ndarray, spared: np.ndarray) -> None:

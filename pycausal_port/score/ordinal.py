@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from ..docstrings import SCORE_CLASS, documented
 from ..linalg import as_correlations
 from ..table.dataset import Dataset
 from .mixed import MixedScore, Reading
@@ -24,6 +25,7 @@ _MOST_STEPS = 7
 _MARGIN = 1.0
 
 
+@documented(SCORE_CLASS)
 class OrdinalScore(MixedScore):
     """`MixedScore` for a table in which some columns have few, ordered values.
 
@@ -31,10 +33,17 @@ class OrdinalScore(MixedScore):
     read as numbers, by their normal scores, or as cuts through normal traits (by polychoric and
     polyserial correlations), whichever the sparsest graph explains. `reading` says which.
 
-    Parameters
-    ----------
-    data, targets, target_index, lambda_, labels
-        As in `MixedScore`.
+    Raises
+    ------
+    InputError
+        If a column holds times or more than 100 categories, or the targets do not fit the table.
+
+    Examples
+    --------
+    >>> a, e, f = np.random.default_rng(0).normal(size=(3, 500))
+    >>> table = pd.DataFrame({"a": a, "b": a + e, "c": a + e + f})
+    >>> [str(edge) for edge in boss(OrdinalScore(table.round().clip(-2, 2))).graph.edges]
+    ['a -- b', 'b -- c']
     """
 
     def _best_reading(self, table: Dataset, features: list[np.ndarray]) -> Reading:

@@ -5,9 +5,11 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..data import numeric_table
 from ..errors import InputError, check_number, listing
+from ..inputs import PerRow, Table, Variables
 from ..labels import Label, position, positions
 from ..table.blanks import refuse_unfillable
 from ..table.dataset import Dataset
@@ -34,9 +36,9 @@ class TableScore(Score):
 
     def __init__(
         self,
-        data: Any,
-        targets: Any = None,
-        target_index: Any = None,
+        data: Table,
+        targets: "PerRow | None" = None,
+        target_index: ArrayLike | None = None,
         *,
         lambda_: float | None = None,
         labels: Iterable[Label] | None = None,
@@ -71,7 +73,7 @@ class TableScore(Score):
     def gains(self) -> Gains:
         return self._gains
 
-    def local_score(self, variable: Label, parents: Any = ()) -> float:
+    def local_score(self, variable: Label, parents: Variables = ()) -> float:
         child, given = position(self.labels, variable), positions(self.labels, parents, "parents")
         if len({child, *given}) <= len(given):
             raise InputError(f"parents must differ from each other and from {variable!r}")

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..compiled import kernel
 from ..data import labelled_matrix
@@ -14,7 +15,7 @@ from ..docstrings import DRAWS, documented
 from ..errors import InputError, check_count, check_number
 from ..graphs.graph import Graph
 from ..graphs.order import as_graph, topological_order
-from ..inputs import Matrix, Variables
+from ..inputs import Matrix, PerVariable, Variables
 from ..labels import Label, Labels, positions
 from ..options import checked
 from ..rng.binomial import binomial
@@ -33,9 +34,28 @@ _TILE = 32
 class GaussParDAG:
     """A linear Gaussian model: each node is its intercept, plus its weighted parents, plus noise.
 
-    `graph` is a DAG in any order; without weights, each is 1. The variances and intercepts are
-    one number for all nodes, or one for each: a Series or dict by label, or else in the graph's
-    order.
+    Parameters
+    ----------
+    graph
+        A DAG in any order. Without weights, each is 1.
+    error_variances, intercepts
+        One number for all nodes, or one for each: a Series or dict by label, or else in the graph's
+        order.
+
+    Raises
+    ------
+    InputError
+        If the graph is no DAG, or a variance is negative.
+
+    References
+    ----------
+    ``pcalg::GaussParDAG``.
+
+    Examples
+    --------
+    >>> model = GaussParDAG(Graph.from_edges([("a", "b")], weights=[2]))
+    >>> float(model.covariance().loc["b", "b"])
+    5.0
     """
 
     graph: Graph
@@ -43,7 +63,9 @@ class GaussParDAG:
     intercepts: np.ndarray
     _ranks: np.ndarray
 
-    def __init__(self, graph: Graph, error_variances: Any = 1.0, intercepts: Any = 0.0) -> None:
+    def __init__(
+        self, graph: Graph, error_variances: PerVariable = 1.0, intercepts: PerVariable = 0.0
+    ) -> None:
         graph = as_graph(graph)
         variances = _per_node("error_variances", error_variances, graph.labels, least=0)
         intercepts = _per_node("intercepts", intercepts, graph.labels)
@@ -57,17 +79,36 @@ class GaussParDAG:
         """The weight of a -> b at [a, b]."""
         return self.graph.to_matrix("from_to").astype(float)
 
-    def covariance(self, target: Any = (), ivent_var: Any = 0.0) -> pd.DataFrame:
-        """The covariance matrix, with any targets cut off and given the variances `ivent_var`."""
+    def covariance(self, target: Variables = (), ivent_var: ArrayLike = 0.0) -> pd.DataFrame:
+        """The covariance matrix.
+
+        Parameters
+        ----------
+        target
+            The variables that an intervention cuts off from their parents.
+        ivent_var
+            The variances that it gives them.
+        """
         targets, variances = self._targets(target), self.error_variances.copy()
         variances[targets] = _per_node("ivent_var", ivent_var, self._labels_at(targets), least=0)
         loadings = _loadings(self._edges_without(targets), variances)
         return labelled_matrix(loadings @ loadings.T, self.graph.labels)
 
+    @documented(DRAWS)
     def simulate(
-        self, n: int, target: Any = (), target_value: Any = (), *, rng: Seed = None
+        self, n: int, target: Variables = (), target_value: ArrayLike = (), *, rng: Seed = None
     ) -> pd.DataFrame:
-        """`n` rows, with any targets held at `target_value`, as in `rmvnorm_ivent`."""
+        """Draw a table from the model.
+
+        Parameters
+        ----------
+        n
+            The number of rows.
+        target
+            The variables that an intervention cuts off from their parents.
+        target_value
+            The values at which it holds them.
+        """
         import pandas as pd
 
         rows, targets = check_count("n", n), self._targets(target)

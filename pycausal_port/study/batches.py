@@ -67,7 +67,7 @@ def run_batch(design: Design, batch: Batch) -> dict[str, str]:
         truth, data = design.simulate(batch.setting, repeat)
         trial = Trial(data, design.alpha)
         edges.append((data_set, TRUTH, truth.kind, edge_text(truth)))
-        for method in design.methods:
+        for method in design.entries:
             graph, outcome = _attempt(method, trial, truth, design)
             results.append((data_set, *setting, repeat, method.name, *outcome))
             if graph is not None:

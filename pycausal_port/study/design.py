@@ -10,15 +10,17 @@ from dataclasses import dataclass, fields, replace
 from functools import cached_property, lru_cache
 from itertools import product
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
+from ..docstrings import SIMULATION, documented
 from ..errors import InputError, check_choice, check_count, check_level, check_number, listing
 from ..graphs.graph import Graph
+from ..inputs import OneOrMore
 from ..io.text import read_text
-from ..rng.stream import as_seed
-from .entries import Entry, as_entries
+from ..rng.stream import Seed, as_seed
+from .entries import Entry, Methods, as_entries
 from .equations import NOISES, causal_order
 from .experiments import PERTURBATIONS, TARGETS, Experiments, check_size, simulate_experiments
 from .models import WEIGHTS, connected_graph, model_weights
@@ -50,42 +52,76 @@ class Setting(NamedTuple):
 USUAL_AXES = Setting._fields[: -len(Setting._field_defaults)]
 
 
+@documented(SIMULATION)
 @dataclass(frozen=True, kw_only=True)
 class Design:
     """A study's grid and methods. Its axes are `perturbation`, and `variables` to `targets`.
 
-    An axis is one value or several. Graphs come from `connected_graph`, with 10 variables, density
-    0.25 and random weights unless you say otherwise: one per repeat, or without `new_graphs` one
-    for all repeats. `degree`, the mean number of neighbours, may stand in for the density. Or give
-    your own `graph`. Data comes from `simulate_experiments`.
+    An axis is one value or several. Graphs come from `connected_graph`, and data from
+    `simulate_experiments`.
 
-    A method is a built-in name, a dict such as ``{"method": "dr_ffl", "beta": [1, 2]}``, or a
-    function that takes `Experiments` and returns a `Graph` or a result that has one. `methods` is
-    a list of these, or a dict of them by the name that the results should show.
+    Parameters
+    ----------
+    variables
+        Their number; 10 by default.
+    density
+        The share of ordered pairs that have an edge; 0.25 by default.
+    reciprocal
+        The share of edges that also get an edge back; none by default.
+    rows
+        The number of observational rows, and of rows per experiment.
+    degree
+        The mean number of neighbours, in place of `density`.
+    graph
+        Your own graph, in place of `variables`, `density`, `degree`, `reciprocal` and `weights`.
+    weights
+        "random" (the default), from 0.5 to 1 in size with either sign; or "unit".
+    new_graphs
+        Whether each repeat gets a new graph.
+    methods
+        A list of them, or a dict by the name that the results should show. Each is a built-in name,
+        a dict such as ``{"method": "dr_ffl", "beta": [1, 2]}``, or a function that takes
+        `Experiments` and returns a `Graph` or a result that has one.
+    alpha
+        The level of the methods that have one.
+    repeats
+        The number of data sets for each setting.
+    seed
+        Any source of randomness.
+
+    Raises
+    ------
+    InputError
+        If a value is out of range, two fields conflict, or there are too many runs.
+
+    Examples
+    --------
+    >>> Design(variables=[5, 10], rows=100, methods=["pc", "boss"], repeats=3).data_sets
+    6
     """
 
-    variables: Any = None
-    density: Any = None
-    reciprocal: Any = None
-    rows: Any = (100, 1000)
-    mean: Any = 1.0
-    spread: Any = 0.5
-    hidden: Any = 0.0
-    measurement_error: Any = 0.0
-    degree: Any = None
-    confounders: Any = 0
-    noise: Any = "normal"
-    curvature: Any = 0.0
-    targets: Any = "known"
+    variables: OneOrMore[int] | None = None
+    density: OneOrMore[float] | None = None
+    reciprocal: OneOrMore[float] | None = None
+    rows: OneOrMore[int] = (100, 1000)
+    mean: OneOrMore[float] = 1.0
+    spread: OneOrMore[float] = 0.5
+    hidden: OneOrMore[float] = 0.0
+    measurement_error: OneOrMore[float] = 0.0
+    degree: OneOrMore[float] | None = None
+    confounders: OneOrMore[int] = 0
+    noise: OneOrMore[str] = "normal"
+    curvature: OneOrMore[float] = 0.0
+    targets: OneOrMore[str] = "known"
     graph: Graph | None = None
     weights: str | None = None
     new_graphs: bool = True
-    perturbation: Any = "shift"
+    perturbation: OneOrMore[str] = "shift"
     fresh_rows: bool = True
-    methods: Any = ("pc", "icp", "hidden_icp", "dr_ffl", "transwesd")
+    methods: Methods = ("pc", "icp", "hidden_icp", "dr_ffl", "transwesd")
     alpha: float = 0.05
     repeats: int = 20
-    seed: Any = 0
+    seed: Seed = 0
 
     def __post_init__(self) -> None:
         if self.weights is not None:
@@ -100,10 +136,15 @@ class Design:
             methods=as_entries(self.methods),
         )
         self._check_combinations()
-        if (runs := self.data_sets * len(self.methods)) > MOST_RUNS:
+        if (runs := self.data_sets * len(self.entries)) > MOST_RUNS:
             raise InputError(
                 f"the design has {runs:,} runs, and the limit is {MOST_RUNS:,}; lower repeats"
             )
+
+    @property
+    def entries(self) -> tuple[Entry, ...]:
+        """The checked `methods`, each with its name and options."""
+        return cast("tuple[Entry, ...]", self.methods)
 
     @cached_property
     def axes(self) -> dict[str, tuple[Any, ...]]:
@@ -140,6 +181,7 @@ class Design:
 
     @property
     def settings(self) -> list[Setting]:
+        """Every combination of the axes' values."""
         grid = (Setting(*values) for values in product(*self.axes.values()))
         return [
             one
@@ -150,10 +192,11 @@ class Design:
 
     @property
     def data_sets(self) -> int:
+        """Their number: the settings times the repeats."""
         return self.repeats * math.prod(map(len, self.axes.values()))
 
     def simulate(self, setting: Setting, repeat: int) -> tuple[Graph, Experiments]:
-        """A true graph and its data. They depend on the seed, not on the rest of the grid."""
+        """The true graph and data of a `repeat` of a `setting`, whatever the rest of the grid."""
         truth = self.graph or _drawn_graph(
             *setting[:3], self.weights or "random", self.seed, repeat if self.new_graphs else 0
         )
@@ -170,7 +213,7 @@ class Design:
             curvature=setting.curvature,
             targets=setting.targets,
             fresh_rows=self.fresh_rows,
-            seed=_seed(self.seed, *setting[: len(USUAL_AXES)], repeat),
+            seed=_seed(as_seed(self.seed), *setting[: len(USUAL_AXES)], repeat),
         )
 
     def describe(self) -> dict[str, Any]:
@@ -179,8 +222,7 @@ class Design:
         plain = {f.name: getattr(self, f.name) for f in fields(self) if f.name not in unused}
         plain["perturbation"] = self.axes["perturbation"][0]
         plain |= {name: self.axes[name] for name in self.shown_axes}
-        methods: Sequence[Entry] = self.methods
-        plain["methods"] = {method.name: method.fingerprint for method in methods}
+        plain["methods"] = {method.name: method.fingerprint for method in self.entries}
         if self.graph is not None:
             labels = [v if isinstance(v, int | float) else str(v) for v in self.graph.labels]
             plain["graph"] = {"labels": labels, "weights": model_weights(self.graph).tolist()}

@@ -3,13 +3,13 @@
 import hashlib
 import inspect
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import product
 from tokenize import TokenError
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from ..errors import InputError, check_choice, listing
 from ..graphs.graph import Graph
@@ -17,6 +17,10 @@ from ..methods.function import with_graph
 from ..methods.record import name_of
 from ..methods.registry import METHODS
 from .trial import Trial
+
+# A name, a function, or a dict with "method" and its options.
+_Method: TypeAlias = str | Callable[..., Any] | Mapping[str, Any]
+Methods: TypeAlias = "_Method | Sequence[_Method | Entry]"
 
 
 class Estimate(NamedTuple):

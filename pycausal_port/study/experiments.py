@@ -17,6 +17,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
+from ..docstrings import SIMULATION, documented
 from ..errors import InputError, check_choice, check_count, check_number
 from ..graphs.graph import Graph
 from ..labels import Label, Labels
@@ -35,22 +36,33 @@ MOST_VALUES = 250_000_000
 class Experiments:
     """One simulated data set. Its arrays are read-only, and their columns follow `labels`.
 
-    `blocks[0]` holds the observational rows and `blocks[1 + i]` the experiment for variable i.
-    `seed` is for a method that draws random numbers of its own. `aims` has the variable that each
-    experiment is said to be for, and is empty if that is withheld. `perturbed` and `targets`
-    follow it, right or wrong.
+    Attributes
+    ----------
+    labels
+        The variables.
+    blocks
+        `blocks[0]` holds the observational rows, and `blocks[1 + i]` the experiment for variable i.
+    perturbation
+        The kind of experiment.
+    seed
+        For a method that draws random numbers of its own.
+    as_targets
+        Column i is variable i in the observational rows, as seen when it is the target.
+    aims
+        The variable that each experiment is said to be for; empty if that is withheld. `perturbed`
+        and `targets` follow it, right or wrong.
     """
 
     labels: Labels
     blocks: np.ndarray
     perturbation: str
     seed: int
-    # Column i is variable i in the observational rows, as seen when it is the target.
     as_targets: np.ndarray = field(repr=False)
     aims: Labels
 
     @property
     def observational(self) -> np.ndarray:
+        """The rows without an experiment."""
         return self.blocks[0]
 
     @property
@@ -91,6 +103,7 @@ class Experiments:
         return f"Experiments({self.perturbation}: {blocks} blocks of {rows} x {variables})"
 
 
+@documented(SIMULATION)
 @checked
 def simulate_experiments(
     graph: Graph,
@@ -112,28 +125,10 @@ def simulate_experiments(
 
     Parameters
     ----------
-    graph, rows
-        The model, and the number of observational rows and of rows per experiment.
-    perturbation
-        ``"shift"``, ``"rescale"``, ``"cut"``, the paper's ``"scale"``, or ``"none"``.
-    mean, spread
-        Each shift or factor is drawn once, from the normal distribution that they describe.
-    hidden
-        A hidden variable of this size times N(1, 1) is common to all variables.
-    measurement_error
-        The standard deviation of noise added to every recorded value.
-    confounders
-        The number of further hidden causes, each of three variables.
-    noise
-        ``"normal"``, ``"t"`` (3 degrees of freedom) or ``"skewed"`` (exponential). Its standard
-        deviation is 0.5.
-    curvature
-        From 0 for straight effects, to 1 for a plateau, a valley or a wave.
-    targets
-        What methods are told of the experiments: ``"known"``, ``"withheld"``, or
-        ``"partly_wrong"``, which mixes up 30% of them, and at least two.
-    fresh_rows
-        If false, every experiment reuses the observational noise.
+    graph
+        The model.
+    rows
+        The number of observational rows, and of rows per experiment.
     seed
         Any source of randomness.
 

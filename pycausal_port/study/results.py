@@ -30,7 +30,15 @@ _HEADLINE = ("mcc", "skeleton_mcc", "positive_predictive_value", "average_precis
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Study(Result):
-    """A finished study. `results` has a row per data set and method, with NaN where undefined."""
+    """A finished study.
+
+    Attributes
+    ----------
+    results
+        A row per data set and method, with NaN where a score is undefined.
+    folder
+        Where its tables and figures are.
+    """
 
     results: pd.DataFrame
     folder: Path
@@ -43,6 +51,13 @@ class Study(Result):
 
         Beside each score that is ever undefined stands the share of such runs, and last the share
         that `failed`.
+
+        Parameters
+        ----------
+        by
+            The columns of `results` whose values make the rows.
+        scores
+            The columns to average.
         """
         by, scores = ([names] if isinstance(names, str) else list(names) for names in (by, scores))
         for name in by:
@@ -58,19 +73,25 @@ class Study(Result):
         return table.groupby([self.results[name] for name in by], sort=False).mean()
 
     def graph(self, data_set: int, method: str) -> Graph:
-        """What a method found in one data set."""
+        """What a `method` found in the `data_set` of this number."""
         if (data_set, method) not in self._edges.index:
             raise InputError(f"{method!r} gave no graph for data set {data_set!r}")
         kind, text = self._edges.loc[data_set, method]
         return graph_from_text(text, self._labels or tuple(range(self._sizes[data_set])), kind)
 
     def truth(self, data_set: int) -> Graph:
+        """The true graph of the `data_set` of this number."""
         return self.graph(data_set, TRUTH)
 
     def edge_frequencies(self, method: str, **setting: Any) -> pd.DataFrame:
         """The share of a method's runs that claim each edge, [source, target].
 
-        Keywords such as ``rows=100`` choose the runs, which must share one true graph.
+        Parameters
+        ----------
+        method
+            Its name in `results`.
+        **setting
+            Keywords such as ``rows=100`` choose the runs, which must share one true graph.
         """
         runs = self.results
         for name, value in (setting | {"method": method}).items():
@@ -93,7 +114,7 @@ class Study(Result):
         return pd.DataFrame(counts / len(runs), labels.rename("source"), labels.rename("target"))
 
     def plot(self, **options: Any) -> "Figure":
-        """The methods' scores against the number of rows."""
+        """The methods' scores against the number of rows. Of the `options`, `score` picks one."""
         from ..plot.study import plot_scores
 
         return plot_scores(self.results, **options)
@@ -118,7 +139,30 @@ class Study(Result):
 
 
 def read_study(folder: str | os.PathLike[str]) -> Study:
-    """The finished study in a folder."""
+    """The finished study in a folder.
+
+    Parameters
+    ----------
+    folder
+        Where `run_study` wrote it.
+
+    Returns
+    -------
+    Study
+        With `results`, a `summary` and each graph.
+
+    Raises
+    ------
+    InputError
+        If the folder holds no study, or one that is damaged or not finished.
+
+    Examples
+    --------
+    >>> design = Design(variables=3, rows=50, methods=["pc"], repeats=2)
+    >>> _ = run_study(design, "study", workers=1, figures=False)
+    >>> len(read_study("study").results)
+    2
+    """
     store = StudyFolder(Path(folder).absolute())
     design = store.design()
     if not store.is_finished():

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from ..docstrings import WORKERS, documented
 from ..errors import InputError, listing
 from ..graphs.graph import Graph
 from ..options import checked
@@ -19,6 +20,7 @@ from .results import Study, read_study
 from .trial import Trial
 
 
+@documented(WORKERS)
 @checked
 def run_study(
     design: Design | str | os.PathLike[str],
@@ -31,16 +33,42 @@ def run_study(
 ) -> Study:
     """Score methods on simulated data, and write results.csv, edges.csv and figures to `out`.
 
-    `design` is a built-in name such as ``"shift"``, a TOML file or a `Design`. Keywords such as
-    ``repeats=10`` change its fields. An interrupted study resumes, and a finished one is read
-    back. `workers` counts local processes, one per core by default. `scheduler` is the address of
-    a Dask scheduler to use instead. The results depend on neither.
+    Parameters
+    ----------
+    design
+        A built-in name such as ``"shift"``, a TOML file or a `Design`.
+    out
+        The study's folder. An interrupted study resumes, and a finished one is read back.
+    figures
+        Whether to draw the figures.
+    **changes
+        Keywords such as ``repeats=10`` change the design's fields.
+
+    Returns
+    -------
+    Study
+        With `results`, a `summary` and each graph.
+
+    Raises
+    ------
+    InputError
+        If the design is invalid, or the folder holds another study or is in use.
+
+    References
+    ----------
+    Kossakowski, Waldorp and van der Maas (2021).
+
+    Examples
+    --------
+    >>> design = Design(variables=3, rows=50, methods=["pc"])
+    >>> len(run_study(design, "study", workers=1, figures=False, repeats=2).results)
+    2
     """
     folder = StudyFolder(Path(out))
     has_our_methods = isinstance(design, str) and design in BUILT_IN and "methods" not in changes
     design = load_design(design, **changes)
     if folder.has_format_1():
-        design = load_design(design, methods=list(map(format_1.as_begun, design.methods)))
+        design = load_design(design, methods=list(map(format_1.as_begun, design.entries)))
     if has_our_methods and folder.is_claimed():
         design = _as_begun(design, folder)
     check_workers(workers, scheduler)
@@ -76,7 +104,7 @@ def _finish(
 def _as_begun(design: Design, folder: StudyFolder) -> Design:
     """A built-in design without the methods that it has gained since this study began."""
     held = folder.design().get("methods", {})
-    entries = {entry.name: entry for entry in design.methods}
+    entries = {entry.name: entry for entry in design.entries}
     if not held or not held.keys() < entries.keys():
         return design
     begun = load_design(design, methods=[entries[name] for name in held])
@@ -87,7 +115,7 @@ def _as_begun(design: Design, folder: StudyFolder) -> Design:
 
 
 def _refuse_mixed_defaults(design: Design, folder: StudyFolder) -> None:
-    revised = [entry.name for entry in design.methods if format_1.cannot_resume(entry)]
+    revised = [entry.name for entry in design.entries if format_1.cannot_resume(entry)]
     if revised and folder.has_format_1():
         raise InputError(
             f"{folder.path} was begun by version 0.1.0, and the defaults of {listing(revised)} "
@@ -103,7 +131,7 @@ def _check_options(design: Design) -> None:
     targets = "withheld" if design.axes["targets"] == ("withheld",) else "known"
     data = simulate_experiments(chain, 200, perturbation, mean=3, targets=targets, seed=0)
     trial = Trial(data, design.alpha)
-    for entry in design.methods:
+    for entry in design.entries:
         if isinstance(entry.method, str):
             try:
                 entry.run(trial)

@@ -18,6 +18,27 @@ def gaussian_rows(arguments: Arguments) -> np.ndarray:
     """Rows with exactly the number and the correlations in a search's `suffStat`.
 
     A Gaussian test sees nothing else of the data, so any such rows give the same answers.
+
+    Parameters
+    ----------
+    arguments
+        What a binding for `pc`, `skeleton` or `fci` gets.
+
+    Returns
+    -------
+    numpy.ndarray
+        A row per observation.
+
+    Raises
+    ------
+    Unsupported
+        If the test is not Gaussian, or no small table has these correlations.
+
+    Examples
+    --------
+    >>> summary = {"C": np.eye(2), "n": 10}
+    >>> gaussian_rows({"indepTest": RFunction("gaussCItest"), "suffStat": summary}).shape
+    (10, 2)
     """
     if arguments["indepTest"] != RFunction("gaussCItest"):
         raise Unsupported("this independence test")

@@ -23,7 +23,23 @@ from .repairs import with_repairs
 
 
 class LiveReference:
-    """R, or a reference in Python. Use it as a context manager; any thread may call it."""
+    """R, or a reference in Python. Use it as a context manager; any thread may call it.
+
+    Parameters
+    ----------
+    time_limit
+        The most seconds for one case.
+
+    Raises
+    ------
+    HarnessError
+        If a reference that is asked cannot be loaded.
+
+    Examples
+    --------
+    >>> with LiveReference() as r:  # doctest: +SKIP
+    ...     fixture = r.ask(Case("base::det", {"x": np.eye(2)}))
+    """
 
     def __init__(self, time_limit: float = TIME_LIMIT) -> None:
         self.time_limit = time_limit

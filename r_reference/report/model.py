@@ -19,8 +19,18 @@ ARGUMENT_COLUMNS = ("matches", "misses", "lacks")
 class Report:
     """The outcome of each case in a run of `verify` or `fuzz`.
 
-    `stale` holds the fixtures whose answer the live reference no longer gives, and `missing`
-    the references that were wanted live but could not be loaded, with the reason.
+    Attributes
+    ----------
+    port
+        Its name.
+    port_version
+        That of its distribution.
+    outcomes
+        Each case's `fixture`, `verdict` and `reason`.
+    stale
+        The fixtures whose answer the live reference no longer gives.
+    missing
+        The references that were wanted live but could not be loaded, with the reason.
     """
 
     port: str
@@ -31,6 +41,7 @@ class Report:
 
     @property
     def counts(self) -> Counter[Verdict]:
+        """The number of cases with each verdict."""
         return Counter(outcome.verdict for outcome in self.outcomes)
 
     @property
@@ -74,6 +85,7 @@ class Report:
 
     @property
     def versions(self) -> dict[str, list[str]]:
+        """By package, the versions that gave the reference's answers."""
         found: dict[str, set[str]] = {}
         for outcome in self.outcomes:
             for name, version in outcome.fixture.versions.items():
@@ -82,10 +94,12 @@ class Report:
 
     @property
     def failures(self) -> list[Outcome]:
+        """The outcomes that fail the run."""
         return [outcome for outcome in self.outcomes if outcome.verdict in FAILING]
 
     @property
     def agreeing(self) -> list[Outcome]:
+        """The outcomes in which the port gave the answer."""
         return [o for o in self.outcomes if o.verdict in AGREEING and not o.excused_unchecked]
 
     @property
@@ -110,13 +124,16 @@ class Report:
 
     @property
     def compared(self) -> int:
+        """The number of cases that were compared."""
         return len(self.outcomes) - self.counts[Verdict.UNSUPPORTED]
 
     @property
     def passed(self) -> bool:
+        """Whether the run succeeded."""
         return self.compared > 0 and not self.failures and not self.stale
 
     def replay_command(self, outcome: Outcome) -> str | None:
+        """The command that runs the case of an `outcome` again, if it has a file."""
         if outcome.fixture.path is None:
             return None
         port = [] if self.port == OURS else ["--port", self.port]

@@ -151,7 +151,27 @@ def register(*specs: Spec) -> None:
 
 
 def refine(function: str, fields: Mapping[str, Comparison] | None = None, **settings: Any) -> None:
-    """Change how ``PACKAGE::FUNCTION`` is compared, by field or path, or any setting of `Spec`."""
+    """Change how a function without a built-in spec is compared.
+
+    Parameters
+    ----------
+    function
+        ``PACKAGE::FUNCTION``.
+    fields
+        A comparison for each field or path that the default does not suit.
+    **settings
+        Further fields of its ``Spec``, such as `informative`.
+
+    Raises
+    ------
+    HarnessError
+        If the name has no package.
+
+    Examples
+    --------
+    >>> from r_reference.compare import close
+    >>> refine("stats::optimize", {"minimum": close(1e-4)})
+    """
     register(dataclasses.replace(_default_spec(function), fields=fields or {}, **settings))
 
 

@@ -14,6 +14,7 @@ import pytest
 
 import pycausal_port as cp
 import r_reference
+from r_reference import specs
 
 PUBLIC = {name: getattr(one, name) for one in (cp, r_reference) for name in one.__all__}
 OURS = (cp.__name__, r_reference.__name__)
@@ -90,6 +91,7 @@ def test_parameters_have_named_types_and_their_own_words(name):
 @pytest.mark.parametrize("name", [name for name in PUBLIC if "Examples" in sections(name)])
 def test_an_example_runs(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(specs, "_SPECS", dict(specs.all_specs()))  # `refine` adds one.
     names = {"np": np, "pd": pd, **PUBLIC}
     example = doctest.DocTestParser().get_doctest(sections(name)["Examples"], names, name, None, 0)
     failed, attempted = doctest.DocTestRunner().run(example)

@@ -8,7 +8,7 @@ from ..errors import InputError, listing
 from ..table.dataset import Dataset
 from .layout import Layout
 from .levels import levels_of, subject_means
-from .trends import Patterns
+from .steady import Course
 
 # More categories than this are names, and would cost their square in every test.
 _MOST_LEVELS = 100
@@ -56,16 +56,19 @@ def masked_cells(data: Dataset) -> np.ndarray | None:
     return np.array([[label in names for label in data.labels] for names in mask.names])[mask.codes]
 
 
-def adjusted(data: Dataset, layout: Layout, patterns: Patterns, lags: int | None) -> Features:
-    """With `lags`, the longest that matters, the levels go too. Masked cells enter no estimate."""
+def trusted_features(data: Dataset) -> np.ndarray:
+    """With gaps for the masked cells, which enter no estimate."""
     values, owners = features_of(data)
     masked = masked_cells(data)
-    trusted = values if masked is None else np.where(masked[:, owners], np.nan, values)
-    if patterns.trend or patterns.seasons:
-        fits = patterns.fitted(trusted, layout)
-        values, trusted = values - fits, trusted - fits
-    if lags is not None or patterns.trend or patterns.seasons:
-        _refuse_explained(data, trusted, owners, layout)
+    return values if masked is None else np.where(masked[:, owners], np.nan, values)
+
+
+def adjusted(data: Dataset, layout: Layout, course: Course, lags: int | None) -> Features:
+    """With `lags`, the longest that matters, the levels go too."""
+    (values, owners), trusted = features_of(data), trusted_features(data)
+    values = course.removed(values, trusted, layout)
+    trusted = np.where(np.isnan(trusted), np.nan, values)
+    _refuse_explained(data, trusted, owners, layout, course)
     if lags is not None:
         # Names decide the order, so that of the columns does not matter to the draw.
         order = np.argsort([str(data.labels[owner]) for owner in owners], kind="stable")
@@ -74,10 +77,13 @@ def adjusted(data: Dataset, layout: Layout, patterns: Patterns, lags: int | None
     return Features(values, owners)
 
 
-def _refuse_explained(data: Dataset, left: np.ndarray, owners: np.ndarray, layout: Layout) -> None:
+def _refuse_explained(
+    data: Dataset, left: np.ndarray, owners: np.ndarray, layout: Layout, course: Course
+) -> None:
     left = np.abs(left - subject_means(left, layout.subjects)[layout.subjects])
-    spans = np.fmax.reduce(data.cells.values) - np.fmin.reduce(data.cells.values)
-    varies = np.bincount(owners, np.fmax.reduce(left) > 1e-9 * spans[owners]) > 0
+    whole = course.prepared(features_of(data).values)
+    spans = np.fmax.reduce(whole) - np.fmin.reduce(whole)
+    varies = np.bincount(owners, np.fmax.reduce(left) > 1e-9 * spans) > 0
     if flat := [label for label, moves in zip(data.labels, varies, strict=True) if not moves]:
         raise InputError(
             f"data: nothing is left of series {listing(flat)} without its subjects' levels, trend "

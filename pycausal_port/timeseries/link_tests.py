@@ -108,6 +108,7 @@ class PartialCorrelation(LinkTest):
         run_shared(fill, available_cores() if len(x) > 2 * step else 0)
         if (singular := np.abs(values) > PROPORTIONAL).any():
             raise self._dependent(present(questions[singular.argmax()]))
+        dof *= 1 - window.spent
         answers[1] = two_sided_t(values * np.sqrt(np.abs(dof) / (1 - values**2)), dof)
         return answers
 
@@ -210,7 +211,8 @@ class Indicators(LinkTest):
             return math.nan, math.nan
         cosines = first.T @ second
         trace = float(np.sum(cosines**2))
-        p_value = chdtrc(dof, (len(places) - conditions.shape[1]) * trace)
+        free = (len(places) - conditions.shape[1]) * (1 - self.window.spent)
+        p_value = chdtrc(dof, free * trace)
         return math.sqrt(trace / min(cosines.shape)), p_value
 
 

@@ -30,6 +30,7 @@ from .search import (
     first_stage,
     labelled,
     most_conditions,
+    problem_in,
     problem_of,
     search_plus,
     second_stage,
@@ -38,9 +39,14 @@ from .window import NO_COLUMN, Window
 
 _USUAL_PLUS_ALPHAS = (0.001, 0.005, 0.01, 0.025, 0.05)
 _FDR_METHODS = ("none", "fdr_bh", "fdr_all")
+_STEADY = """
+steady
+    Look for jumps in level, spikes and changes in the size of the noise that several series share,
+    and take them out. The result's `adjustments` say what was found.
+"""
 
 
-@documented(SERIES)
+@documented(SERIES, _STEADY)
 @checked
 def pcmci(
     data: Tables,
@@ -66,6 +72,7 @@ def pcmci(
     remove_levels: bool = True,
     detrend: bool | int = False,
     season: float | Sequence[float] | None = None,
+    steady: bool = False,
     tiers: Tiers | None = None,
     forbidden: Links | None = None,
     required: Links | None = None,
@@ -100,33 +107,12 @@ def pcmci(
     """
     _check_decision(alpha_level, fdr_method)
     most = _limit("max_conds_px", max_conds_px), _limit("max_conds_py", max_conds_py)
-    problem = problem_of(
-        data,
-        tau_min,
-        tau_max,
-        missing,
-        test,
-        time=time,
-        subject=subject,
-        day=day,
-        step=step,
-        time_format=time_format,
-        drop_repeats=drop_repeats,
-        mask=mask,
-        mask_type=mask_type,
-        remove_levels=remove_levels,
-        detrend=detrend,
-        season=season,
-        tiers=tiers,
-        forbidden=forbidden,
-        required=required,
-        link_assumptions=link_assumptions,
-    )
+    problem = problem_in(locals())
     parents = first_stage(problem, pc_alpha, max_conds_dim)
     return second_stage("PCMCI", problem, parents, alpha_level, fdr_method, *most)
 
 
-@documented(SERIES)
+@documented(SERIES, _STEADY)
 @checked
 def pcmci_plus(
     data: Tables,
@@ -155,6 +141,7 @@ def pcmci_plus(
     remove_levels: bool = True,
     detrend: bool | int = False,
     season: float | Sequence[float] | None = None,
+    steady: bool = False,
     tiers: Tiers | None = None,
     forbidden: Links | None = None,
     required: Links | None = None,
@@ -208,28 +195,7 @@ def pcmci_plus(
     check_choice("fdr_method", fdr_method, _FDR_METHODS)
     of_effect, of_cause = _limit("max_conds_py", max_conds_py), _limit("max_conds_px", max_conds_px)
     of_lagged = _limit("max_conds_px_lagged", max_conds_px_lagged)
-    problem = problem_of(
-        data,
-        tau_min,
-        tau_max,
-        missing,
-        test,
-        time=time,
-        subject=subject,
-        day=day,
-        step=step,
-        time_format=time_format,
-        drop_repeats=drop_repeats,
-        mask=mask,
-        mask_type=mask_type,
-        remove_levels=remove_levels,
-        detrend=detrend,
-        season=season,
-        tiers=tiers,
-        forbidden=forbidden,
-        required=required,
-        link_assumptions=link_assumptions,
-    )
+    problem = problem_in(locals())
     limits = of_effect, of_cause, of_cause if of_lagged is None else of_lagged
     most = most_conditions(max_conds_dim, problem.test.window)
     rules = contemp_collider_rule, conflict_resolution

@@ -1,12 +1,13 @@
 """The searches behind the public functions, from a checked problem to a result."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, cast
 
 import numpy as np
 
 from ..errors import InputError, check_count, check_number
 from ..independence.missing import Missing
+from ..table.dataset import Timing
 from .assumptions import Assumptions, assumptions_of
 from .directions import ColliderRule, one_dag, orient
 from .link_tests import LinkTest, LinkTestChoice, PartialCorrelation, link_test
@@ -23,6 +24,7 @@ from .window import NO_COLUMN, Window
 
 _USUAL_PC_ALPHAS = (0.05, 0.1, 0.2, 0.3, 0.4, 0.5)
 _KNOWLEDGE = ("tiers", "forbidden", "required", "link_assumptions")
+_OPTIONS = (*Timing._fields, *(Window.__init__.__kwdefaults__ or ()), *_KNOWLEDGE)
 
 
 class Problem(NamedTuple):
@@ -50,6 +52,12 @@ def problem_of(
     # For the links that it is given, tigramite reports a strength of 1 and a p-value of 0.
     measured = known.required & known.possible & (knowledge["link_assumptions"] is None)
     return Problem(tester, known, measured)
+
+
+def problem_in(arguments: Mapping[str, Any]) -> Problem:
+    """From all the arguments of a function that spells out every option of a problem."""
+    names = ("data", "tau_min", "tau_max", "missing", "test", *_OPTIONS)
+    return problem_of(**{name: arguments[name] for name in names})
 
 
 def checked_levels(pc_alpha: Any, usual: Sequence[float], test: LinkTest) -> list[float]:

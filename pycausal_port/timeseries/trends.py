@@ -1,13 +1,16 @@
 """Trends and seasons. Series that share one are linked at every lag, whatever else they do."""
 
 from collections.abc import Sequence
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import fdtrc
+from scipy.special import fdtrc, ndtri
 
+from .evidence import overlap_of, p_value_of_shared
 from .layout import Layout
 from .levels import subject_means
+from .noise import Memory, ratio
 
 CUBIC, _MOST_HARMONICS, _GROWING_HARMONICS = 3, 12, 2
 # Slow cycles and changes of level need more bends than a cubic has.
@@ -21,22 +24,25 @@ _LEVEL_FOR_TREND, _LEVEL_FOR_SEASON = 1e-3, 1e-5
 _LEAST_SHARE = 0.01
 # Slow terms fit a random walk about five times as well as F allows, as in Dickey and Fuller's test.
 _WANDERING, _FEW_CYCLES = 4, 15
+_LEAST_ROWS_PER_TERM, _ROWS_PER_TERM, _LEVEL_FOR_TERMS = 2.5, 10, 0.2
 _FINE, _MOST_STEPS_PER_ROW = 8, 20
 
 
 class Patterns(NamedTuple):
-    """The trend's degree, or 0 for none, and each season's length in steps."""
+    """The trend's degree, or 0 for none, and each season's length, and where new levels begin."""
 
     trend: int = 0
     seasons: Sequence[float] = ()
     harmonics: int = _MOST_HARMONICS
+    grows: bool = True
+    jumps: Sequence[int] = ()
 
     def terms(self, layout: Layout) -> np.ndarray:
         """A polynomial in each subject's time since its start, and the harmonics of each season.
 
         Beside a trend, a season's swing may grow or shrink, as that of sales does.
         """
-        columns = [np.empty((len(layout.steps), 0))]
+        columns = [(layout.steps[:, None] >= np.array(self.jumps)).astype(float)]
         if self.trend:
             age = layout.steps - layout.steps[layout.starts][layout.subjects]
             powers = np.polynomial.legendre.legvander(2 * age / max(age.max(), 1) - 1, self.trend)
@@ -45,22 +51,33 @@ class Patterns(NamedTuple):
             harmonics = np.arange(1, min(int(period / 2), self.harmonics) + 1)
             angles = np.outer(layout.steps % period, harmonics * 2 * np.pi / period)
             columns += [np.cos(angles), np.sin(angles)]
-            if self.trend:
+            if self.trend and self.grows:
                 columns += [one[:, :_GROWING_HARMONICS] * powers[:, 1:2] for one in columns[-2:]]
         return np.hstack(columns)
 
-    def fitted(self, values: np.ndarray, layout: Layout) -> np.ndarray:
-        """The part of each series that these explain, within subjects."""
+    def basis(self, layout: Layout, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
+        """Orthonormal columns for the terms, within subjects."""
+        terms = within(self.terms(layout), layout)[rows]
+        sizes, axes = np.linalg.eigh(terms.T @ terms)
+        real = sizes > 1e-8 * len(terms)
+        return terms @ (axes[:, real] / np.sqrt(sizes[real]))
+
+    def fitted(
+        self, values: np.ndarray, layout: Layout, sizes: np.ndarray | None = None
+    ) -> np.ndarray:
+        """The part of each series that these explain, within subjects. `sizes` are the noise's."""
         terms, fits = self.terms(layout), np.zeros(values.shape)
-        seen = ~np.isnan(values)
+        weights = ~np.isnan(values) / (1 if sizes is None else sizes)
         alike: dict[bytes, list[int]] = {}
-        for series, rows in enumerate(seen.T):
-            alike.setdefault(rows.tobytes(), []).append(series)
+        for series, own in enumerate(weights.T if terms.size else ()):
+            alike.setdefault(own.tobytes(), []).append(series)
         for group in alike.values():
-            rows = seen[:, group[0]]
-            design = _within(np.where(rows[:, None], terms, np.nan), layout)[rows]
-            slopes = np.linalg.lstsq(design, _within(values[:, group], layout)[rows], 1e-8)[0]
-            fits[:, group] = terms @ slopes
+            own = weights[:, group[:1]]
+            design, targets = (
+                np.nan_to_num(own * (one - means_of(one, layout, own**2)))
+                for one in (terms, values[:, group])
+            )
+            fits[:, group] = terms @ np.linalg.lstsq(design, targets, 1e-8)[0]
         return fits
 
 
@@ -82,28 +99,62 @@ def shared_patterns(values: np.ndarray, layout: Layout, known: Patterns) -> Patt
     if known.trend:
         return found
     # Missing a trend makes false links, and taking one from a random walk makes none.
-    if _Search(values, layout).p_value(found, found._replace(trend=CUBIC)) < _LEVEL_FOR_TREND:
+    whole, line = _Search(values, layout), found._replace(trend=1, grows=False)
+    by_line = whole.p_value(found, line, True)  # All that a short series can show.
+    if min(whole.p_value(found, found._replace(trend=CUBIC)), by_line) < _LEVEL_FOR_TREND:
         found = found._replace(trend=CUBIC)
     length = np.bincount(layout.subjects).max()
     for degree in _HIGHER_DEGREES:
-        without, within = found._replace(trend=found.trend or CUBIC), found._replace(trend=degree)
+        without, wider = found._replace(trend=found.trend or CUBIC), found._replace(trend=degree)
         if (
             degree * _STEPS_PER_DEGREE <= length
-            and search.p_value(without, within, True) < _LEVEL_FOR_TREND
+            and search.p_value(without, wider, True) < _LEVEL_FOR_TREND
         ):
-            found = within
+            found = wider
     return found
 
 
-def _within(values: np.ndarray, layout: Layout) -> np.ndarray:
+def trimmed(patterns: Patterns, values: np.ndarray, layout: Layout) -> Patterns:
+    """For short series, which can spare few terms, only those of a season that several show."""
+    if not patterns.seasons or values.shape[1] < 2:
+        return patterns
+    if (
+        not _LEAST_ROWS_PER_TERM
+        <= len(values) / max(patterns.basis(layout).shape[1], 1)
+        < _ROWS_PER_TERM
+    ):
+        return patterns
+    search = _Search(values - Patterns(patterns.trend).fitted(values, layout), layout)
+    for harmonics, grows in product(range(1, patterns.harmonics), (False, True)):
+        fewer = patterns._replace(harmonics=harmonics, grows=grows)
+        if search.p_value(fewer, patterns) > _LEVEL_FOR_TERMS:
+            return fewer
+    return patterns
+
+
+def suppler(patterns: Patterns, layout: Layout, most: int) -> Patterns:
+    """With a trend of a higher degree, up to `most`, if the series are long enough for that."""
+    length = len(np.unique(layout.steps))
+    fitting = [one for one in _HIGHER_DEGREES if one <= min(most, length / _STEPS_PER_DEGREE)]
+    return patterns._replace(trend=max([patterns.trend, *fitting]))
+
+
+def within(values: np.ndarray, layout: Layout) -> np.ndarray:
     return values - subject_means(values, layout.subjects)[layout.subjects]
+
+
+def means_of(values: np.ndarray, layout: Layout, weights: np.ndarray) -> np.ndarray:
+    """For each row, its subject's mean. `weights` are zero at gaps."""
+    totals = np.add.reduceat(np.nan_to_num(values * weights), layout.starts)
+    return ratio(totals, np.add.reduceat(weights, layout.starts))[layout.subjects]
 
 
 class _Search:
     """Regressions of each series on its own last steps, which tell a season from a slow swing."""
 
     def __init__(self, values: np.ndarray, layout: Layout) -> None:
-        self._layout, self._values = layout, np.nan_to_num(_within(values, layout))
+        self._layout, self._values = layout, np.nan_to_num(within(values, layout))
+        self._overlap = overlap_of(Memory.of(within(values, layout), layout).noise)
         self._rows = np.flatnonzero(2 * np.isnan(values).sum(axis=1) <= values.shape[1])
         self._left: dict[Patterns, tuple[np.ndarray, np.ndarray, np.ndarray, int]] = {}
         # The last rows stand in for the last steps. Before a subject's start there is its mean.
@@ -121,7 +172,7 @@ class _Search:
         if _OWN_LAGS < steps.max() < _MOST_STEPS_PER_ROW * len(steps):
             left = self._values - known.fitted(self._values, self._layout)
             size, power = _FINE << int(steps.max()).bit_length(), 0.0
-            for series in _within(left, self._layout).T:
+            for series in within(left, self._layout).T:
                 spectrum = np.abs(np.fft.rfft(np.bincount(steps, series), size)) ** 2
                 power = power + spectrum / max(spectrum.sum(), 1e-300)
             slowest = int(np.ceil(2 * size / longest))
@@ -133,18 +184,18 @@ class _Search:
                 found.append(next(usual, float(f"{peak:.5g}")))
         return [period for period in dict.fromkeys(found) if period not in known.seasons]
 
-    def p_value_of_season(self, without: Patterns, within: Patterns) -> float:
+    def p_value_of_season(self, without: Patterns, wider: Patterns) -> float:
         """By all its harmonics, or by the first, which is all that a short series can show."""
-        period, length = within.seasons[-1], np.bincount(self._layout.subjects).max()
+        period, length = wider.seasons[-1], np.bincount(self._layout.subjects).max()
         is_slow = period > length / _FEW_CYCLES and period not in _YEARS
-        smooth = without._replace(harmonics=1), within._replace(harmonics=1)
+        smooth = without._replace(harmonics=1), wider._replace(harmonics=1)
         by_first = 1.0 if without.seasons else self.p_value(*smooth, is_slow)
-        return min(self.p_value(without, within, is_slow), by_first)
+        return min(self.p_value(without, wider, is_slow), by_first)
 
-    def p_value(self, without: Patterns, within: Patterns, is_slow: bool = False) -> float:
-        """For the terms that `within` adds, in the series that shows them second most clearly."""
+    def p_value(self, without: Patterns, wider: Patterns, is_slow: bool = False) -> float:
+        """For the terms that `wider` adds, as far as several series show them."""
         (before, plain_before, _, fewer), (after, plain_after, memory, more) = map(
-            self._fit, (without, within)
+            self._fit, (without, wider)
         )
         dof = len(self._rows) - more - _OWN_LAGS - len(self._layout.starts)
         if more <= fewer or dof < more:
@@ -154,19 +205,17 @@ class _Search:
             ratios /= 1 + _WANDERING * np.clip(memory, 0, 1) ** 2
         matters = plain_before - plain_after > _LEAST_SHARE * plain_before
         p_values = np.where(matters, fdtrc(more - fewer, dof, ratios), 1)
-        return float(np.sort(p_values)[1] * max(len(p_values) / 4, 1)) + 1e-300 * more
+        squares = ndtri(np.maximum(p_values, 1e-300) / 2) ** 2
+        return float(p_value_of_shared(squares, self._overlap)) + 1e-300 * more
 
     def _fit(self, patterns: Patterns) -> tuple[np.ndarray, np.ndarray, np.ndarray, int]:
         """Each series' squared residuals with its past and without, its memory, and the rank."""
         if patterns not in self._left:
-            terms = _within(patterns.terms(self._layout), self._layout)[self._rows]
-            sizes, axes = np.linalg.eigh(terms.T @ terms)
-            real = sizes > 1e-8 * len(terms)
-            basis = terms @ (axes[:, real] / np.sqrt(sizes[real]))
+            basis = patterns.basis(self._layout, self._rows)
             along = np.tensordot(basis.T, self._block, 1).transpose(1, 0, 2)
             series = self._block.transpose(1, 0, 2)
             scatter = series.mT @ series - along.mT @ along
             slopes = np.linalg.pinv(scatter[:, 1:, 1:]) @ scatter[:, 1:, :1]
             left = scatter[:, 0, 0] - (scatter[:, :1, 1:] @ slopes)[:, 0, 0]
-            self._left[patterns] = left, scatter[:, 0, 0], slopes.sum(axis=(1, 2)), int(real.sum())
+            self._left[patterns] = left, scatter[:, 0, 0], slopes.sum(axis=(1, 2)), basis.shape[1]
         return self._left[patterns]

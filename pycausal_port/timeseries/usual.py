@@ -8,10 +8,11 @@ from scipy.special import chdtrc
 from ..errors import check_count
 from ..labels import Label
 from ..table.dataset import Dataset
-from .adjusted import features_of, masked_cells
+from .adjusted import features_of, trusted_features
 from .layout import Layout
 from .levels import subject_means
-from .trends import shared_patterns
+from .steady import Course, course_of
+from .trends import CUBIC, Patterns, shared_patterns, suppler
 from .window import patterns_of
 
 # PCMCI+ has one level for every test. It is set so that chance gives about this many links.
@@ -20,17 +21,35 @@ _MOST_CODES, _LEVEL_FOR_CODES = 12, 1e-6
 
 
 def usual_patterns(data: Dataset, options: dict[str, Any]) -> dict[str, Any]:
-    """`detrend` and `season`, if the series share a trend or a season."""
-    if ("detrend" in options and "season" in options) or options.get("test") == "g2":
+    """`detrend`, `season` and `steady`, if the series share what these take out."""
+    values, trusted, layout = features_of(data).values, trusted_features(data), Layout.of(data)
+    if options.get("test") == "g2" or np.isinf(values).any():  # The method says where.
         return {}
     known = patterns_of(options.get("detrend", False), options.get("season"))
-    values, owners = features_of(data)
-    if (masked := masked_cells(data)) is not None:
-        values = np.where(masked[:, owners], np.nan, values)
-    if np.isinf(values).any():
-        return {}  # The method says where.
-    found = shared_patterns(values, Layout.of(data), known)
-    chosen = {"detrend": found.trend, "season": list(found.seasons)}
+
+    def search(series: np.ndarray) -> Patterns:
+        if "detrend" in options and "season" in options:
+            return known
+        return shared_patterns(series, layout, known)
+
+    def beside_upsets(start: Patterns) -> tuple[Course, Patterns]:
+        # A polynomial of high degree would pass for a jump.
+        stiff = start._replace(trend=known.trend or min(start.trend, CUBIC))
+        course = course_of(values, trusted, layout, stiff)
+        return course, search(course.calmed(trusted, layout)) if course.has_upsets else start
+
+    found, steady = search(trusted), False
+    # Whoever keeps a trend wants the series' levels as they are.
+    if options.get("steady", bool(options.get("detrend", True))):
+        tries = [beside_upsets(found)]
+        if found.seasons != known.seasons:  # So would a few slow seasons.
+            course, rest = beside_upsets(found._replace(seasons=known.seasons))
+            tries += [(course, rest)] * bool(course.patterns.jumps)
+        course, found = min(tries, key=lambda one: len(one[1].seasons))
+        steady = course.has_upsets
+        if course.sizes is not None and found.trend and not known.trend:
+            found = suppler(found, layout, 2 * CUBIC)  # Where the noise is small, a misfit shows.
+    chosen = {"detrend": found.trend, "season": list(found.seasons), "steady": steady}
     return {name: value for name, value in chosen.items() if value}
 
 

@@ -7,7 +7,7 @@ Subjects follow each other along it, and a step without a row is a row of gaps.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, get_args
 
 import numpy as np
@@ -18,8 +18,9 @@ from ..errors import InputError, check_choice, check_count, check_number, listin
 from ..independence.missing import Deletion, Missing
 from ..labels import Label
 from ..table.dataset import Dataset, Timing
-from .adjusted import Features, adjusted, categories_of, masked_cells
+from .adjusted import Features, adjusted, categories_of, features_of, masked_cells, trusted_features
 from .layout import Layout
+from .steady import Course, course_of
 from .trends import CUBIC, Patterns
 
 NO_COLUMN = -1
@@ -58,6 +59,7 @@ class Window:
         remove_levels: bool = True,
         detrend: bool | int = False,
         season: float | Sequence[float] | None = None,
+        steady: bool = False,
         **timing: Any,
     ) -> None:
         check_choice("missing", missing, get_args(Deletion))
@@ -77,13 +79,21 @@ class Window:
 
         self.n_subjects = len(layout.starts)
         by_level = _switch("remove_levels", remove_levels) and self.n_subjects > 1
-        self.notes = tuple(_notes(self.n_subjects if by_level else 0, patterns))
+        course = Course(patterns)
+        if _switch("steady", steady):
+            course = course_of(features_of(data).values, trusted_features(data), layout, patterns)
+        if patterns.seasons:
+            course = course.trimmed(trusted_features(data), layout)
+        self.notes = tuple(_notes(self.n_subjects if by_level else 0, course, data))
+        # Each fitted term takes a degree of freedom from every test, which short series feel.
+        self.spent = course.patterns.basis(layout).shape[1] / len(data) if self.notes else 0.0
         self.features: Features | None = None
         self.is_adjusted = bool(self.notes)
         if self.is_adjusted:
-            found = adjusted(data, layout, patterns, self.tau_max if by_level else None)
+            found = adjusted(data, layout, course, self.tau_max if by_level else None)
             if self.categories:
                 self.features = found._replace(values=_spread(found.values, places, np.nan))
+                values = course.without_spikes(values)
             else:
                 values = found.values
         self.grid = _spread(values, places, np.nan)
@@ -236,9 +246,25 @@ def _spread(values: np.ndarray, places: np.ndarray, filler: Any) -> np.ndarray:
     return grid
 
 
-def _notes(subjects: int, patterns: Patterns) -> list[str]:
+def _notes(subjects: int, course: Course, data: Dataset) -> Iterator[str]:
+    def names(chosen: np.ndarray) -> str:
+        return listing([data.labels[owner] for owner in features_of(data).owners[chosen]])
+
+    def places(steps: Any) -> str:
+        return listing([int(step) + 1 for step in np.unique(steps) - layout.steps.min()])
+
+    patterns, layout = course.patterns, Layout.of(data)
+    if course.logged is not None:
+        yield f"Took logarithms of {names(course.logged)}, whose noise grows with the level"
     parts = [f"the own level of each of {subjects:,} subjects"] if subjects else []
     if patterns.trend:
         parts.append("a trend" + f" of degree {patterns.trend}" * (patterns.trend != CUBIC))
     parts += [f"a season of {period:g} steps" for period in patterns.seasons]
-    return [f"Taken out of every series: {', '.join(parts)}"] if parts else []
+    if patterns.jumps:
+        parts.append(f"a jump in level at step {places(patterns.jumps)}")
+    if parts:
+        yield f"Taken out of every series: {', '.join(parts)}"
+    if course.sizes is not None:
+        yield f"Evened out the changing noise of {names((course.sizes != 1).any(axis=0))}"
+    if course.spikes is not None:
+        yield f"Left out as gaps: shared spikes at step {places(layout.steps[course.spikes])}"

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from ...table.dataset import Dataset
 
 _ROLES = ("time", "subject", "day", "mask", "past_only")
-_ADJUSTMENTS = ("detrend", "season")
+_ADJUSTMENTS = ("detrend", "season", "steady")
 
 
 def _pcmci() -> Callable[..., Any]:
@@ -55,7 +55,10 @@ def _read(data: Dataset, options: Options) -> Dataset:
 
 def _advice(result: Any, options: Options) -> Iterator[str]:
     if kept := [f"{name}=False" for name in _ADJUSTMENTS if options.get(name)]:
-        yield f"A shared trend or season links everything; to keep it, give {' and '.join(kept)}."
+        shared = (
+            "trend, season, jump or change of noise" if options.get("steady") else "trend or season"
+        )
+        yield f"A shared {shared} links everything; to keep it, give {' and '.join(kept)}."
 
 
 def _record(

@@ -1,0 +1,130 @@
+"""What is new in each step of a series, and how its size changes with time, season and subject."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import Any, NamedTuple, Self, TypeAlias
+
+import numpy as np
+from scipy.linalg import solve_banded
+from scipy.sparse import csr_array
+
+from .evidence import overlap_of, p_value_of_shared
+from .layout import Layout
+
+# Gives the weighted totals around each row, in which the row itself has a weight of 1.
+Pool: TypeAlias = Callable[[np.ndarray], np.ndarray]
+
+_LEVEL = 1e-3
+# Each estimate of a size leans towards the usual one, with the weight of this many rows.
+_PRIOR_ROWS = 2
+_NARROWEST, _MOST_PHASES = 4, 24
+# Noise that would add less than this to the variance of a test's statistic is left alone.
+_LEAST_INFLATION = 0.1
+
+
+def last_seen(values: np.ndarray, layout: Layout) -> np.ndarray:
+    """For each cell, the last row before it in which its subject has that series, or -1."""
+    rows = np.where(np.isnan(values), -1, np.arange(len(values))[:, None])
+    last = np.maximum.accumulate(np.vstack([np.full_like(rows[:1], -1), rows[:-1]]))
+    return np.where(last >= layout.starts[layout.subjects, None], last, -1)
+
+
+class Memory(NamedTuple):
+    """Each cell `carries` a share of the `last` one seen. The rest, on one scale, is `noise`."""
+
+    last: np.ndarray
+    carries: np.ndarray
+    noise: np.ndarray
+
+    @classmethod
+    def of(cls, values: np.ndarray, layout: Layout) -> Self:
+        """For series around zero."""
+        last = last_seen(values, layout)
+        before = np.where(last < 0, 0, np.take_along_axis(values, last, 0))
+        since = layout.steps[:, None] - layout.steps[last]
+        is_next = (since == 1) & (last >= 0) & ~np.isnan(values)
+        now, then = np.where(is_next, values, 0), np.where(is_next, before, 0)
+        slope = np.clip(ratio((now * then).sum(axis=0), (then**2).sum(axis=0)), -1, 1)
+        carries = np.where(last < 0, 0, slope)
+        np.power(carries, since, out=carries, where=(since > 1) & (last >= 0))
+        # More is new after a gap, and all of it at a subject's start.
+        widening = ratio((now**2).sum(axis=0), ((now - slope * then) ** 2).sum(axis=0))
+        spread = 1 + np.maximum(widening - 1, 0) * (1 - ratio(carries, slope) ** 2)
+        return cls(last, carries, (values - carries * before) / np.sqrt(spread))
+
+    def rescaled(self, values: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+        """The series as they would have run with their noise divided by `sizes`.
+
+        Dividing the values themselves would make a shared jump out of each change of size.
+        """
+        result = values.copy()
+        for series in np.flatnonzero((sizes != 1).any(axis=0)):
+            rows = np.flatnonzero(~np.isnan(values[:, series]))
+            own, carries = values[rows, series], self.carries[rows, series]
+            new = (own - carries * np.roll(own, 1)) / sizes[rows, series]
+            bands = np.stack([np.ones(len(rows)), -np.roll(carries, -1)])
+            result[rows, series] = solve_banded((1, 0), bands, new)
+        return result
+
+
+def ratio(above: np.ndarray, below: np.ndarray) -> np.ndarray:
+    """Zero where there is nothing to divide by."""
+    return above / np.where(below == 0, np.inf, below)
+
+
+def scatter_of(sizes: np.ndarray) -> np.ndarray:
+    """Variance over squared mean. Twice a gain in log-likelihood, over this, is a chi-square."""
+    squares, totals = np.nansum(sizes**2, axis=0), np.nansum(sizes, axis=0)
+    return np.maximum((~np.isnan(sizes)).sum(axis=0) * ratio(squares, totals**2) - 1, 0)
+
+
+def noise_sizes(noise: np.ndarray, layout: Layout, seasons: Sequence[float]) -> np.ndarray:
+    """A factor for each cell, which is 1 unless the noise of several series changes in size."""
+    sizes, seen, overlap = np.ones(noise.shape), ~np.isnan(noise), overlap_of(noise)
+    counts = np.maximum(seen.sum(axis=0), 1)
+    for pools in _pools(layout, seasons):
+        found = np.nan_to_num(np.abs(noise)) / sizes
+        found = ratio(found, found.sum(axis=0) / counts)
+        best, factors = np.zeros(len(counts)), np.ones(noise.shape)
+        for pool in pools:
+            totals, weights = pool(found) + _PRIOR_ROWS, pool(seen) + _PRIOR_ROWS
+            # A size is judged by how well it foretells the rows that it was not estimated from.
+            foretold = (totals - found) / (weights - seen)
+            gain = (seen * (1 - np.log(foretold)) - found / foretold).sum(axis=0)
+            better = gain > best
+            best[better], factors[:, better] = gain[better], (totals / weights)[:, better]
+        squares = seen * factors**2
+        inflation = counts * ratio((squares**2).sum(axis=0), squares.sum(axis=0) ** 2) - 1
+        evidence = ratio(2 * best, scatter_of(np.abs(noise) / sizes)) * (
+            inflation > _LEAST_INFLATION
+        )
+        if p_value_of_shared(evidence, overlap) < _LEVEL:
+            sizes *= factors
+    return sizes
+
+
+def _pools(layout: Layout, seasons: Sequence[float]) -> Iterator[list[Pool]]:
+    """For each thing that the size may follow, the ways to pool rows that are alike in it."""
+    if len(layout.starts) > 1:
+        yield [partial(_nearby, layout.subjects, 1, "constant")]
+    moments = np.unique(layout.steps, return_inverse=True)[1]
+    widths = _NARROWEST * 2 ** np.arange(int(np.log2(max(moments.max() / _NARROWEST, 1))))
+    yield [partial(_nearby, moments, int(width), "constant") for width in widths]
+    for period in seasons:
+        phases = min(round(period), _MOST_PHASES)
+        phase = np.rint(layout.steps % period * phases / period).astype(int) % phases
+        yield [partial(_nearby, phase, width, "wrap") for width in (1, 2, 4) if width < phases]
+
+
+def _nearby(places: np.ndarray, width: int, ends: Any, values: np.ndarray) -> np.ndarray:
+    """With weights that fall in a line from 1 to 0 over `width` places."""
+    totals = np.pad(totals_by(places, values), [(width + 1, width - 1), (0, 0)], ends)
+    for _ in range(2):
+        running = totals.cumsum(axis=0)
+        totals = running[width:] - running[:-width]
+    return totals[places] / width
+
+
+def totals_by(places: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """The sum of the rows at each place."""
+    return csr_array((np.ones(len(places)), (places, np.arange(len(places))))) @ values

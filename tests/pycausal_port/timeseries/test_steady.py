@@ -1,0 +1,117 @@
+"""Shared growth, jumps, spikes and changes of noise, which would link every series."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import pycausal_port as cp
+
+from .systems import autoregressions
+
+TIME = np.arange(400)[:, None]
+TRUE = {("a", "b", 1)}
+UPSETS = {
+    "growth": (lambda x: np.exp(TIME / 80 + x / 10), "logarithms of 'a', 'b'"),
+    "growth from below zero": (lambda x: np.exp(TIME / 100 + x / 10) - 9, "changing noise"),
+    "season": (lambda x: (1 + 0.9 * np.sin(TIME * np.pi / 6)) * (x + 9) - 9, "changing noise"),
+    "jump": (lambda x: x + 9 * (TIME >= 150), "a jump in level at step 151"),
+    "lockdown": (lambda x: x - 6 * (TIME // 25 == 9), "a jump in level at step 226, 251"),
+    "holidays": (lambda x: x - 9 * np.isin(TIME, [30, 99, 310]), "shared spikes at step 31, "),
+    "storm": (lambda x: x * (1 + 5 * (TIME >= 340)), "changing noise of 'a', 'b'"),
+}
+
+
+def table_of(upset=lambda x: x, seed=0, length=400):
+    values = upset(autoregressions(1, length, 5, 0.4, seed, link=0.35)[0])
+    return pd.DataFrame(values, columns=[*"abcde"]).assign(t=range(length))
+
+
+def links_of(result):
+    found = result.links[["cause", "effect", "lag"]].itertuples(index=False, name=None)
+    return {link for link in found if link[0] != link[1]}
+
+
+@pytest.mark.parametrize("has_gaps", [False, True])
+@pytest.mark.parametrize("name", UPSETS)
+def test_a_shared_upset_links_nothing_and_hides_nothing(name, has_gaps):
+    upset, words = UPSETS[name]
+    false = kept = 0
+    for seed in range(4):
+        table = table_of(upset, seed)
+        if has_gaps:
+            table = table.drop(index=range(7, 400, 41))
+            table.loc[table.t % 37 == 20, "c"] = np.nan
+        result = cp.discover(table, time="t", tau_max=2)
+        assert words in str(result.adjustments) and links_of(result) >= TRUE
+        false += len(links_of(result) - TRUE)
+        kept += len(links_of(cp.discover(table, time="t", tau_max=2, steady=False)) - TRUE)
+    assert false <= 3 and false < kept
+
+
+def test_steady_series_are_left_as_they_are():
+    for seed in range(10):
+        table = table_of(lambda x: x + 20, seed)
+        result = cp.pcmci_plus(table, time="t", steady=True)
+        assert not result.adjustments
+        np.testing.assert_array_equal(result.values, cp.pcmci_plus(table, time="t").values)
+
+
+def test_what_one_series_does_alone_stays():
+    for upset, _ in UPSETS.values():
+        table = table_of().assign(e=table_of(upset).e)
+        assert not cp.discover(table, time="t").adjustments
+
+
+def test_rare_events_that_act_at_once_are_no_spikes():
+    table = table_of().assign(c=np.where(TIME % 61 == 9, TIME / 30 + 9, 0))
+    table["d"] += table.c
+    assert links_of(cp.discover(table, time="t", season=False)) & {("c", "d", 0), ("d", "c", 0)}
+
+
+@pytest.mark.parametrize("name", UPSETS)
+def test_units_and_the_order_of_columns_do_not_matter(name):
+    table = table_of(UPSETS[name][0])
+    other = (table * [1e-6, 1, 1e7, 3, 0.2, 1]).iloc[:, ::-1]
+    first, second = (cp.discover(one, time="t").values for one in (table, other))
+    np.testing.assert_allclose(first, second[::-1, ::-1], atol=1e-7)
+
+
+def test_subjects_whose_noise_differs_in_size():
+    false = 0
+    for seed in range(4):
+        sizes = np.random.default_rng(seed).lognormal(0, 0.8, (20, 1, 1))
+        people = list(sizes * autoregressions(20, 30, 5, 0.4, seed, link=0.35) + 5 * sizes)
+        links = links_of(cp.discover(people, "pcmci_plus", tau_max=2))
+        assert (0, 1, 1) in links
+        false += len(links) - 1
+    assert false <= 3
+
+
+def test_a_fitted_trend_and_season_cost_degrees_of_freedom():
+    systems = autoregressions(25, 40, 6, 0.0, 0)
+    p_values = [cp.lagged_correlation(one, 0, detrend=12).p_values[:, :, 0] for one in systems]
+    assert np.mean([one[np.triu_indices(6, 1)] < 0.1 for one in p_values]) < 0.13
+
+
+def test_masked_cells_enter_no_estimate():
+    table = table_of(UPSETS["storm"][0])
+    mask, spoilt = table.t % 50 == 3, table.copy()
+    spoilt.loc[mask, [*"abcde"]] = 1e4
+    options = {"time": "t", "mask": mask, "mask_type": "xyz", "steady": True}
+    first, second = (cp.pcmci(one, **options) for one in (table, spoilt))
+    assert first.adjustments == second.adjustments != ()
+    np.testing.assert_allclose(first.values, second.values, atol=1e-6)
+
+
+def test_the_ports_keep_upsets_and_the_command_tells_of_them(command):
+    table = table_of(UPSETS["jump"][0])
+    assert not cp.pcmci_plus(table, time="t").adjustments
+    assert "jump in level" in command(table, "--time t")
+    assert "jump in level" not in command(table, "--time t --no-detrend")
+
+
+@pytest.mark.parametrize("flag", [TIME >= 150, np.isin(TIME, [30, 99, 180, 310])])
+def test_a_recorded_event_keeps_its_links(flag):
+    result = cp.discover(table_of(lambda x: x + 9 * flag).assign(event=flag), time="t")
+    assert "jump" not in str(result.adjustments) and "spike" not in str(result.adjustments)
+    assert any("event" in link for link in links_of(result))

@@ -97,7 +97,8 @@ def effect(
     Raises
     ------
     InputError
-        If `x` is `y`, either is unknown or unobserved, or the graph is of time series.
+        If `x` is `y`, either is unknown or unobserved, the graph is of time series, or the rows
+        are too few or too unlike between the groups of `x`.
 
     Examples
     --------

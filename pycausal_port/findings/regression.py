@@ -19,11 +19,15 @@ from scipy.special import expit, fdtrc
 from ..errors import InputError, listing
 from ..independence.imputation import Imputer
 from ..labels import Label, Labels
+from .overlap import comparable_rows
 from .variables import Variables, basis, curves, indicators
 from .words import joined
 
+# Some rows always lie beyond the last of another group. Past the first share that is told, and past
+# the second they are left out.
+_UNMATCHED_TOLD, _UNMATCHED_KEPT = 0.1, 0.25
 _COPIES, _EXACT = 20, 1e-6
-_SPARE_ROWS, _ROWS_PER_TERM = 3, 10
+_SPARE_ROWS, _ROWS_PER_TERM, _LEAST_GROUP = 3, 10, 5
 # A further block of terms must be this unlikely under chance, among those tried.
 _CLEARLY = 0.005
 # Where a spline leaves some of the curve, it gets these knots too, which reach into the tails.
@@ -91,18 +95,20 @@ class Regressions:
         lost = int((spared & ~rows).sum())
         if lost and spared.all() and self._gaps_mislead(used):
             plans: Plans = {}
-            fit = _pooled([self._on(table, adjusted, plans) for table in self._copies])
+            fit = _pooled(
+                [self._where_comparable(table, adjusted, plans) for table in self._copies]
+            )
             notes.append(
                 f"The gaps in {lost:,} rows depend on other values, so they were filled "
                 f"{_COPIES} times and the fits pooled."
             )
         else:
             table = variables.values[variables.rows([self.x, *adjusted], between)]
-            fit = self._on(self._comparable(table, adjusted), adjusted, {})
+            fit = self._where_comparable(self._predictable(table, adjusted), adjusted, {})
             notes += [f"{lost:,} rows with gaps are left out of the fit."] * bool(lost)
         return fit._replace(notes=(*notes, *fit.notes))
 
-    def _comparable(self, table: np.ndarray, adjusted: Sequence[Label]) -> np.ndarray:
+    def _predictable(self, table: np.ndarray, adjusted: Sequence[Label]) -> np.ndarray:
         """Without the rows of a category in which y is never seen, as no fit predicts them."""
         variables = self.variables
         complete = table[~np.isnan(table[:, variables.place[self.y]])]
@@ -133,6 +139,45 @@ class Regressions:
         gappy = np.flatnonzero(data.cells.gaps.any(axis=0)).tolist()
         return list(self._imputer.copies(_COPIES, gappy, data.coarse))
 
+    def _where_comparable(self, table: np.ndarray, adjusted: Sequence[Label], plans: Plans) -> Fit:
+        """Elsewhere the fit's shape, and no row, would say what another value of x does."""
+        variables = self.variables
+        x, y = (table[:, variables.place[label]] for label in (self.x, self.y))
+        seen = ~np.isnan(y)
+        if variables.is_number(self.x) or not adjusted or not seen.any():
+            return self._on(table, adjusted, plans)
+        terms = np.hstack(list(self._blocks(table, adjusted).values()))
+        inside = comparable_rows(x, seen, terms)
+        if (unmatched := 1 - inside.mean()) <= _UNMATCHED_KEPT:
+            fit = self._on(table, adjusted, plans)
+            note = (
+                f"{unmatched:.0%} of the rows have no match in some group of {self.x}, so for "
+                "them the effect rests on the fit's shape."
+            )
+            return fit._replace(notes=(note, *fit.notes)) if unmatched > _UNMATCHED_TOLD else fit
+        if min((x[inside & seen] == value).sum() for value in np.unique(x[seen])) < _LEAST_GROUP:
+            raise InputError(
+                f"the groups of {self.x!r} hardly overlap in {listing(adjusted)}, so its effect "
+                "cannot be told apart"
+            )
+        fit = self._on(table[inside], adjusted, plans)
+        note = (
+            f"The groups of {self.x} overlap poorly in {joined(adjusted)}, so this is the effect "
+            f"in the {inside.mean():.0%} of the rows that have a match in each group."
+        )
+        return fit._replace(notes=(note, *fit.notes))
+
+    def _blocks(self, table: np.ndarray, adjusted: Sequence[Label]) -> dict[Label, np.ndarray]:
+        """For each variable, the orthonormal terms of a line or of its categories."""
+        variables, blocks = self.variables, {}
+        for label in adjusted:
+            variables.terms(label)  # It refuses a column of names.
+            column = table[:, variables.place[label]]
+            is_line = variables.is_number(label) and len(column)
+            terms = column[:, None] - column.mean() if is_line else indicators(column)
+            blocks[label] = basis(terms)
+        return blocks
+
     def _on(self, table: np.ndarray, adjusted: Sequence[Label], plans: Plans) -> Fit:
         """It follows the `plans` that there are, and adds those that it makes.
 
@@ -141,13 +186,8 @@ class Regressions:
         variables = self.variables
         x, y = (table[:, variables.place[label]] for label in (self.x, self.y))
         columns = {label: table[:, variables.place[label]] for label in adjusted}
-        seen, blocks = ~np.isnan(y), {}
+        seen, blocks = ~np.isnan(y), self._blocks(table, adjusted)
         count = int(seen.sum())
-        for label, column in columns.items():
-            variables.terms(label)  # It refuses a column of names.
-            is_line = variables.is_number(label) and len(column)
-            terms = column[:, None] - column.mean() if is_line else indicators(column)
-            blocks[label] = basis(terms)
         known = basis(
             np.hstack([np.full((len(x), 1), 1 / math.sqrt(len(x) or 1)), *blocks.values()])
         )

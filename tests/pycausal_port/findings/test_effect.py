@@ -215,3 +215,39 @@ def test_a_term_that_only_rows_without_the_outcome_could_fit_is_left_out(recwarn
     data.loc[599, "y"] = np.nan
     found = cp.effect(data, "x", "y", DAG)
     assert "interaction of z and w" in str(found) and not recwarn
+
+
+def treated_by_age(steepness, seed, rows=1000):
+    """The treatment adds 1, but 5 in the old, who all get it if the rule is steep."""
+    rng = np.random.default_rng(seed)
+    z, noise = rng.normal(size=(2, rows))
+    x = rng.random(rows) < expit(steepness * z)
+    return pd.DataFrame({"z": z, "x": x, "y": z + x + 4 * np.maximum(z - 1.2, 0) * x + noise})
+
+
+CONFOUNDED = cp.Graph.from_edges(EDGES[:3])
+
+
+def test_poor_overlap_keeps_the_effect_to_the_rows_with_a_match():
+    found = [cp.effect(treated_by_age(7, seed), "x", "y", CONFOUNDED) for seed in range(20)]
+    rows = pd.concat(one.estimates for one in found)
+    assert rows["estimate"].mean() == pytest.approx(1, abs=0.1) and rows["rows"].max() < 750
+    assert all("overlap poorly in z" in one.notes[0] for one in found)
+
+
+def test_a_few_rows_without_a_match_stay_and_are_told():
+    found = cp.effect(treated_by_age(3, 1), "x", "y", CONFOUNDED)
+    assert found.estimates["rows"][0] == 1000 and "no match in some group" in found.notes[0]
+
+
+def test_groups_without_overlap_have_no_effect_to_tell():
+    with pytest.raises(cp.InputError, match="groups of 'x' hardly overlap in 'z'"):
+        cp.effect(treated_by_age(1e6, 0), "x", "y", CONFOUNDED)
+
+
+@pytest.mark.parametrize("share", [0.01, 0.5])
+def test_a_rare_or_mildly_confounded_treatment_keeps_every_row(share):
+    for seed in range(10):
+        data = treated_by_age(0.7, seed)
+        data["x"] &= np.random.default_rng(seed + 50).random(len(data)) < 2 * share
+        assert row_of(data, CONFOUNDED).rows == len(data)

@@ -13,6 +13,7 @@ from ..methods.usual import usual_method
 from ..table.dataset import Timing
 from ..table.interpret import interpret
 from .analysis import Analysis
+from .dummies import with_dummies_joined
 
 
 @documented(ANALYSIS)
@@ -96,6 +97,8 @@ def analysis_of(
         timing=timing if in_time else None,
         numbers_only=not (record and record.categories) and target is None,
     )
+    if not (in_time or callable(method)):
+        dataset = with_dummies_joined(dataset)
     record = record or usual_method(dataset, options)
     for note in dataset.notes:
         warnings.warn(note, stacklevel=3)

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..analysis.dummies import with_dummies_joined
 from ..errors import InputError, listing
 from ..io.tables import ReadOptions, Sheet, read_sheet
 from ..table.cells import Cells
@@ -57,6 +58,7 @@ def load(options: argparse.Namespace, in_time: bool) -> Dataset:
     )
     notes = (*(note for sheet in sheets for note in sheet.notes), *data.notes)
     data = replace(data, notes=notes)
+    data = data if in_time else with_dummies_joined(data)
     return data if options.log is None else _logged(data, options.log)
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..analysis.dummies import with_dummies_joined
 from ..errors import InputError, listing
 from ..graphs.graph import Graph
 from ..labels import Label, labels_where
@@ -27,6 +28,9 @@ class Variables:
     ) -> None:
         observed = [label for label in graph.labels if label not in graph.unobserved]
         present = {*Dataset.of(data).labels}
+        if not (isinstance(data, Dataset) or present.issuperset(observed)):
+            data = with_dummies_joined(Dataset.of(data)).frame  # As `discover` read it.
+            present = {*data}
         if absent := [label for label in observed if label not in present]:
             raise InputError(
                 f"the graph has {listing(absent)}, but the data has no such column; if it was not "

@@ -37,6 +37,12 @@ class Findings(NamedTuple):
         check = self.parts.get(_CHECKS)
         return None if isinstance(check, InputError) else check
 
+    @property
+    def has_estimates(self) -> bool:
+        """Whether any effect was fitted. One that is 0 by the graph, or unidentified, was not."""
+        tables = (getattr(part, "estimates", None) for part in self.parts.values())
+        return any(table is not None and table["rows"].any() for table in tables)
+
     def failures(self, options: argparse.Namespace) -> Iterator[str]:
         """Those of what was asked for. A page has its checks unasked."""
         for heading, part in self.parts.items():

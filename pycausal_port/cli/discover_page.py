@@ -59,7 +59,7 @@ def page_of(data: Dataset, runs: list[Run], options: argparse.Namespace) -> str:
     outcomes = {run.analysis.method.name: run.outcome for run in runs}
     papers = [paper for name in outcomes for paper in citations.METHOD_PAPERS[name]]
     papers += [citations.STABILITY] * bool(options.bootstrap)
-    papers += [citations.ADJUSTMENT] * bool(options.effect)
+    papers += [citations.ADJUSTMENT] * any(run.findings.has_estimates for run in runs)
     papers += [citations.CHECKS] * any(run.findings.check is not None for run in runs)
     join = subprocess.list2cmdline if os.name == "nt" else shlex.join
     return filled(
@@ -149,7 +149,7 @@ def _methods(data: Dataset, runs: list[Run], options: argparse.Namespace) -> Ite
             f"The search was repeated on {options.bootstrap:,} resamples "
             f"({_in_short(citations.STABILITY)}){kind}."
         )
-    if options.effect:
+    if any(run.findings.has_estimates for run in runs):
         yield (
             "Total effects were estimated by regression on a valid adjustment set "
             f"({_in_short(citations.ADJUSTMENT)}), with robust errors."

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -109,7 +110,8 @@ class SkeletonResult(Separated):
         return replace(self, graph=graph, sepsets=sepsets, p_max_array=p_max)
 
     def notes(self) -> Iterator[str]:
-        yield f"{sum(self.n_edge_tests):,} tests by {self.test}"
+        name = re.sub(r"\(\d+ variables.*?\)", "", self.test)
+        yield f"{sum(self.n_edge_tests):,} tests by {name}"
         yield from listed_note("Too few rows to test", self.impossible_tests)
         yield from super().notes()
 

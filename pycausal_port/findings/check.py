@@ -22,6 +22,8 @@ from .model import model_of, own_result, require_static
 from .variables import Variables
 from .words import joined
 
+_ROWS_PER_ENVIRONMENT, _MOST_ENVIRONMENTS = 2, 100
+
 _MOST_TOLD = 5
 
 
@@ -145,6 +147,7 @@ def check_graph(
     variables = Variables(data, plain, environments, perturbed)
     if flat := [label for label in variables.place if len(variables.levels(label)) < 2]:
         raise InputError(f"data: column {flat[0]!r} is constant; leave it out")
+    _require_replicates(variables)
     model = model_of(graph, variables.environment is not None)
     implied, notes = Implications(model), list(model.notes)
     equations = equations_of(variables, implied.labels, implied.marks)
@@ -167,6 +170,17 @@ def check_graph(
     title = name_of(test) if callable(test) else TESTS[test].title
     kinds = tuple(sought(variables, equations, plain))
     return GraphCheck(table, alpha, title, complete, doubts, tuple(notes), kinds)
+
+
+def _require_replicates(variables: Variables) -> None:
+    for label in variables.context:
+        count, rows = len(variables.levels(label)), len(variables.values)
+        if count > min(rows // _ROWS_PER_ENVIRONMENT, _MOST_ENVIRONMENTS):
+            raise InputError(
+                f"there are {count:,} experiments or environments in {rows:,} rows; a check "
+                f"compares the rows within each, so it takes at most {_MOST_ENVIRONMENTS}, with "
+                "replicates"
+            )
 
 
 def _suitable_test(variables: Variables) -> str:

@@ -117,3 +117,9 @@ def test_a_question_without_an_answer_does_not_cost_the_page(page, capsys):
     assert main(["discover", "my data.csv", *flags, "--out", "r.html"]) == 2
     assert "Effect of b on c: only 4 rows" in capsys.readouterr().err
     assert "Not done: only 4 rows" in Path("r.html").read_text("utf-8")
+
+
+def test_the_methods_tell_only_of_effects_that_were_fitted(page):
+    fitted, absent = (page(f"--exclude site --effect {ends}") for ends in ("b c", "c b"))
+    assert "Total effects were estimated" in fitted and "Henckel" in fitted
+    assert "Total effects were estimated" not in absent and "Henckel" not in absent

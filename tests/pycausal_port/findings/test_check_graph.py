@@ -82,3 +82,11 @@ def test_it_does_not_clear_what_it_could_not_look_for():
     assert "No clear sign of curves, outliers or hidden" in str(cp.check_graph(data, graph))
     assert "No clear sign of hidden causes." in str(cp.check_graph(data > 0, graph))
     assert "No clear sign" not in str(cp.check_graph(data[:12], graph))
+
+
+def test_a_screen_without_replicates_is_refused_in_its_own_words():
+    graph = cp.connected_graph(6, 0.2, seed=1)
+    screen = cp.simulate_experiments(graph, 2, seed=1)
+    table = pd.DataFrame(screen.rows[::2], columns=screen.labels)
+    with pytest.raises(cp.InputError, match="7 experiments or environments in 7 rows"):
+        cp.check_graph(table, graph, perturbed=screen.perturbed[::2])

@@ -22,6 +22,7 @@ _NUMBER = {
     )
     for mark, group in ((".", ","), (",", "."))
 }
+_GROUPING = {mark: re.compile(rf"[^\w{mark}+-]") for mark in _NUMBER}
 
 
 def cleaned(cell: Any) -> Any:
@@ -36,9 +37,9 @@ def readings(cell: Any) -> dict[str, float]:
     if not isinstance(cell, str):
         is_number = isinstance(cell, int | float | Decimal) and not isinstance(cell, bool)
         return dict.fromkeys(_NUMBER, float(cell)) if is_number else {}
-    text = UNIT.sub("", cell.translate(PLAIN), count=1).strip()
+    text = UNIT.sub("", cell if cell.isascii() else cell.translate(PLAIN), count=1).strip()
     return {
-        mark: float(re.sub(rf"[^\w{mark}+-]", "", text).replace(",", "."))
+        mark: float(_GROUPING[mark].sub("", text).replace(",", "."))
         for mark, pattern in _NUMBER.items()
         if pattern.fullmatch(text)
     }

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Collection, Mapping
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from ..errors import InputError
@@ -34,16 +33,23 @@ def tidy(
     first = column.iloc[:_FIRST_ROWS].dropna().unique().tolist()
     if len(first) > _MANY and not any(looks_measured(str(cell)) for cell in first):
         return column, []
-    codes, distinct = pd.factorize(column)
-    cells = [None if (cell := cleaned(raw)) in missing else cell for raw in distinct.tolist()]
+    sizes = column.value_counts(sort=False)
+    cells = {
+        raw: None if (cell := cleaned(raw)) in missing else cell for raw in sizes.index.tolist()
+    }
     counts: Counter[Any] = Counter()
-    for cell, count in zip(cells, np.bincount(codes[codes >= 0]).tolist(), strict=True):
+    for cell, count in zip(cells.values(), sizes.tolist(), strict=True):
         counts[cell] += count
     del counts[None]
 
     def spread(values: Mapping[Any, Any], dtype: Any = None) -> pd.Series:
-        distinct = pd.Series([*map(values.get, cells), None], dtype=dtype)
-        return distinct.take(codes).set_axis(column.index)
+        if dtype is None and all(values.get(cell) == raw for raw, cell in cells.items()):
+            return column.astype(pd.Series([""]).dtype)
+        codes, distinct = pd.factorize(column)
+        found = pd.Series(
+            [*(values.get(cells[raw]) for raw in distinct.tolist()), None], dtype=dtype
+        )
+        return found.take(codes).set_axis(column.index)
 
     if all(str(cell).lower() in _TRUTH for cell in counts):
         truths = spread({cell: _TRUTH[str(cell).lower()] for cell in counts}, "boolean")
@@ -57,7 +63,7 @@ def tidy(
         return spread(words), notes
     except _CellError as error:
         cell, problem = error.args
-        row = column.index[codes == cells.index(cell)][0]
+        row = column.isin([raw for raw in cells if cells[raw] == cell]).idxmax()
         raise InputError(f"column {column.name!r}, row {row}: {cell!r} {problem}") from None
 
 

@@ -1,26 +1,22 @@
 """The table in a text file.
 
-Only the first rows are examined. The body goes to pandas whole, and keeps the file's row numbers
+Only the first rows are examined. The body goes to pandas, and keeps the file's row numbers
 as its index, for messages.
 """
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from ..errors import InputError
 from .cells import MISSING, cleaned, decimal_mark, readings
+from .chunks import parse
 from .header import HEAD_COLUMNS, HEAD_ROWS, Row, find_header
 from .sheet import ReadOptions, Sheet
 from .text import UTF_8, encoding_of, separator_of, split_rows
 
-_CHUNK_CELLS, _LEAST_CHUNK_ROWS = 2**19, 1000
 # No number has this mark, so pandas leaves those with any other to be read as text.
 _NO_MARK = "\x01"
 
@@ -29,40 +25,39 @@ def read_delimited(path: Path, options: ReadOptions) -> Sheet:
     encoding, skipped = options.encoding or encoding_of(path), options.skip_rows
     with path.open(encoding=encoding) as file:
         lines = list(islice(file, HEAD_ROWS + len(skipped)))
-        if "\0" in lines[0]:
-            raise InputError("this is not plain text; for UTF-16, give `encoding`: utf-16-le")
-        read = (line for number, line in enumerate(lines, 1) if number not in skipped)
-        separator = options.separator or separator_of("".join(read))
-        rows = split_rows("".join(lines), separator)
-        start, names, notes = find_header(rows, options.header, skipped)
-        body = [r for n, r in enumerate(rows, 1) if n > start and n not in skipped and any(r)]
-        names = _with_unnamed(names, body)
-        decimal = options.decimal or decimal_mark(set(chain(*(r[:HEAD_COLUMNS] for r in body))))
-        width = max([len(names), *map(len, body)]) + 1
-        file.seek(0)
-        chunks = pd.read_csv(
-            file,
+    if "\0" in lines[0]:
+        raise InputError("this is not plain text; for UTF-16, give `encoding`: utf-16-le")
+    read = (line for number, line in enumerate(lines, 1) if number not in skipped)
+    separator = options.separator or separator_of("".join(read))
+    rows = split_rows("".join(lines), separator)
+    start, names, notes = find_header(rows, options.header, skipped)
+    body = [r for n, r in enumerate(rows, 1) if n > start and n not in skipped and any(r)]
+    names = _with_unnamed(names, body)
+    decimal = options.decimal or decimal_mark(set(chain(*(r[:HEAD_COLUMNS] for r in body))))
+    width = max([len(names), *map(len, body)]) + 1
+    try:
+        frame, may_span_lines = parse(
+            path,
+            encoding,
+            lines,
             sep=separator,
             names=list(range(width)),
-            skiprows=[*range(start), *(number - 1 for number in skipped)],
+            skiprows=sorted({*range(start), *(number - 1 for number in skipped)}),
             decimal=decimal or ("." if separator in ", " else _NO_MARK),
-            dtype={i: object for i, name in enumerate(names) if name in options.categories},
+            dtype={i: object for i, name in enumerate(names) if name in options.categories} or None,
             na_values=list(MISSING),
             keep_default_na=False,
-            skipinitialspace=True,
             skip_blank_lines=False,
-            low_memory=False,
-            chunksize=max(_CHUNK_CELLS // width, _LEAST_CHUNK_ROWS),
         )
-        try:
-            frame = _gathered(chunks)
-        except pd.errors.ParserError as error:
-            raise _in_our_words(error, separator) from None
+    except pd.errors.ParserError as error:
+        raise _in_our_words(error, separator) from None
     numbers = pd.RangeIndex(start + 1, start + 1 + len(frame) + len(skipped))
     frame.index = numbers.difference(list(skipped))[: len(frame)]
-    _refuse_stray_quote(frame.iloc[:, : len(names)], separator)
+    if may_span_lines:
+        _refuse_stray_quote(frame.iloc[:, : len(names)], separator)
     for extra in range(len(names), width):
-        if len(cells := frame.pop(extra).dropna()) and (filled := cells.map(cleaned) != "").any():
+        cells = frame.pop(extra)
+        if cells.notna().any() and (filled := cells.dropna().map(cleaned) != "").any():
             raise _overlong(filled.idxmax(), separator)
     frame.columns = pd.Index(names)
     notes += [] if encoding in (UTF_8, options.encoding) else [f"the text is read as {encoding}"]
@@ -80,34 +75,6 @@ def _with_unnamed(names: list[str], body: list[Row]) -> list[str]:
         return ["", *names]
     are_remarks = any(extra) and not any(map(readings, extra))
     return [*names, *[""] * (len(body[0]) - len(names))] if are_remarks else names
-
-
-def _gathered(chunks: Iterable[pd.DataFrame]) -> pd.DataFrame:
-    """Copy each chunk's numbers into place. pandas would keep all, and so hold the table twice."""
-    numbers: dict[Any, np.ndarray] = {}
-    others: dict[Any, list[pd.Series]] = defaultdict(list)
-    done = 0
-    for chunk in chunks:
-        for name, column in chunk.items():
-            if name in others or column.dtype.kind not in "if":
-                if name in numbers:
-                    others[name].append(pd.Series(numbers.pop(name)[:done]))
-                others[name].append(column)
-                continue
-            if not done:
-                numbers[name] = np.empty(0, column.to_numpy().dtype)
-            elif numbers[name].dtype != column.dtype:
-                numbers[name] = numbers[name].astype(float, copy=False)
-            if len(numbers[name]) < done + len(column):
-                numbers[name].resize(done + max(len(column), done // 8), refcheck=False)
-            numbers[name][done : done + len(column)] = column.to_numpy()
-        done += len(chunk)
-    columns: dict[Any, Any] = {name: column[:done] for name, column in numbers.items()}
-    for name, pieces in others.items():
-        if len({piece.dtype for piece in pieces}) > 1:  # Or booleans would become numbers.
-            pieces = [piece.astype(object) for piece in pieces]
-        columns[name] = pd.concat(pieces, ignore_index=True)
-    return pd.DataFrame(dict(sorted(columns.items())), copy=False)
 
 
 def _refuse_stray_quote(frame: pd.DataFrame, separator: str) -> None:

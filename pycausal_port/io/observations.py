@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Collection
 from typing import Any, NamedTuple
 
@@ -41,24 +42,22 @@ class _Column(NamedTuple):
 
     def is_strange(self, place: int, body: slice) -> bool | None:
         """Whether this cell is text unlike those in `body`. None if it cannot tell."""
+        if self.numbers is not None and self.cells.dtype.kind != "O":
+            return None if math.isnan(self.numbers[place]) else False
         if not self.is_filled(cell := self.cells.iloc[place]):
             return None
         if self.numbers is not None:
             # "<0.1" is a measurement below a limit of detection.
             return bool(np.isnan(self.numbers[place])) and not _BOUND.match(str(cell))
-        others = self.cells.iloc[body]
-        parts = others.iloc[:_SAMPLE_ROWS], others
-        return not any((part == cell).any() for part in parts) if self.repeats else None
+        if not self.repeats:
+            return None
+        others = self.cells.array[body]
+        return not any((part == cell).any() for part in (others[:_SAMPLE_ROWS], others))
 
 
 def keep_observations(sheet: Sheet, missing: Collection[str]) -> None:
     """Leave out empty rows, further header rows, and closing summaries and notes."""
-    frame = _without_repeated_header(sheet)
-    occupied = np.zeros(len(frame), bool)
-    for _, column in frame.items():
-        if not occupied.all():
-            occupied |= column.notna().to_numpy()
-    frame = frame if occupied.all() else frame[occupied]
+    frame = without_empty_rows(_without_repeated_header(sheet))
     if len(frame) > _FEWEST_ROWS:
         columns = [
             _column(one, sheet.decimal, missing) for _, one in frame.iloc[:, :HEAD_COLUMNS].items()
@@ -83,17 +82,27 @@ def keep_observations(sheet: Sheet, missing: Collection[str]) -> None:
     sheet.frame = frame
 
 
+def without_empty_rows(frame: pd.DataFrame) -> pd.DataFrame:
+    empty = np.ones(len(frame), bool)
+    for _, column in frame.items():
+        empty &= column.isna().to_numpy()
+        if not empty.any():
+            return frame
+    return frame[~empty]
+
+
 def _without_repeated_header(sheet: Sheet) -> pd.DataFrame:
     """Files that were joined have one for each."""
     frame = sheet.frame
     if frame.shape[1] < 2 or any(dtype.kind != "O" for dtype in frame.dtypes):
         return frame
-    again = np.all(
-        [(one == name).to_numpy(bool, na_value=name == "") for name, one in frame.items()], axis=0
-    )
-    if again.any():
-        sheet.notes.append(f"left out {again.sum()} of the rows: the header again")
-    return frame[~again]
+    rows = frame
+    for place, name in enumerate(frame.columns):
+        rows = rows[(rows.iloc[:, place] == name).to_numpy(bool, na_value=name == "")]
+    if rows.empty:
+        return frame
+    sheet.notes.append(f"left out {len(rows)} of the rows: the header again")
+    return frame.drop(index=rows.index)
 
 
 def _column(cells: pd.Series, decimal: str | None, missing: Collection[str]) -> _Column:
@@ -101,9 +110,10 @@ def _column(cells: pd.Series, decimal: str | None, missing: Collection[str]) -> 
     if cells.dtype.kind in "fiu":
         is_plain = isinstance(cells.dtype, np.dtype)
         return column._replace(numbers=(cells if is_plain else cells.astype(float)).to_numpy())
-    sample = [*filter(column.is_filled, cells.iloc[:_SAMPLE_ROWS].tolist())]
-    if 2 * sum(bool(readings(cleaned(cell))) for cell in sample) <= len(sample):
-        return column._replace(repeats=0 < _REPEATS * len(set(sample)) <= len(sample))
+    first = Counter(cells.iloc[:_SAMPLE_ROWS].tolist())
+    sample = Counter({cell: count for cell, count in first.items() if column.is_filled(cell)})
+    if 2 * sum(sample[cell] for cell in sample if readings(cleaned(cell))) <= sample.total():
+        return column._replace(repeats=0 < _REPEATS * len(sample) <= sample.total())
     codes, distinct = pd.factorize(cells)
     found = (readings(cleaned(cell)) for cell in distinct.tolist())
     values = [one.get(decimal or ".", min(one.values(), default=np.nan)) for one in found]

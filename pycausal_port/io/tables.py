@@ -4,6 +4,7 @@ import csv
 import os
 import warnings
 from collections.abc import Callable, Collection
+from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -16,10 +17,12 @@ from ..labels import as_labels
 from ..options import refuse_unknown
 from ..table.identifiers import MAY_BE_MEASURED, identifier_kind
 from .cells import MISSING, cleaned, decimal_mark, readings
+from .chunks import THREADS
 from .columns import tidy
 from .delimited import read_delimited
 from .header import HEAD_ROWS
-from .observations import keep_observations
+from .indexes import index_of
+from .observations import keep_observations, without_empty_rows
 from .packed import DAMAGE, unpacked
 from .sheet import ReadOptions, Sheet
 from .stored import READERS, ROW_NAMES, read_labelled, read_parquet, read_r_table
@@ -104,12 +107,8 @@ def read_table(path: str | os.PathLike[str], **options: Any) -> pd.DataFrame:
         warnings.warn(f"{path}: {note}", stacklevel=2)
     if not sheet.identifiers:
         return sheet.frame.reset_index(drop=True)
-    frame, names = sheet.frame, list(sheet.identifiers)
-    if len(names) == 1:
-        frame = frame.set_index(names)
-    else:  # `set_index` would sort each level, which takes as long as the reading.
-        codes, levels = zip(*(pd.factorize(frame.pop(name)) for name in names), strict=True)
-        frame.index = pd.MultiIndex(levels, codes, names=names, verify_integrity=False)
+    names = list(sheet.identifiers)
+    frame = sheet.frame.drop(columns=names).set_axis(index_of(sheet.frame[names]))
     return frame.rename_axis(None) if frame.index.name == ROW_NAMES else frame
 
 
@@ -217,22 +216,24 @@ def _has_cells(column: pd.Series) -> bool:
 
 def _clean(sheet: Sheet, options: ReadOptions) -> None:
     frame, words = sheet.frame, {*MISSING, *map(str, options.na)}
-    occupied = np.zeros(len(frame), bool)
-    for name, dtype in frame.dtypes.items():
-        if pd.api.types.is_string_dtype(dtype):
-            is_label = name in options.categories or name == ROW_NAMES
-            frame[name], notes = tidy(frame[name], sheet.decimal, words, is_label)
-            sheet.notes += [f"column {name!r} {note}" for note in notes]
-        if options.na and frame[name].dtype.kind != "b":
-            frame[name] = frame[name].mask(frame[name].isin([*options.missing_numbers, *words]))
-        if (present := frame[name].notna().to_numpy()).any():
-            occupied |= present
-        else:
+    labels = {*options.categories, ROW_NAMES}
+    texts = [frame[name] for name in frame if pd.api.types.is_string_dtype(frame[name].dtype)]
+    with ThreadPoolExecutor(THREADS) as pool:
+        tidied = list(
+            pool.map(lambda one: tidy(one, sheet.decimal, words, one.name in labels), texts)
+        )
+    for text, (column, notes) in zip(texts, tidied, strict=True):
+        frame[text.name] = column
+        sheet.notes += [f"column {text.name!r} {note}" for note in notes]
+    for name, column in frame.items():
+        if options.na and column.dtype.kind != "b":
+            frame[name] = column = column.mask(column.isin([*options.missing_numbers, *words]))
+        if not (column.iloc[:HEAD_ROWS].count() or column.count()):
             sheet.notes.append(f"column {name!r} is empty, and is left out")
             del frame[name]
-    if not occupied.any():
+    if frame.empty:
         raise InputError("there are no rows of data")
-    sheet.frame = frame if occupied.all() else frame.take(np.flatnonzero(occupied))
+    sheet.frame = without_empty_rows(frame)
 
 
 def _find_identifiers(sheet: Sheet, options: ReadOptions, roles: Collection[str]) -> None:

@@ -45,16 +45,26 @@ def identifier_kind(column: pd.Series, names: Collection[object]) -> str | None:
 
     `names` are those of the table's columns, in their order.
     """
-    first = column.iloc[: _FIRST_ROWS**2].dropna().head(_FIRST_ROWS)
-    if column.dtype.kind in "bm" or (column.dtype.kind == "f" and (first % 1 > 0).any()):
+    if column.dtype.kind in "bm":
         return None
-    values = column.dropna() if column.hasnans else column
+    if (
+        column.dtype.kind == "f"
+        and (np.modf(column.array[: _FIRST_ROWS**2].to_numpy(float, na_value=0))[0]).any()
+    ):
+        return None
+    values = column.head(_FIRST_ROWS**3).dropna()
+    # The first rows are enough to tell most dates and text, and what is plainly no identifier.
+    if len(values) < _FIRST_ROWS**2 or is_identifier_name(column.name):
+        values = column.dropna()
     if column.dtype.kind == "M" or _are_dates(values):
-        return "dates" if _has_more(values, min(_MOST_GROUPS, len(values) / 3)) else None
+        return "dates" if _has_more(column, min(_MOST_GROUPS, len(values) / 3)) else None
     if len(values) < _LEAST_ROWS:
         return None
     if column.dtype.kind in "iuf":
-        return _kind_of_numbers(values, column.name == next(iter(names)))
+        head = values.head(_FIRST_ROWS**2)
+        if not is_identifier_name(column.name) and head.nunique() < (1 - _ALIKE) * len(head):
+            return None
+        return _kind_of_numbers(column.dropna(), column.name == next(iter(names)))
     if values.head(_FIRST_ROWS**2).isin(names).mean() > 0.5:
         return None
     head = values.head(_FIRST_ROWS**3)
@@ -96,10 +106,6 @@ def _names_groups(values: pd.Series) -> bool:
 
 def _kind_of_numbers(values: pd.Series, is_first: bool) -> str | None:
     is_named = is_identifier_name(values.name)
-    if not is_named and values.head(_FIRST_ROWS**2).nunique() < 0.9 * min(
-        len(values), _FIRST_ROWS**2
-    ):
-        return None
     numbers = values.to_numpy(float)
     if not np.isfinite(numbers).all() or (values.dtype.kind == "f" and (numbers % 1).any()):
         return None

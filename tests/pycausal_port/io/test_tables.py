@@ -8,6 +8,8 @@ import pytest
 import rdata
 
 import pycausal_port as cp
+from pycausal_port.io import chunks
+from pycausal_port.io.indexes import index_of
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*data.csv")
 RNG = np.random.default_rng(0)
@@ -138,6 +140,50 @@ def test_a_long_file_may_change_its_types_far_down(tmp_path):
     assert table["a"].tolist() == [1] * 70_000 + [2.5]
     assert table["b"].sum() == table["b"].count() == 70_000
     assert table["c"].tolist() == [2] * 70_000 + [1234.5]
+
+
+@pytest.fixture
+def small_chunks(monkeypatch):
+    """Each few rows then go to a thread, as each few megabytes do otherwise."""
+    monkeypatch.setattr(chunks, "_MOST_BYTES", 1)
+    monkeypatch.setattr(chunks, "_LEAST_ROWS", 4)
+
+
+@pytest.mark.parametrize("name", ORDINARY)
+def test_chunks_give_the_same_table(name, tmp_path, small_chunks):
+    assert_same(read(tmp_path, ORDINARY[name]))
+
+
+@pytest.mark.parametrize("row", range(100, 106))
+@pytest.mark.parametrize(
+    ("line", "outcome"),
+    [
+        ('1,2,3,"two\nlines"', "two lines"),
+        ('1,2,3, "a, b"', "a, b"),
+        ("1,2,3,x,,,y", "more cells"),
+        ("1,2,3,x,y", "more cells"),
+        ('1,2,3,"x\n4,5,6,"y', "opens a quote"),
+        ('1,2,3,"x', "opens a quote"),
+    ],
+)
+def test_it_does_not_matter_where_a_chunk_ends(row, line, outcome, tmp_path, small_chunks):
+    rows = ROWS * 5
+    text = "\n".join(["a,b,c,d", *rows[:row], line, *rows[row:]])
+    if outcome in ("more cells", "opens a quote"):
+        with pytest.raises(cp.InputError, match=f"row {row + 2} (has )?{outcome}"):
+            read(tmp_path, text)
+    else:
+        arms = TABLE["arm"].tolist() * 5
+        assert read(tmp_path, text)["d"].tolist() == [*arms[:row], outcome, *arms[row:]]
+
+
+@pytest.mark.parametrize(
+    "names", [["p8", "p9", "p10"], ["p9", "p10", "p9"], ["a", None, "b"], [3, 5, 5], [3, 5, 8]]
+)
+def test_the_index_is_that_of_pandas(names):
+    table = pd.DataFrame({"who": names, "day": ["b", "a", "b"]})
+    found, expected = index_of(table), table.set_index(["who", "day"]).index
+    assert found.equals(expected) and all(level.is_unique for level in found.levels)
 
 
 def test_signs_in_the_names_do_not_hide_the_separator(tmp_path):

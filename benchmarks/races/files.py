@@ -1,5 +1,6 @@
 """The bootstrap, and long tables from a file and from memory."""
 
+import csv
 import subprocess
 import sys
 import tempfile
@@ -65,7 +66,7 @@ def bootstrap():
 
 @races
 def reading():
-    """`read_table` on a million rows of 20 numbers, and of 8 beside names, dates and categories."""
+    """`read_table` on a million rows: 20 numbers, or 8 beside names, dates and categories."""
     rows, rng = 1_000_000, np.random.default_rng(0)
     numbers = pd.DataFrame(rng.normal(size=(rows, 20)).round(4)).add_prefix("v")
     mixed = numbers.iloc[:, :7].assign(
@@ -74,10 +75,27 @@ def reading():
         arm=rng.choice(["drug", "placebo"], rows),
         visits=rng.poisson(3, rows),
     )
+    german = {"sep": ";", "decimal": ","}
+    files = {  # The table, what stands above it, and the options of pandas' writer and reader.
+        "Numbers": (numbers, "", {}, {}),
+        "Mixed": (mixed, "", {}, {}),
+        "Mixed, decimal commas": (mixed, "", german, german),
+        "Mixed, quoted text": (mixed, "", {"quoting": csv.QUOTE_NONNUMERIC}, {}),
+        "Mixed, gaps": (mixed.mask(rng.random(mixed.shape) < 0.1), "", {}, {}),
+        "Mixed, a title": (mixed, "Trial\n\n", {}, {"skiprows": 2}),
+        "Only categories": (
+            numbers.iloc[:, :8].gt(0).replace({True: "yes", False: "no"}),
+            "",
+            {},
+            {},
+        ),
+    }
     with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
-        for title, table in ("Numbers", numbers), ("Mixed", mixed):
-            table.to_csv(path := Path(folder, "table.csv"), index=False)
-            ours, theirs = (seconds(partial(read, path)) for read in (cp.read_table, pd.read_csv))
+        for title, (table, above, writing, reading) in files.items():
+            (path := Path(folder, "table.csv")).write_text(above, encoding="utf-8")
+            table.to_csv(path, mode="a", index=False, **writing)
+            ours = seconds(partial(cp.read_table, path))
+            theirs = seconds(partial(pd.read_csv, path, **reading))
             yield Figure(f"{title}: time over pandas'", ours / theirs, at_most=1.5)
 
 

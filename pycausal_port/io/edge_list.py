@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import unicodedata
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
@@ -30,9 +31,13 @@ NAMES = {
 # Also as Tetrad, causal-learn and tigramite spell them. "<-" and "<-o" point at the source.
 _SYMBOLS = {name: symbol for symbol, name in NAMES.items()} | {"-->": "->", "---": "--"}
 _SYMBOLS |= {symbol: symbol for symbol in (*SYMBOLS, "<-", "<-o")} | {"<--": "<-", "→": "->"}
-_REVERSED = {"<-": "->", "<-o": "o->"}
+_SYMBOLS |= {"o--": "o--"}
+_REVERSED = {"<-": "->", "<-o": "o->", "o--": "--o"}
 _OWN_HEADER = ["source", "target", "edge", "kind"]
 _ENDS = [("source", "target"), ("from", "to"), ("cause", "effect"), ("parent", "child")]
+TETRADS_START = "Graph Nodes:"
+_TETRADS_EDGE = re.compile(r"(?:\d+\.\s+)?(.+?) ([-<o]-[->o]) (.+)")
+BOTH_WAYS = ("undirected", "cycle")
 
 
 def to_csv(graph: Graph, details: Mapping[str, Mapping[Edge, Any]]) -> str:
@@ -58,19 +63,19 @@ def to_csv(graph: Graph, details: Mapping[str, Mapping[Edge, Any]]) -> str:
     return csv_lines([columns, *(map((row | {"kind": graph.kind}).get, columns) for row in rows)])
 
 
-def from_csv(text: str) -> Graph:
+def from_csv(text: str, both_ways: str | None = None) -> Graph:
     """Only the columns of the two ends are needed; edges are then directed."""
     is_ours = text.startswith(",".join(_OWN_HEADER))
-    rows = _rows(
+    rows, ends = _rows(
         list(csv.reader(io.StringIO(text, newline="")))
         if is_ours
         else split_rows(text.replace("\0", ""))
     )
     rows = _whole(rows)
     edges = [row for row in rows if row["source"] and row["target"]]
-    links = list(
-        map(_link, edges, _symbols(edges), _numbers(edges, "weight"), _numbers(edges, "lag"))
-    )
+    symbols = _symbols(edges)
+    numbers = _numbers(edges, "weight"), _numbers(edges, "lag")
+    links = list(map(_link, edges, symbols or ["->"] * len(edges), *numbers))
     labels = dict.fromkeys(row[end] for row in rows for end in ("source", "target") if row[end])
     if not is_ours:
         _warn_of_slips(labels)
@@ -78,19 +83,73 @@ def from_csv(text: str) -> Graph:
     kind = next((kind for row in rows if (kind := row.get("kind", "").lower()) in KINDS), None)
     if "frequency" in next(iter(edges), {}) and kind is None:
         _refuse_rivals(links)
+    if both_ways == "undirected":
+        mutual = _mutual(links)
+        links = [link._replace(symbol="--") if link in mutual else link for link in links]
+    elif ends == ("from", "to") and not (both_ways or symbols or kind):
+        _refuse_mutual(links)
+    if ends == ("v", "w"):
+        kind = _kind_with_hidden_causes(links)
     return graph_from_links(links, labels, kind, hidden)
 
 
-def _rows(cells: Sequence[Sequence[str]]) -> list[Row]:
-    """The rows below the header, by lower-case column, with the ends as `source` and `target`."""
+def from_tetrad(text: str) -> Graph:
+    """Tetrad's text, which causal-learn prints too. Brackets mark an unobserved variable."""
+    nodes, has_edges, edges = text.strip().removeprefix(TETRADS_START).partition("Graph Edges:")
+    if not has_edges:
+        raise InputError("Tetrad's text needs the line 'Graph Edges:'")
+    listed = [name.strip() for name in re.split(";" if ";" in nodes else ",", nodes)]
+    hidden = [name[1:-1] for name in listed if name.startswith("(") and name.endswith(")")]
+    labels = [
+        name[1:-1] if name[1:-1] in hidden and name[0] == "(" else name for name in listed if name
+    ]
+    known, links = set(labels), []
+    for line in filter(None, map(str.strip, edges.splitlines())):
+        if line.endswith(":"):  # Attributes and triples follow.
+            break
+        if not (edge := _TETRADS_EDGE.fullmatch(line)):
+            raise InputError(f"the line {line!r} is no edge")
+        # Remarks such as "dd nl" may follow, and a name may hold spaces.
+        words = edge[3].split(" ")
+        starts = (" ".join(words[:count]) for count in range(len(words), 0, -1))
+        ends = {"source": edge[1], "target": next((one for one in starts if one in known), edge[3])}
+        links.append(_link(ends, _SYMBOLS[edge[2]], None, None))
+    return graph_from_links(links, labels, _kind_with_hidden_causes(links), hidden)
+
+
+def _kind_with_hidden_causes(links: Sequence[Link]) -> str | None:
+    """In DAGitty and Tetrad, two arrowheads among plain arrows are a hidden common cause."""
+    symbols = {link.symbol for link in links}
+    return "admg" if "<->" in symbols and symbols <= {"->", "<->"} else None
+
+
+def _mutual(links: Sequence[Link]) -> set[Link]:
+    """The arrows that are also listed the other way."""
+    arrows = {link for link in links if link.symbol == "->" and not link.lag}
+    return arrows & {link._replace(source=link.target, target=link.source) for link in arrows}
+
+
+def _refuse_mutual(links: Sequence[Link]) -> None:
+    if link := next(filter(_mutual(links).__contains__, links), None):
+        raise InputError(
+            f"it lists {link.edge} both ways, which is an undirected edge in bnlearn and a cycle "
+            "in igraph; give both_ways='undirected' or both_ways='cycle'"
+        )
+
+
+def _rows(cells: Sequence[Sequence[str]]) -> tuple[list[Row], tuple[str, str]]:
+    """The rows below the header, by lower-case column, and the names of `source` and `target`."""
     plain = [[cell.strip().lower() for cell in row] for row in cells]
     headers = ((i, ends) for i, row in enumerate(plain) for ends in _ENDS if {*ends} <= {*row})
-    if (found := next(headers, None)) is None:
+    if (found := next(headers, None)) is None and plain and {"v", "w", "e"} <= {*plain[0]}:
+        found = 0, ("v", "w")
+    if found is None:
         others = ", ".join("/".join(ends) for ends in _ENDS[1:])
         raise InputError(f"an edge list needs the columns 'source' and 'target' (or {others})")
     start, ends = found
     renamed = dict(zip(_ENDS[0], ("source_", "target_"), strict=True))
     renamed |= dict(zip(ends, _ENDS[0], strict=True))
+    renamed |= {"e": "edge"} if ends == ("v", "w") else {}
     header = [renamed.get(name, name) for name in plain[start]]
     body = _without_notes([cells[i] for i in range(start, len(cells)) if plain[i] != plain[start]])
     # R leaves out the heading of the row names.
@@ -101,7 +160,7 @@ def _rows(cells: Sequence[Sequence[str]]) -> list[Row]:
             raise InputError(f"the row {listing(row)} has more cells than the header")
     rows = [dict.fromkeys(header, "") | dict(zip(header, row, strict=False)) for row in body]
     trim = str if _is_untouched(cells[start], rows) else cleaned
-    return [{name: unguarded(trim(cell)) for name, cell in row.items()} for row in rows]
+    return [{name: unguarded(trim(cell)) for name, cell in row.items()} for row in rows], ends
 
 
 def _warn_of_slips(labels: Iterable[str]) -> None:
@@ -147,14 +206,14 @@ def _is_untouched(header: Sequence[str], rows: Sequence[Row]) -> bool:
 
 
 def _symbols(edges: Sequence[Row]) -> list[str]:
-    """From the column that has a name for it or, failing that, holds such words."""
+    """From the column that has a name for it or, failing that, holds such words. Or none."""
     names = [name for name in next(iter(edges), {}) if name not in _ENDS[0]]
     spelt = {name: [_spelling(row, name) for row in edges] for name in names}
     telling = [name for name in names if any(word in _SYMBOLS for word in spelt[name])]
     chosen = [name for name in names if name in ("edge", "symbol")][:1] or telling
     if len(chosen) > 1:
         raise InputError(f"the columns {listing(chosen)} each hold edges; name one of them 'edge'")
-    words = [word or "->" for word in spelt[chosen[0]]] if chosen else ["->"] * len(edges)
+    words = [word.replace("@", "o") or "->" for word in spelt[chosen[0]]] if chosen else []
     if unknown := [word for word in words if word not in _SYMBOLS]:
         raise InputError(f"{chosen[0]} must be one of {listing(_SYMBOLS, 12)}, not {unknown[0]!r}")
     return [_SYMBOLS[word] for word in words]

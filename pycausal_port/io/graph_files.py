@@ -6,6 +6,7 @@ import csv
 import os
 import warnings
 from collections.abc import Callable, Collection
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,7 +16,7 @@ from ..errors import InputError, check_choice, listing
 from ..graphs.graph import Edge, Graph
 from ..graphs.order import as_graph
 from .dot import from_dot, to_dagitty, to_dot
-from .edge_list import from_csv, to_csv
+from .edge_list import BOTH_WAYS, TETRADS_START, from_csv, from_tetrad, to_csv
 from .graph_json import from_json, to_json
 from .graphml import from_graphml, to_graphml
 from .links import Details, links_of
@@ -130,16 +131,19 @@ def write_csv(path: Path, text: str) -> None:
     write_atomically(path, text.encode("ascii" if text.isascii() else "utf-8-sig"))
 
 
-def read_graph(path: str | os.PathLike[str]) -> Graph:
+def read_graph(path: str | os.PathLike[str], *, both_ways: str | None = None) -> Graph:
     """Read a graph from a .json, .csv, .dot, .graphml, .gml or .dagitty file.
 
-    A .txt file holds DOT, DAGitty's model code or a table of edges. Labels come back as text,
-    except from JSON, which keeps their types.
+    A .txt file holds DOT, DAGitty's model code, Tetrad's text or a table of edges. Labels come
+    back as text, except from JSON, which keeps their types.
 
     Parameters
     ----------
     path
         The file, whose ending says its form.
+    both_ways
+        What a table of edges means by an arrow each way: "undirected", as bnlearn does, or
+        "cycle". It is a cycle by default, but must be said for the columns `from` and `to`.
 
     Returns
     -------
@@ -160,11 +164,13 @@ def read_graph(path: str | os.PathLike[str]) -> Graph:
     """
     path = Path(path)
     form = form_of(path, READABLE)
+    if both_ways is not None:
+        check_choice("both_ways", both_ways, BOTH_WAYS)
     try:
         if form == ".graphml":
             return from_graphml(path.read_bytes())
         text, _ = read_text(path)
-        return _reader_of(form, text)(text)
+        return _reader_of(form, text, both_ways)(text)
     except KeyError as error:
         raise InputError(f"{path}: the field {error} is missing") from None
     except RecursionError:
@@ -173,11 +179,13 @@ def read_graph(path: str | os.PathLike[str]) -> Graph:
         raise InputError(f"{path}: {error}") from None
 
 
-def _reader_of(form: str, text: str) -> Callable[[str], Graph]:
+def _reader_of(form: str, text: str, both_ways: str | None) -> Callable[[str], Graph]:
     if form == ".gml":
         from .networkx import from_gml
 
         return from_gml
+    if text.lstrip().startswith(TETRADS_START):
+        return from_tetrad
     if form in (".csv", ".tsv") or (form == ".txt" and not text.rstrip().endswith("}")):
-        return from_csv
+        return partial(from_csv, both_ways=both_ways)
     return from_json if form == ".json" else from_dot

@@ -115,9 +115,12 @@ def _chance(columns: list[np.ndarray], rows: int, place: int) -> float:
         distinct = len(np.unique(body[:_MOST_ROWS]))
         if value == 0 or high == low:
             continue
-        if (distance := max(low - value, value - high) / (high - low)) > 1:
-            chance *= _FAR ** (1 + (distance > _VERY_FAR))
+        width, gap = 2 * _slack(value), max(low - value, value - high)
+        if (distance := gap / (high - low)) > 1:
+            # A match that rests on rounding says little, unless the digits are many.
+            is_exact = abs(np.nansum(body) - value) <= 1e-9 * abs(value)
+            rounded = 0 if is_exact else min(width / gap, 1) ** 4
+            chance *= max(_FAR ** (1 + (distance > _VERY_FAR)), rounded)
         elif not near.any() or distinct > rows / 2:
-            width = 2 * _slack(value)
             chance *= min(max(near.mean(), 4 * width / (high - low + width)), 1)
     return 1.0 if alike.any() else chance

@@ -20,6 +20,7 @@ from .cells import MISSING, cleaned, decimal_mark, readings
 from .chunks import THREADS
 from .columns import tidy
 from .delimited import read_delimited
+from .durations import read_durations
 from .header import HEAD_ROWS
 from .indexes import index_of
 from .observations import keep_observations, without_empty_rows
@@ -123,12 +124,13 @@ def read_sheet(path: Path, options: ReadOptions, optional: Collection[str] = ())
         if not options.all_rows:
             keep_observations(sheet, {*MISSING, *map(str, options.na)})
         _choose_columns(sheet, options, optional)
+        read_durations(sheet, options, optional)
         _clean(sheet, options)
         _find_identifiers(sheet, options, optional)
     except UnicodeError as error:
         raise InputError(
             f"{path}: this is not {getattr(error, 'encoding', 'such')} text; save it as "
-            "'CSV UTF-8', or give its `encoding`, such as cp1250, cp1251 or shift-jis"
+            "'CSV UTF-8', or give its `encoding`, such as cp1252, cp1257 or koi8-r"
         ) from None
     except DAMAGE as error:
         raise InputError(f"{path}: it is damaged, or of another kind ({error})") from None
@@ -225,7 +227,7 @@ def _clean(sheet: Sheet, options: ReadOptions) -> None:
     for text, (column, notes) in zip(texts, tidied, strict=True):
         frame[text.name] = column
         sheet.notes += [f"column {text.name!r} {note}" for note in notes]
-    for name, column in frame.items():
+    for name, column in list(frame.items()):
         if options.na and column.dtype.kind != "b":
             frame[name] = column = column.mask(column.isin([*options.missing_numbers, *words]))
         if not (column.iloc[:HEAD_ROWS].count() or column.count()):

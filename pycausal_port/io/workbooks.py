@@ -2,7 +2,7 @@
 
 import zipfile
 from collections.abc import Iterator
-from datetime import date, datetime, time
+from datetime import date, datetime, time, timedelta
 from pathlib import Path
 from typing import Any, TypeAlias
 from xml.etree import ElementTree
@@ -93,6 +93,14 @@ def _cell(value: Any) -> Any:
         return int(value) if value.is_integer() and abs(value) < 2**53 else value
     if type(value) is date:
         return datetime.combine(value, time())
+    if type(value) is time:
+        return value.isoformat()
+    if type(value) is timedelta:
+        minutes, seconds = divmod(abs(value).total_seconds(), 60)
+        sign = "-" * (value.days < 0)
+        return f"{sign}{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:09.6f}".removesuffix(
+            ".000000"
+        )
     return np.nan if value == "" else value
 
 

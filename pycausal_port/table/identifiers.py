@@ -15,7 +15,14 @@ _SURE_NAME = re.compile(
 )
 # These may also be a school subject, or a count of cases.
 _LIKELY_NAME = re.compile(r"subject|participant|patient|respondent|case", re.IGNORECASE)
-_COUNTER = re.compile(r"n|no\.?|nr\.?|num(ber)?|index|idx|obs|#", re.IGNORECASE)
+_COUNTER = re.compile(r"n|no\.?|nr\.?|num(ber)?|index|idx|obs|#|(?-i:X)|\.\.\.1", re.IGNORECASE)
+# Doses and ages may count from 0 or 1 too, and then only the name tells.
+_SCALE = re.compile(
+    r"(?<![^\W_])([aâ]ge|alter|edad|et[aà]|idade|leeftijd|dos(e|is|age)|years?|jahr|ann[eé]e|a[nñ]n?o"
+    r"|temp(erature?)?)(?![^\W_])",
+    re.IGNORECASE,
+)
+_MOST_STEPS, _YEARS = 200, range(1500, 2100)
 # A number with any separators, and perhaps a currency, a bound or a unit: "< 1,5 kg".
 _NUMBER = r"(\d+([.,' ]\d{3})*([.,]\d+)?|[.,]\d+)([eE][+-]?\d+)?"
 _MEASUREMENT = re.compile(
@@ -57,7 +64,7 @@ def identifier_kind(column: pd.Series, names: Collection[object]) -> str | None:
     if len(values) < _FIRST_ROWS**2 or is_identifier_name(column.name):
         values = column.dropna()
     if column.dtype.kind == "M" or _are_dates(values):
-        return "dates" if _has_more(column, min(_MOST_GROUPS, len(values) / 3)) else None
+        return "dates" if has_many_values(column) else None
     if len(values) < _LEAST_ROWS:
         return None
     if column.dtype.kind in "iuf":
@@ -72,8 +79,10 @@ def identifier_kind(column: pd.Series, names: Collection[object]) -> str | None:
     return "identifiers" if is_distinct or _names_groups(values) else None
 
 
-def _has_more(values: pd.Series, distinct: float) -> bool:
-    return values.head(_FIRST_ROWS**2).nunique() > distinct or values.nunique() > distinct
+def has_many_values(column: pd.Series) -> bool:
+    """More than waves or groups would have."""
+    few = min(_MOST_GROUPS, column.count() / 3)
+    return column.head(_FIRST_ROWS**2).nunique() > few or column.nunique() > few
 
 
 def _are_dates(cells: pd.Series) -> bool:
@@ -110,12 +119,21 @@ def _kind_of_numbers(values: pd.Series, is_first: bool) -> str | None:
     if not np.isfinite(numbers).all() or (values.dtype.kind == "f" and (numbers % 1).any()):
         return None
     steps, span, count = np.diff(numbers), np.ptp(numbers) + 1, len(numbers)
-    if max(np.mean(steps == 1), np.mean(steps == -1)) > 0.9:
-        is_sure = is_first or is_named or numbers.min() == 1 or _COUNTER.fullmatch(str(values.name))
-        return "row numbers" if is_sure else MAY_BE_MEASURED
-    if _names_groups(values):
-        return "identifiers"
-    is_crowded = span == count > 2 * _LEAST_ROWS or count**2 > 2 * _EXPECTED_TIES * span
-    if not (is_crowded or (is_first and is_named)) or not values.is_unique:
-        return None
-    return "identifiers" if is_first or is_named else MAY_BE_MEASURED
+    name, least = str(values.name), numbers.min()
+    counts = max(np.mean(steps == 1), np.mean(steps == -1)) > 0.9
+    if not counts:
+        if _names_groups(values):
+            return "identifiers"
+        is_crowded = span == count > 2 * _LEAST_ROWS or count**2 > 2 * _EXPECTED_TIES * span
+        if not (is_crowded or (is_first and is_named)) or not values.is_unique:
+            return None
+    # Numbers are handed out from 0, 1, 101 or the like. Ages and years begin anywhere.
+    is_scale = count <= _MOST_STEPS and (least % 100 > 1 or int(least) in _YEARS)
+    is_placed = (is_first and not is_scale) or (counts and least == 1)
+    if (
+        is_named
+        or ((counts or is_first) and _COUNTER.fullmatch(name))
+        or (is_placed and not _SCALE.search(name))
+    ):
+        return "row numbers" if counts else "identifiers"
+    return MAY_BE_MEASURED

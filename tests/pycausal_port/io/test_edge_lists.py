@@ -59,6 +59,33 @@ def test_random_lists_in_random_dialects_come_back(read):
         assert found == graph and np.array_equal(found.weights, graph.weights), seed
 
 
+def test_an_arrow_each_way_is_undirected_in_bnlearn_and_a_cycle_elsewhere(read, tmp_path):
+    arcs = '"","from","to"\n"1","a","b"\n"2","b","a"\n"3","b","c"\n'
+    with pytest.raises(cp.InputError, match=r"a -> b both ways.*both_ways"):
+        read(arcs)
+    found = cp.read_graph(tmp_path / "edges.csv", both_ways="undirected")
+    assert found == cp.Graph.from_edges([("a", "--", "b"), ("b", "c")])
+    cycle = cp.Graph.from_edges([("a", "b"), ("b", "a"), ("b", "c")], kind="digraph")
+    assert cp.read_graph(tmp_path / "edges.csv", both_ways="cycle") == cycle
+    assert read(arcs.replace("from", "source").replace('"to"', "target")) == cycle
+
+
+def test_the_edges_of_dagitty(read):
+    found = read('"","v","w","e","x","y"\n"1","a","b","->",NA,NA\n"2","b","c","<->",NA,NA\n')
+    assert found == cp.Graph.from_dot("dag { a -> b; b <-> c }") and found.kind == "admg"
+    found = read("v,w,e\na,b,@->\nb,c,@-@\nc,d,@--\n")
+    assert found == cp.Graph.from_dot("pag { a @-> b; b @-@ c; c @-- d }")
+
+
+def test_the_text_of_tetrad(read):
+    text = "Graph Nodes:\r\na;b c;d;(u);lone\r\n\r\nGraph Edges:\r\n1. a o-> b c\r\n"
+    text += "2. d --> b c dd nl\r\n3. a <-- u\r\n\r\nGraph Attributes:\r\nScore: -1.5\r\n"
+    edges, labels = [("a", "o->", "b c"), ("d", "b c"), ("u", "a")], ["a", "b c", "d", "u", "lone"]
+    assert read(text, name="g.txt") == cp.Graph.from_edges(edges, labels, unobserved=["u"])
+    with pytest.raises(cp.InputError, match="a => u' is no edge"):
+        read(text.replace("<--", "=>"), name="g.txt")
+
+
 def test_slips_are_mended_or_named(read):
     assert read("source,target\nâge,b c\nb\xa0c,d\na\u0302ge,b c\n") == CHAIN
     with pytest.warns(UserWarning, match="'b' and 'B' are read as two"):

@@ -1,7 +1,9 @@
 import re
 import unicodedata
+from datetime import timedelta
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pyreadstat
 import pytest
@@ -208,6 +210,7 @@ def test_numbers_can_be_names_and_text_needs_no_numbers(tmp_path):
     ("name", "values"),
     [
         ("X", range(1, 31)),
+        ("Proband", range(1001, 1031)),
         ("nr", RNG.permutation(30) + 101),
         ("nr", np.sort(RNG.choice(40, 30, replace=False))),
         ("patient_id", np.repeat([17, 230, 4100], 10)),
@@ -264,6 +267,75 @@ def test_the_encoding_is_found_far_down_and_named(tmp_path):
     with pytest.warns(UserWarning, match="read as cp1252"):
         table = read(tmp_path, ("a,b\n" + "1,x\n2,y\n" * 50_000 + "3,é\n").encode("cp1252"))
     assert table["b"].iloc[-1] == "é"
+
+
+@pytest.mark.parametrize(
+    ("encoding", "words"),
+    [
+        ("cp1251", "возраст пол жен"),
+        ("cp1250", "wiek płeć mężczyzna"),
+        ("cp1250", "věk pohlaví žena"),
+        ("cp1253", "ηλικία φύλο γυναίκα"),
+        ("shift-jis", "年齢 性別 女性"),
+        ("gbk", "年龄 性别 女"),
+        ("cp949", "나이 성별 여자"),
+        ("mac-roman", "Größe Übung täglich"),
+        *[("cp1252", f"{word} b c") for word in ("età", "não", "año", "m³", "°C", "Zoë", "€")],
+        ("cp1252", "µg/m³ °C è"),
+    ],
+)
+def test_short_files_in_the_usual_encodings(encoding, words, tmp_path):
+    number, kind, word = words.split()
+    table = pd.DataFrame({number: TABLE["âge"], kind: [word, "x"] * 15})
+    assert_same(read(tmp_path, table.to_csv(index=False).encode(encoding)), table)
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("Lebensjahre", range(18, 48)),
+        ("Lebensjahre", RNG.permutation(30) + 18),
+        ("season", range(2001, 2031)),
+        ("dose_mg", range(1, 31)),
+        ("Age", range(30)),
+    ],
+)
+def test_a_first_column_of_ages_stays(name, values, tmp_path):
+    table = TABLE.assign(**{name: values})[[name, *TABLE]]
+    with pytest.warns(UserWarning, match="`exclude` can leave it out"):
+        assert_same(read(tmp_path, table.to_csv(index=False)), table)
+
+
+def clock(seconds):
+    return [f"{one // 3600}:{one // 60 % 60:02}:{one % 60:02}" for one in seconds]
+
+
+@pytest.mark.filterwarnings("ignore:.*data.xlsx")
+def test_durations_are_seconds(tmp_path):
+    seconds = np.sort(RNG.integers(3000, 100_000, 30))
+    table = TABLE.assign(time=clock(seconds))
+    assert_same(read(tmp_path, table.to_csv(index=False)), TABLE.assign(time=seconds))
+    assert read(tmp_path, with_cell("time", "59:10.5", table))["time"][4] == 3550.5
+    assert read(tmp_path, with_cell("time", "0:00", table), na="0:00")["time"].count() == 29
+    with pytest.raises(cp.InputError, match="row 6: 'DNF' is not a number"):
+        read(tmp_path, with_cell("time", "DNF", table))
+    book = openpyxl.Workbook()
+    for row in [["time"], *([timedelta(seconds=int(one))] for one in seconds)]:
+        book.active.append(row)
+    book.save(tmp_path / "data.xlsx")
+    assert cp.read_table(tmp_path / "data.xlsx")["time"].tolist() == seconds.tolist()
+
+
+def test_a_clock_is_no_duration(tmp_path):
+    logged = TABLE.assign(at=clock(range(0, 1800, 60)))
+    days = pd.date_range("2020-01-01", periods=15).repeat(2)
+    prompted = TABLE.assign(day=days, time=clock(RNG.integers(0, 80_000, 30)))
+    for table in logged, prompted:
+        assert_same(read(tmp_path, table.to_csv(index=False)))
+
+
+def test_an_empty_column_is_left_out(tmp_path):
+    assert [*read(tmp_path, "a,b,c\n1.5,,2\n0.5,,7\n")] == ["a", "c"]
 
 
 def test_distinct_measurements_are_variables(tmp_path):

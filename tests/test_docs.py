@@ -31,3 +31,17 @@ def test_links_between_pages_lead_somewhere():
     assert not [
         (page.name, target) for page, target in links if not (page.parent / target).exists()
     ]
+
+
+def anchors_of(page):
+    headings = re.findall(r"(?m)^#+ (.*)", page.read_text(encoding="utf-8"))
+    return {re.sub(r"[^\w -]", "", one.lower()).replace(" ", "-") for one in headings}
+
+
+def test_links_to_sections_lead_to_a_heading():
+    assert not [
+        (page.name, target, anchor)
+        for page in PAGES
+        for target, anchor in re.findall(r"\]\(([\w/-]*\.md|)#([^)]+)", page.read_text("utf-8"))
+        if anchor not in anchors_of(page.parent / target if target else page)
+    ]

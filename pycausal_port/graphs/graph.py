@@ -275,7 +275,7 @@ class Graph:
         )
 
     def to_networkx(self) -> nx.DiGraph:
-        """The graph for NetworkX, which must be installed."""
+        """The graph for NetworkX. Edges keep their `symbol` and `weight`."""
         from ..io.networkx import to_networkx
 
         return to_networkx(self)

@@ -1,5 +1,6 @@
 """What holds for every function and result."""
 
+import ast
 import inspect
 
 import numpy as np
@@ -80,3 +81,13 @@ def test_results_print_a_summary_and_never_compare_their_arrays():
         made = result.__dataclass_params__
         assert (made.frozen, made.eq) == (True, False), result
         assert not hasattr(result.__repr__, "__wrapped__"), result
+
+
+def test_no_function_takes_an_option_that_it_never_reads():
+    unread = {}
+    for function in filter(inspect.isfunction, (getattr(cp, name) for name in cp.__all__)):
+        body = ast.parse(inspect.getsource(function)).body[0].body
+        read = {node.id for one in body for node in ast.walk(one) if isinstance(node, ast.Name)}
+        if "locals" not in read and (names := inspect.signature(function).parameters.keys() - read):
+            unread[function.__name__] = names
+    assert not unread

@@ -61,7 +61,7 @@ alpha
     An edge is removed at the first p-value that is at least this large.
 test
     The test for a table: "gaussian" (the default for numbers), "g2" (for categories), "mixed",
-    "rank", "nonlinear", or a class or function that builds one from the table.
+    "coarse", "flex", "rank", "normal_scores", "nonlinear", or a class or function that builds one.
 missing
     For a table with missing values: "error", "drop" (use the complete rows), "testwise" (each test
     uses the rows that are complete in its variables) or "at_random" (impute).
@@ -478,8 +478,8 @@ BY_ORDER = f"""{SEARCH}
 targets
     Each row's intervention targets: a label, a collection of labels, or a missing value for none.
 score
-    For a table: "gaussian", "ordinal", "mixed", "categorical", or a class or function that builds a
-    score from the table. By default it suits the columns.
+    For a table: "gaussian", "normal_scores", "ordinal", "mixed", "categorical", or a class or
+    function that builds a score from the table. By default it suits the columns.
 lambda_
     For a table, the cost of an edge. By default, half the log of the rows plus the log of the
     variables (the extended BIC), and more if the variables are very many for the rows.
@@ -492,8 +492,8 @@ rng
 
 SUITED_TEST = """
 test
-    "gaussian", "g2", "mixed", "rank", "nonlinear", or a class or function that builds a test from
-    the table. By default it suits the columns.
+    "gaussian", "normal_scores", "g2", "mixed", "coarse", "flex", "rank", "nonlinear", or a class or
+    function that builds a test from the table. By default it suits the columns.
 """
 
 TEST_CLASS = f"""{ONE_TEST}

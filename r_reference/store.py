@@ -52,8 +52,8 @@ def save_fixture(fixture: Fixture, folder: str | os.PathLike[str]) -> Fixture:
 
     Raises
     ------
-    HarnessError
-        If it holds a value that a fixture cannot store.
+    TypeError
+        If it holds a value that has no counterpart in R.
 
     Examples
     --------

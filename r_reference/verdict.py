@@ -74,7 +74,7 @@ def check(fixture: Fixture, port: Port, runner: Runner | None = None) -> Outcome
     Raises
     ------
     HarnessError
-        If the fixture's function is unknown.
+        If the port binds the function under a name that has no spec.
 
     Examples
     --------

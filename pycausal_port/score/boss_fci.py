@@ -87,7 +87,7 @@ def boss_fci(
     Raises
     ------
     InputError
-        As `boss` does.
+        If columns are constant or linearly dependent, or the knowledge contradicts itself.
 
     References
     ----------

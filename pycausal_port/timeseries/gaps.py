@@ -17,20 +17,23 @@ _ROWS_PER_BLOCK = 2048
 _CHUNK = 256
 # Where dropped rows hold nearly all of a column's variance, subtracting them would lose digits.
 _LEAST_KEPT = 1e-3
-_ONE = np.uint64(1)
-# The top six bits of this number differ at each of its 64 shifts, and so tell the shift.
-_DE_BRUIJN = 0x03F79D71B4CB0A89
-_SHIFTS = np.argsort([(_DE_BRUIJN << shift) % 2**64 >> 58 for shift in range(64)])
+_ONE, _BYTE = np.uint64(1), np.uint64(8)
+# For each byte, how many bits are set, and their positions first.
+_BITS = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1, bitorder="little")
+_COUNTS = _BITS.sum(axis=1, dtype=np.uint64)
+_POSITIONS = np.argsort(1 - _BITS, axis=1, kind="stable").astype(np.uint32)
 
 
 class Gapped(NamedTuple):
-    """`series` has a centred row each, with 0 for gaps. Tests may use the `places` along it.
+    """`series` has a centred row each, with 0 for gaps. Tests may use `length` places along it.
 
-    `bits` says at [role, column] which of the places have a value, for x, y and the conditions.
+    `used` has a bit for each of those. `bits` says at [role, column] which of them have a value,
+    for x, y and the conditions.
     """
 
     series: np.ndarray
-    places: np.ndarray
+    length: int
+    used: np.ndarray
     bits: np.ndarray
     products: np.ndarray
     totals: np.ndarray
@@ -38,38 +41,44 @@ class Gapped(NamedTuple):
     @classmethod
     def of(cls, window: Window) -> "Gapped":
         grid, reach = window.grid, 2 * window.tau_max
-        filled = np.nan_to_num(grid - np.nanmean(grid, axis=0), copy=False)
+        seen = ~np.isnan(grid)
+        filled = np.where(seen, grid, 0)
+        filled -= np.ones(len(grid)) @ filled / np.count_nonzero(seen, axis=0)
+        filled *= seen
         table, width = window.lagged_view(filled), window.table.shape[1]
         products, totals = np.zeros((width, width)), np.zeros(width)
         for start in range(0, len(window.rows), step := max(_ROWS_PER_BLOCK, width)):
             block = table[window.rows[start : start + step]]
             products += block.T @ block
             totals += np.ones(len(block)) @ block
-        places = window.rows + reach
-        bits = np.zeros((3, reach + 1, window.n_series, -(-len(places) // 64) * 8), np.uint8)
+        steps = -(-len(grid) // 64) * 64
+        used = _words(np.bincount(window.rows + reach, minlength=steps) > 0)
+        bits = np.empty((3, reach + 1, window.n_series, len(used)), np.uint64)
         for role, hidden in enumerate(window.hidden):
             if role and hidden is window.hidden[role - 1]:
                 bits[role] = bits[role - 1]
                 continue
-            shown = np.ascontiguousarray(~hidden.T)
+            shown = np.zeros((window.n_series, reach + steps), bool)
+            shown[:, reach : reach + len(grid)] = ~hidden.T
             for lag in range(reach + 1):
-                packed = np.packbits(shown.take(places - lag, axis=1), axis=1, bitorder="little")
-                bits[role, lag, :, : packed.shape[1]] = packed
-        words = bits.view("<u8").reshape(3, width, -1)
-        return cls(
-            np.ascontiguousarray(filled.T), places.astype(np.uint32), words, products, totals
-        )
+                bits[role, lag] = used & _words(shown[:, reach - lag :][:, :steps])
+        series = np.ascontiguousarray(filled.T)
+        return cls(series, len(window.rows), used, bits.reshape(3, width, -1), products, totals)
+
+
+def _words(flags: np.ndarray) -> np.ndarray:
+    return np.packbits(flags, axis=-1, bitorder="little").view("<u8")
 
 
 @kernel
 def fill_from_own_rows(
     data: Gapped, questions: np.ndarray, values: np.ndarray, dof: np.ndarray
 ) -> None:
-    width, length = questions.shape[1], len(data.places)
+    width, length = questions.shape[1], data.length
     columns, positions = np.empty(width, np.int64), np.empty(width, np.int64)
     for a in range(width):
         positions[a] = a
-    kept, chosen = np.empty(data.bits.shape[2], np.uint64), np.empty(length, np.uint32)
+    kept, chosen = np.empty(data.bits.shape[2], np.uint64), np.empty(length + 8, np.uint32)
     sums, totals = np.empty((width + 4, width + 4)), np.empty(width)
     block, origins = np.empty((width + 4, _CHUNK)), np.empty(width)
     for i in range(len(questions)):
@@ -84,7 +93,7 @@ def fill_from_own_rows(
             continue
         for attempt in range(0 if 2 * rows > length else 1, 2):
             subtract = attempt == 0
-            count = _list_places(kept, subtract, data.places, chosen)
+            count = _list_places(kept, subtract, data.used, chosen)
             for a in range(size):
                 lag, series = divmod(columns[a], len(data.series))
                 # Measuring from the first row keeps a flat column at exactly zero.
@@ -112,19 +121,21 @@ def _intersect(bits: np.ndarray, columns: np.ndarray, kept: np.ndarray) -> int:
 
 
 @kernel
-def _list_places(kept: np.ndarray, others: bool, places: np.ndarray, out: np.ndarray) -> int:
-    count = 0
+def _list_places(kept: np.ndarray, others: bool, used: np.ndarray, out: np.ndarray) -> int:
+    """Each byte writes more than its count, since a branch for each bit would cost far more."""
+    count = np.uint64(0)
     for word in range(len(kept)):
-        left = ~kept[word] if others else kept[word]
-        if word == len(places) // 64:
-            left &= (_ONE << np.uint64(len(places) % 64)) - _ONE
-        while left:
-            lowest = left & (~left + _ONE)
-            row = 64 * word + _SHIFTS[(lowest * np.uint64(_DE_BRUIJN)) >> np.uint64(58)]
-            out[np.uint64(count)] = places[np.uint64(row)]
-            count += 1
-            left &= left - _ONE
-    return count
+        left = used[word] ^ kept[word] if others else kept[word]
+        for first in range(64 * word, 64 * word + 64, 8):
+            byte = left & np.uint64(255)
+            for bit in range(4):
+                out[count + np.uint64(bit)] = np.uint32(first) + _POSITIONS[byte, bit]
+            if _COUNTS[byte] > 4:
+                for bit in range(4, 8):
+                    out[count + np.uint64(bit)] = np.uint32(first) + _POSITIONS[byte, bit]
+            count += _COUNTS[byte]
+            left >>= _BYTE
+    return np.int64(count)  # type: ignore[return-value]
 
 
 @vector_kernel

@@ -28,6 +28,7 @@ LinkTestChoice: TypeAlias = str | type[CITest] | ArrayTest | None
 
 # Threads share the work in slices of about this many operations, and notice Ctrl-C between them.
 _OPERATIONS_PER_SLICE = 3 * 10**7
+_OPERATIONS_PER_CELL = 4  # To fetch it from a test's own rows.
 
 
 class LinkTest(ABC):
@@ -92,7 +93,9 @@ class PartialCorrelation(LinkTest):
         window, width = self.window, given.shape[1] + 2
         questions = np.column_stack([x, y, given])
         values, dof = answers = np.empty((2, len(x)))
-        cost = width**2 * (width + window.has_gaps * len(window.rows))
+        cost = width**3 + window.has_gaps * width * (width + _OPERATIONS_PER_CELL) * len(
+            window.rows
+        )
         step = max(_OPERATIONS_PER_SLICE // cost, 1)
 
         def fill(part: int, parts: int, stop: np.ndarray) -> None:

@@ -8,6 +8,8 @@ from scipy import stats
 
 import pycausal_port as cp
 
+from .systems import autoregressions
+
 
 def driven(length=400, link=lambda x: 0.6 * x, seed=1):
     """X drives Y at lag 1, and nothing touches Z."""
@@ -176,3 +178,23 @@ def test_a_small_result_is_printed_whole_and_its_edges_name_their_lags():
     result = cp.pcmci(data, 2, alpha_level=1e-6)
     assert list(result.edge_details()["lags"].values()) == ["2"]
     assert "..." not in repr(result)
+
+
+@pytest.mark.parametrize("options", [{}, {"subject": np.arange(1500) // 50}, {"tau_min": 1}])
+@pytest.mark.parametrize("outlier", [1, 1e8])
+def test_many_gaps_give_what_least_squares_gives_on_each_tests_own_rows(options, outlier):
+    def least_squares(x, y, z):
+        design = np.column_stack([np.ones(len(x)), z - z.mean(axis=0)])
+        design /= np.linalg.norm(design, axis=0)
+        r = np.corrcoef([v - design @ np.linalg.lstsq(design, v)[0] for v in (x, y)])[0, 1]
+        dof = len(x) - 2 - z.shape[1]
+        return r, 2 * stats.t.sf(abs(r) * np.sqrt(dof / (1 - r**2)), dof)
+
+    values = autoregressions(1, 1500, 4, 0.5, 0, link=0.4)[0]
+    values[np.random.default_rng(0).random(values.shape) < 0.08] = np.nan
+    values[700, 0], values[700:703, 1:] = outlier, np.nan
+    options = options | {"missing": "testwise", "remove_levels": False}
+    parents = {0: [(0, 1), (3, 2)], 1: [(0, 1), (1, 1), (1, 2)], 2: [(2, 1), (2, 1)], 3: []}
+    found, plain = (cp.mci(values, parents, 2, test=t, **options) for t in (None, least_squares))
+    np.testing.assert_allclose(found.values, plain.values, atol=1e-8)
+    np.testing.assert_allclose(found.p_values, plain.p_values, atol=1e-7)

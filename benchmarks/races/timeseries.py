@@ -118,6 +118,42 @@ def short_series():
         yield Figure(f"{work}: a link of 0.3 found", found[0, 1, 1], at_least=0.9)
 
 
+_STEPS = np.arange(500)[:, None]
+_UPSETS = {
+    "nothing": lambda x: x,
+    "growth": lambda x: np.exp(_STEPS / 125 + x / 10),
+    "a multiplicative season": lambda x: (1 + 0.8 * np.sin(_STEPS * np.pi / 6)) * (x + 10),
+    "a jump": lambda x: x + 5 * (_STEPS > 200),
+    "holidays": lambda x: x - 8 * np.isin(_STEPS, [17, 140, 155, 391]),
+    "a change of noise": lambda x: x * (1 + 3 * (_STEPS > 350)),
+}
+
+
+def _two_links(seed):
+    """Five series with memory: 0 acts on 1 at lag 1, and 2 on 3 at once."""
+    data = np.random.default_rng(seed).standard_normal((len(_STEPS), 5))
+    for time in range(1, len(data)):
+        data[time] += 0.5 * data[time - 1]
+        data[time, [1, 3]] += 0.2 * data[[time - 1, time], [0, 2]]
+    return data
+
+
+@races
+def unsteady_series():
+    """Series that share growth, jumps, spikes or changing noise"""
+    absent = np.repeat(~np.eye(5, dtype=bool)[:, :, None], 3, axis=2)
+    absent[:, :, 0] = np.triu(absent[:, :, 0])
+    absent[0, 1, 1] = absent[2, 3, 0] = False
+    for name, upset in _UPSETS.items():
+        tables = (upset(_two_links(seed)) for seed in range(100))
+        results = [cp.discover(table, "pcmci_plus", tau_max=2) for table in tables]
+        found = np.mean([result.p_values <= result.alpha_level for result in results], axis=0)
+        work = f"The front door, 5 series x 500 that share {name}"
+        yield Figure(f"{work}: false links", found[absent].sum(), at_most=0.5)
+        yield Figure(f"{work}: a lagged link of 0.2 found", found[0, 1, 1], at_least=0.9)
+        yield Figure(f"{work}: a link of 0.2 at lag 0 found", found[2, 3, 0], at_least=0.9)
+
+
 def _curved_system(seed, length=300):
     """Four series with memory, each of which acts on the next through a weak curve."""
     data = np.random.default_rng(seed).standard_normal((length, 4))

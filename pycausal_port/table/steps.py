@@ -24,6 +24,7 @@ _ZONES = (
     *("America/New_York", "Australia/Sydney", "Pacific/Auckland"),
 )
 _UNITS = {"week": 7 * DAY, "day": DAY, "hour": HOUR, "minute": 60 * SECOND, "second": SECOND}
+_TWO_PARTS = r"\s*\d\d?[-/]\d\d?\s*"
 _MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
 
 
@@ -54,6 +55,13 @@ def steps_of(
 ) -> Steps:
     """`subjects` and `days` are codes, the days' in their order. The column has no gaps."""
     name, ways = column.name, readings(column, time_format)
+    if not ways and column.astype(str).str.fullmatch(_TWO_PARTS).all():
+        cell = str(column.iloc[0]).strip()
+        sign = "/" if "/" in cell else "-"
+        raise InputError(
+            f"`time`: {cell!r} in column {name!r} could be a month with its year, or a day with "
+            f"its month in either order; give `time_format`, such as %m{sign}%y or %m{sign}%d"
+        )
     if not ways:
         raise InputError(
             f"`time`: column {name!r} does not hold dates, times or step numbers in one spelling "

@@ -212,3 +212,10 @@ def test_a_survey_with_dates_stays_a_survey(command):
     assert "pcmci_plus:" in command(DATA.assign(date=DAYS), "--time date")
     with pytest.raises(cp.InputError, match="pc makes no use of time"):
         cp.discover(DATA, "pc", time=DAYS)
+
+
+def test_a_date_of_two_short_parts_is_asked_about():
+    table = driven(100).assign(when=pd.date_range("2011", periods=100, freq="MS").strftime("%m/%y"))
+    with pytest.raises(cp.InputError, match=r"'01/11' .* could be a month with its year.*%m/%y"):
+        cp.discover(table, time="when")
+    assert "x" in cp.discover(table, time="when", time_format="%m/%y").graph.parents("y")

@@ -24,16 +24,16 @@ def read_durations(sheet: Sheet, options: ReadOptions, roles: Collection[str]) -
     for name, column in frame.items():
         if column.dtype.kind != "O" or name in options.categories:
             continue
-        cells = column.head(_FIRST_ROWS).dropna().tolist()
-        first = cells[:HEAD_ROWS]
-        if 2 * sum(isinstance(_seconds(cell), float) for cell in first) <= len(first):
+        first = column.head(_FIRST_ROWS).dropna().astype(str)
+        are_times = [bool(_DURATION.fullmatch(cell)) for cell in first.head(HEAD_ROWS).tolist()]
+        if 2 * sum(are_times) <= len(are_times):
             continue
-        numbers = np.array([one for one in map(_seconds, cells) if isinstance(one, float)])
+        cells = list(filter(_DURATION.fullmatch, first))
+        numbers = np.array([*map(_seconds, cells)])
         if has_many_values(column) and not _is_clock(numbers, name, frame, roles):
             known = column.astype(object).mask(column.isin([*map(str, options.na)]))
             frame[name] = known.map(_seconds).infer_objects()
-            cell = next(filter(_DURATION.fullmatch, map(str, first)))
-            sheet.notes.append(f"column {name!r} holds durations; {cell} is {_seconds(cell):g}")
+            sheet.notes.append(f"column {name!r} holds durations; {cells[0]} is {numbers[0]:g}")
 
 
 def _seconds(cell: Any) -> Any:

@@ -326,6 +326,12 @@ def test_durations_are_seconds(tmp_path):
     assert cp.read_table(tmp_path / "data.xlsx")["time"].tolist() == seconds.tolist()
 
 
+def test_a_missing_word_among_a_workbooks_numbers(tmp_path):
+    table = TABLE.astype(object).mask(TABLE["âge"][4] == TABLE, "n/a")
+    table.to_excel(tmp_path / "data.xlsx", index=False)
+    assert cp.read_table(tmp_path / "data.xlsx")["âge"].count() == 29
+
+
 def test_a_clock_is_no_duration(tmp_path):
     logged = TABLE.assign(at=clock(range(0, 1800, 60)))
     days = pd.date_range("2020-01-01", periods=15).repeat(2)

@@ -17,7 +17,7 @@ Pool: TypeAlias = Callable[[np.ndarray], np.ndarray]
 _LEVEL = 1e-3
 # Each estimate of a size leans towards the usual one, with the weight of this many rows.
 _PRIOR_ROWS = 2
-_NARROWEST, _MOST_PHASES = 4, 24
+_NARROWEST, _MOST_PHASES, _USUAL_PERIODS = 4, 24, (7, 12, 24)
 # Noise that would add less than this to the variance of a test's statistic is left alone.
 _LEAST_INFLATION = 0.1
 
@@ -110,7 +110,8 @@ def _pools(layout: Layout, seasons: Sequence[float]) -> Iterator[list[Pool]]:
     moments = np.unique(layout.steps, return_inverse=True)[1]
     widths = _NARROWEST * 2 ** np.arange(int(np.log2(max(moments.max() / _NARROWEST, 1))))
     yield [partial(_nearby, moments, int(width), "constant") for width in widths]
-    for period in seasons:
+    # The noise may have a season that the level lacks.
+    for period in seasons or [one for one in _USUAL_PERIODS if 2 * one < moments.max()]:
         phases = min(round(period), _MOST_PHASES)
         phase = np.rint(layout.steps % period * phases / period).astype(int) % phases
         yield [partial(_nearby, phase, width, "wrap") for width in (1, 2, 4) if width < phases]

@@ -1,5 +1,7 @@
 """Jumps in level and spikes that several series share, beyond what their own memory explains."""
 
+from itertools import compress, pairwise
+
 import numpy as np
 
 from .evidence import overlap_of, p_value_of_shared
@@ -9,7 +11,7 @@ from .trends import Patterns, suppler, within
 
 _LEVEL_FOR_JUMP, _LEVEL_FOR_SHARPNESS, _LEVEL_FOR_SPIKES = 1e-4, 1e-3, 0.01
 _SUPPLE, _LEAST_FREE = 12, 0.5
-_OWN_LAGS, _LEAST_STEPS, _MOST_JUMPS = 3, 3, 8
+_OWN_LAGS, _LEAST_STEPS, _MOST_JUMPS, _LEAST_OWN_ROWS = 3, 3, 8, 30
 # More rows than this are no exceptions, but what the series usually do.
 _MOST_SPIKES = 0.1
 # A share of the sizes of normal noise, and the standard deviations that hold it.
@@ -33,23 +35,42 @@ def shared_spikes(noise: np.ndarray) -> np.ndarray:
     return spikes & (spikes.mean() <= _MOST_SPIKES)
 
 
-def shared_jumps(values: np.ndarray, layout: Layout, patterns: Patterns) -> tuple[int, ...]:
+def own_jumps(values: np.ndarray, layout: Layout, may_slope: bool) -> tuple[int, ...]:
+    """The rows at which the series of just one of several subjects begin new levels."""
+    found: list[int] = []
+    for first, end in pairwise([*layout.starts, len(values)]):
+        if _LEAST_OWN_ROWS <= end - first < len(values):
+            steps, begins = layout.steps[first:end], layout.begins[first:end]
+            alone = Layout(np.zeros(end - first, int), steps, np.zeros(1, int), begins)
+            level = _LEVEL_FOR_JUMP / len(layout.starts)
+            jumps = shared_jumps(values[first:end], alone, Patterns(int(may_slope)), level)
+            found += (first + np.searchsorted(steps, jumps)).tolist()
+    # One that many subjects make at once is better fitted for all.
+    _, which, counts = np.unique(layout.steps[found], return_inverse=True, return_counts=True)
+    return tuple(compress(found, counts[which] <= max(len(layout.starts) / 2, 1)))
+
+
+def shared_jumps(
+    values: np.ndarray, layout: Layout, patterns: Patterns, level: float = _LEVEL_FOR_JUMP
+) -> tuple[int, ...]:
     """The steps at which new levels begin."""
     search = _JumpSearch(values, layout, patterns)
     jumps: list[int] = []
     while len(jumps) < _MOST_JUMPS:
         p_value, step = search.best(jumps)
         more = [step]
-        if p_value >= _LEVEL_FOR_JUMP:
+        if p_value >= level:
             # A level that soon returns shows only once one of its ends is known.
             p_value, end = search.best([*jumps, step])
-            if p_value >= _LEVEL_FOR_JUMP:
+            if p_value >= level:
                 break
             more.append(end)
         jumps += more
     for _ in range(len(jumps)):  # Each was placed without knowing the later ones.
         p_value, step = search.best(jumps := jumps[1:])
-        jumps += [step] * (p_value < _LEVEL_FOR_JUMP)
+        jumps += [step] * (p_value < level)
+    if not jumps:
+        return ()
     # What a supple curve explains as well is a bend in the trend.
     search = _JumpSearch(values, layout, suppler(patterns, layout, _SUPPLE))
     return tuple(

@@ -7,7 +7,7 @@ import numpy as np
 from .evidence import overlap_of, p_value_of_shared
 from .layout import Layout
 from .noise import Memory, last_seen, noise_sizes, ratio, scatter_of
-from .shocks import shared_jumps, shared_spikes
+from .shocks import own_jumps, shared_jumps, shared_spikes
 from .trends import Patterns, means_of, trimmed, within
 
 _LEAST_ROWS, _LEVEL_FOR_LOGARITHMS = 20, 0.01
@@ -28,7 +28,7 @@ class Course(NamedTuple):
 
     @property
     def has_upsets(self) -> bool:
-        return bool(self.patterns.jumps) or any(one is not None for one in self[1:])
+        return bool(self.patterns.n_jumps) or any(one is not None for one in self[1:])
 
     def without_spikes(self, values: np.ndarray) -> np.ndarray:
         return values if self.spikes is None else np.where(self.spikes[:, None], np.nan, values)
@@ -60,7 +60,7 @@ class Course(NamedTuple):
     def calmed(self, trusted: np.ndarray, layout: Layout) -> np.ndarray:
         """Without the upsets, but with the trend and the seasons."""
         fits = self.patterns.fitted(self.prepared(trusted), layout, self.sizes)
-        if count := len(self.patterns.jumps):
+        if count := self.patterns.n_jumps:
             terms = self.patterns.terms(layout)
             fits -= terms[:, :count] @ np.linalg.lstsq(terms, fits, 1e-8)[0][:count]
         return fits + self.removed(trusted, trusted, layout)
@@ -76,9 +76,14 @@ def course_of(
     course = course._replace(logged=_grows_with_level(values, trusted, layout, patterns))
     amounts = _are_amounts(trusted)
     course = _with_noise(course, trusted, amounts, layout)
-    if jumps := shared_jumps(course.removed(trusted, trusted, layout), layout, patterns):
-        course = course._replace(patterns=patterns._replace(jumps=jumps))
-    if jumps or course.sizes is not None or course.spikes is not None:
+    if len(layout.starts) > 1:
+        # The common trend may be no more than these jumps, and would bend each subject's series.
+        flat = course._replace(patterns=patterns._replace(trend=0))
+        own = own_jumps(flat.removed(trusted, trusted, layout), layout, bool(patterns.trend))
+        course = course._replace(patterns=(patterns := patterns._replace(own_jumps=own)))
+    jumps = shared_jumps(course.removed(trusted, trusted, layout), layout, patterns)
+    course = course._replace(patterns=patterns._replace(jumps=jumps))
+    if course.has_upsets:
         course = _with_noise(course, trusted, amounts, layout)
     return _without_recorded(course, trusted[:, ~amounts], layout)
 
@@ -87,6 +92,7 @@ def _without_recorded(course: Course, events: np.ndarray, layout: Layout) -> Cou
     """Jumps and spikes that follow a recorded event, such as a flag for holidays, are its links."""
     spikes = np.zeros(len(events), bool) if course.spikes is None else course.spikes
     upsets = spikes | np.isin(layout.steps, course.patterns.jumps)
+    upsets[list(course.patterns.own_jumps)] = True
     last, recorded = last_seen(events, layout), np.zeros(len(events), bool)
     changes = (last >= 0) & (np.abs(events - np.take_along_axis(events, last, 0)) > 0)
     for own in changes.T:
@@ -97,7 +103,8 @@ def _without_recorded(course: Course, events: np.ndarray, layout: Layout) -> Cou
         return course
     jumps = tuple(step for step in course.patterns.jumps if step not in layout.steps[recorded])
     spikes = spikes & ~recorded
-    patterns = course.patterns._replace(jumps=jumps)
+    own_rows = tuple(row for row in course.patterns.own_jumps if not recorded[row])
+    patterns = course.patterns._replace(jumps=jumps, own_jumps=own_rows)
     return Course(patterns, course.logged, spikes if spikes.any() else None)
 
 

@@ -29,20 +29,26 @@ _FINE, _MOST_STEPS_PER_ROW = 8, 20
 
 
 class Patterns(NamedTuple):
-    """The trend's degree, or 0 for none, and each season's length, and where new levels begin."""
+    """The trend's degree, or 0 for none, and each season's length, and where new levels begin.
+
+    `jumps` are steps and hold for all subjects. `own_jumps` are rows and hold for their subject.
+    """
 
     trend: int = 0
     seasons: Sequence[float] = ()
     harmonics: int = _MOST_HARMONICS
     grows: bool = True
     jumps: Sequence[int] = ()
+    own_jumps: Sequence[int] = ()
 
     def terms(self, layout: Layout) -> np.ndarray:
         """A polynomial in each subject's time since its start, and the harmonics of each season.
 
         Beside a trend, a season's swing may grow or shrink, as that of sales does.
         """
-        columns = [(layout.steps[:, None] >= np.array(self.jumps)).astype(float)]
+        steps, subjects, rows = layout.steps[:, None], layout.subjects, list(self.own_jumps)
+        own = (steps >= layout.steps[rows]) & (subjects[:, None] == subjects[rows])
+        columns = [(steps >= np.array(self.jumps)).astype(float), own]
         if self.trend:
             age = layout.steps - layout.steps[layout.starts][layout.subjects]
             powers = np.polynomial.legendre.legvander(2 * age / max(age.max(), 1) - 1, self.trend)
@@ -54,6 +60,11 @@ class Patterns(NamedTuple):
             if self.trend and self.grows:
                 columns += [one[:, :_GROWING_HARMONICS] * powers[:, 1:2] for one in columns[-2:]]
         return np.hstack(columns)
+
+    @property
+    def n_jumps(self) -> int:
+        """They are the first of the terms."""
+        return len(self.jumps) + len(self.own_jumps)
 
     def basis(self, layout: Layout, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
         """Orthonormal columns for the terms, within subjects."""

@@ -262,6 +262,8 @@ def _notes(subjects: int, course: Course, data: Dataset) -> Iterator[str]:
     parts += [f"a season of {period:g} steps" for period in patterns.seasons]
     if patterns.jumps:
         parts.append(f"a jump in level at step {places(patterns.jumps)}")
+    if patterns.own_jumps:
+        parts.append(f"jumps in the level of single subjects ({len(patterns.own_jumps)})")
     if parts:
         yield f"Taken out of every series: {', '.join(parts)}"
     if course.sizes is not None:

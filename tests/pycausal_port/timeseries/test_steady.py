@@ -115,3 +115,11 @@ def test_a_recorded_event_keeps_its_links(flag):
     result = cp.discover(table_of(lambda x: x + 9 * flag).assign(event=flag), time="t")
     assert "jump" not in str(result.adjustments) and "spike" not in str(result.adjustments)
     assert any("event" in link for link in links_of(result))
+
+
+def test_subjects_who_jump_at_their_own_times():
+    people = autoregressions(4, 100, 5, 0.4, 0, link=0.35)
+    people += 6 * (TIME[:100] >= np.reshape([20, 45, 60, 77], (4, 1, 1)))
+    result = cp.discover(list(people), "pcmci_plus", alpha=0.001)
+    assert "single subjects (4)" in str(result.adjustments)
+    assert links_of(result) == {(0, 1, 1)}

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from ..constraint.progress import progress
 from ..data import numeric_table, refuse_shuffled_index
 from ..docstrings import INVARIANCE, documented
 from ..errors import InputError, check_choice, check_level, check_number, listing
@@ -231,8 +232,13 @@ def whole_graph(
         candidates = ~np.eye(len(labels), dtype=bool)
     else:
         raise InputError("observational is an option of method='pc_icp' only")
-    job = _Job(targets, candidates, analyse, variant.searches, 1.0 if like_r else np.nan)
-    findings, failures = job.by_pairs() if pairs else (list(job.findings(range(len(groups)))), [])
+    sparing = targets.spared.sum(axis=0)
+    total = int((sparing * (sparing - 1) // 2 if pairs else sparing >= 2).sum())
+    seconds = total * _seconds_each(targets, options.get("test"))
+    with progress(method, total, "targets", seconds) as done:
+        job = _Job(targets, candidates, analyse, variant.searches, 1.0 if like_r else np.nan, done)
+        every = range(len(groups))
+        findings, failures = job.by_pairs() if pairs else (list(job.findings(every)), [])
 
     found, pvalues = np.zeros(candidates.shape), np.full(candidates.shape, job.untested)
     runs, rejections = np.zeros((2, len(labels)), int)
@@ -274,14 +280,24 @@ def whole_graph(
     )
 
 
+def _seconds_each(targets: EachTarget, test: Any) -> float:
+    """Roughly, for one target. A named or own test may go through the rows for every subset."""
+    subsets, cells = 2 ** min(len(targets.labels) - 1, 16), targets.columns.size
+    return 1e-8 * (subsets * (100 if test in (None, "normal") else cells) + cells)
+
+
 class _Job(NamedTuple):
-    """`candidates` is true at [source, target]; the others get the p-value `untested`."""
+    """`candidates` is true at [source, target]; the others get the p-value `untested`.
+
+    `done` counts the targets that were analysed.
+    """
 
     targets: EachTarget
     candidates: np.ndarray
     analyse: Analyse
     classify: bool
     untested: float
+    done: np.ndarray
 
     def by_pairs(self) -> tuple[list[Finding], list[Failure]]:
         findings: list[Finding] = []
@@ -307,6 +323,7 @@ class _Job(NamedTuple):
         count = len(self.candidates)
         for target, sources, problem in self.targets.problems(chosen, self.candidates, only):
             result = self.analyse(_classified(problem) if self.classify else problem)
+            self.done[0] += 1
             found, pvalues = np.zeros(count, bool), np.full(count, self.untested)
             found[sources], pvalues[sources] = result.found, result.pvalues
             yield Finding(

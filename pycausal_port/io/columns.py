@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import pandas as pd
@@ -10,6 +11,7 @@ import pandas as pd
 from ..errors import InputError
 from ..table.identifiers import looks_measured
 from .cells import NO_NUMBER, PLAIN, UNIT, cleaned, readings
+from .chunks import THREADS
 
 _TRUTH = {"true": True, "false": False}
 # Such as "87 kg" and "5mg/dl", but neither "12A" nor "2nd".
@@ -20,6 +22,7 @@ _MOST_NUMBERS_AMONG_WORDS, _CODE_LENGTH = 10, 2
 # More distinct cells than this in the first rows, and none like a number, are names or dates,
 # which need no tidying.
 _FIRST_ROWS, _MANY = 2000, 500
+_PIECE = 2**17
 
 
 class _CellError(Exception):
@@ -33,13 +36,11 @@ def tidy(
     first = column.iloc[:_FIRST_ROWS].dropna().unique().tolist()
     if len(first) > _MANY and not any(looks_measured(str(cell)) for cell in first):
         return column, []
-    sizes = column.value_counts(sort=False)
-    cells = {
-        raw: None if (cell := cleaned(raw)) in missing else cell for raw in sizes.index.tolist()
-    }
+    sizes = _sizes(column)
+    cells = {raw: None if (cell := cleaned(raw)) in missing else cell for raw in sizes}
     counts: Counter[Any] = Counter()
-    for cell, count in zip(cells.values(), sizes.tolist(), strict=True):
-        counts[cell] += count
+    for raw, cell in cells.items():
+        counts[cell] += sizes[raw]
     del counts[None]
 
     def spread(values: Mapping[Any, Any], dtype: Any = None) -> pd.Series:
@@ -65,6 +66,15 @@ def tidy(
         cell, problem = error.args
         row = column.isin([raw for raw in cells if cells[raw] == cell]).idxmax()
         raise InputError(f"column {column.name!r}, row {row}: {cell!r} {problem}") from None
+
+
+def _sizes(column: pd.Series) -> Counter[Any]:
+    pieces = (column.iloc[start : start + _PIECE] for start in range(0, len(column), _PIECE))
+    sizes: Counter[Any] = Counter()
+    with ThreadPoolExecutor(THREADS) as pool:
+        for found in pool.map(lambda piece: piece.value_counts(sort=False), pieces):
+            sizes.update(found.to_dict())
+    return sizes
 
 
 def _as_numbers(

@@ -5,6 +5,7 @@ as its index, for messages.
 """
 
 import re
+from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
 
@@ -22,7 +23,15 @@ _NO_MARK = "\x01"
 
 
 def read_delimited(path: Path, options: ReadOptions) -> Sheet:
-    encoding, skipped = options.encoding or encoding_of(path), options.skip_rows
+    # To look through a long file for its encoding would add much to the time of parsing it.
+    if options.encoding is None:
+        with suppress(UnicodeDecodeError):
+            return _read(path, options, UTF_8)
+    return _read(path, options, options.encoding or encoding_of(path))
+
+
+def _read(path: Path, options: ReadOptions, encoding: str) -> Sheet:
+    skipped = options.skip_rows
     with path.open(encoding=encoding) as file:
         lines = list(islice(file, HEAD_ROWS + len(skipped)))
     if "\0" in lines[0]:

@@ -96,6 +96,10 @@ def _sheet(
     frame.index, frame.attrs = pd.RangeIndex(1, len(frame) + 1), {}
     frame = frame.drop(index=list(options.skip_rows), errors="ignore")
     sheet, missing = Sheet(frame), {*map(str, options.na), *options.missing_numbers}
+    for name, column in list(frame.items()):
+        if column.dtype == object and not all(map(pd.api.types.is_scalar, column)):
+            sheet.notes.append(f"column {name!r} holds a list in each row, and is left out")
+            del frame[name]
     for name, labels in value_labels.items():
         refused = [code for code, word in labels.items() if {code, word} & missing]
         frame[name] = frame[name].mask(frame[name].isin([*refused, *missing]))

@@ -4,7 +4,6 @@ import csv
 import os
 import warnings
 from collections.abc import Callable, Collection
-from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -17,7 +16,6 @@ from ..labels import as_labels
 from ..options import refuse_unknown
 from ..table.identifiers import MAY_BE_MEASURED, identifier_kind
 from .cells import MISSING, cleaned, decimal_mark, readings
-from .chunks import THREADS
 from .columns import tidy
 from .delimited import read_delimited
 from .durations import read_durations
@@ -118,7 +116,6 @@ def read_sheet(path: Path, options: ReadOptions, optional: Collection[str] = ())
     try:
         with unpacked(path, options.max_gb) as plain:
             sheet = _reader(plain, options)(plain, options)
-        _leave_out_lists(sheet)
         _leave_out_margin(sheet)
         sheet.decimal = options.decimal or sheet.decimal or _decimal_mark(sheet.frame, options)
         if not options.all_rows:
@@ -149,16 +146,6 @@ def _reader(path: Path, options: ReadOptions) -> _Reader:
         if getattr(options, name) is not None and _FORMS[form] not in readers:
             raise InputError(f"`{name}` is for {words}")
     return _FORMS[form]
-
-
-def _leave_out_lists(sheet: Sheet) -> None:
-    for name in [name for name, column in sheet.frame.items() if _holds_lists(column)]:
-        sheet.notes.append(f"column {name!r} holds a list in each row, and is left out")
-        del sheet.frame[name]
-
-
-def _holds_lists(column: pd.Series) -> bool:
-    return column.dtype == object and not all(map(pd.api.types.is_scalar, column))
 
 
 def _leave_out_margin(sheet: Sheet) -> None:
@@ -218,16 +205,12 @@ def _has_cells(column: pd.Series) -> bool:
 
 def _clean(sheet: Sheet, options: ReadOptions) -> None:
     frame, words = sheet.frame, {*MISSING, *map(str, options.na)}
-    labels = {*options.categories, ROW_NAMES}
-    texts = [frame[name] for name in frame if pd.api.types.is_string_dtype(frame[name].dtype)]
-    with ThreadPoolExecutor(THREADS) as pool:
-        tidied = list(
-            pool.map(lambda one: tidy(one, sheet.decimal, words, one.name in labels), texts)
-        )
-    for text, (column, notes) in zip(texts, tidied, strict=True):
-        frame[text.name] = column
-        sheet.notes += [f"column {text.name!r} {note}" for note in notes]
     for name, column in list(frame.items()):
+        if pd.api.types.is_string_dtype(column.dtype):
+            is_label = name in options.categories or name == ROW_NAMES
+            column, notes = tidy(column, sheet.decimal, words, is_label)
+            frame[name] = column
+            sheet.notes += [f"column {name!r} {note}" for note in notes]
         if options.na and column.dtype.kind != "b":
             frame[name] = column = column.mask(column.isin([*options.missing_numbers, *words]))
         if not (column.iloc[:HEAD_ROWS].count() or column.count()):

@@ -267,6 +267,8 @@ def test_the_encoding_is_found_far_down_and_named(tmp_path):
     with pytest.warns(UserWarning, match="read as cp1252"):
         table = read(tmp_path, ("a,b\n" + "1,x\n2,y\n" * 50_000 + "3,é\n").encode("cp1252"))
     assert table["b"].iloc[-1] == "é"
+    long = "a,b\n" + "1,word\n2,other\n" * 100_000 + "3,é\n"
+    assert read(tmp_path, long.encode("cp1252"))["b"].iloc[-1] == "é"
 
 
 @pytest.mark.parametrize(

@@ -33,7 +33,10 @@ def parse(path: Path, encoding: str, head: list[str], **how: Any) -> tuple[pd.Da
     size = path.stat().st_size
     rows = max(int(np.clip(size / _CHUNKS, _LEAST_BYTES, _MOST_BYTES) / line), _LEAST_ROWS)
     expected_rows, how["low_memory"] = int(1.25 * size / line), False
-    can_cut = encoding in (UTF_8, "utf-8") and max(how["skiprows"], default=0) < len(head)
+    # All rows to skip must be in the first chunk.
+    can_cut = encoding in (UTF_8, "utf-8") and max(how["skiprows"], default=0) < min(
+        len(head), rows // 2
+    )
     if can_cut and len(cuts := _cuts(path, int(rows * line))) > 2:
         # A cut may fall inside quotes. Only a parser that starts at the top can tell, and only
         # that one knows the number of a faulty row.
@@ -79,9 +82,7 @@ def _on_threads(
         found = pd.read_csv(
             io.BytesIO(text), **how | {"skiprows": skipped or None, "skipinitialspace": bool(skips)}
         )
-        if has_quotes and np.count_nonzero(codes[:-1] == ord("\n")) + 1 != len(found) + len(
-            skipped
-        ):
+        if has_quotes and np.count_nonzero(codes[:-1] == ord("\n")) >= len(found) + len(skipped):
             spans_lines = True
         return found
 

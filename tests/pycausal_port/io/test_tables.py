@@ -162,7 +162,7 @@ def test_chunks_give_the_same_table(name, tmp_path, small_chunks):
     [
         ('1,2,3,"two\nlines"', "two lines"),
         ('1,2,3, "a, b"', "a, b"),
-        ("1,2,3,x,,,y", "more cells"),
+        ("1,2,3,x,,,", "more cells"),
         ("1,2,3,x,y", "more cells"),
         ('1,2,3,"x\n4,5,6,"y', "opens a quote"),
         ('1,2,3,"x', "opens a quote"),

@@ -138,6 +138,13 @@ def _closing_notes(columns: list[_Column], start: int) -> int:
         verdicts = [one.is_strange(end - 1, slice(start, end - 1)) for one in filled]
         if not is_sparse or False in verdicts:
             break
+        # Questions share their answers, so one that is new to its column may be known from another.
+        cells = [one.cells.iloc[end - 1] for one in filled]
+        heads = (
+            one.cells.iloc[start : end - 1].head(_SAMPLE_ROWS) for one in columns if one.repeats
+        )
+        if any(head.isin(cells).any() for head in heads):
+            break
         end -= 1
     return end
 

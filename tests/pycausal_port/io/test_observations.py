@@ -92,7 +92,7 @@ def observations(rng):
 
 
 def test_no_observation_is_taken_for_anything_else(tmp_path):
-    for seed in *range(150), 3465, 6253, 6433:
+    for seed in *range(150), 3465, 6253, 6433, 9288:
         table = observations(np.random.default_rng(seed))
         assert len(read(tmp_path, table.to_csv(index=False))[0]) == len(table), seed
 

@@ -13,7 +13,7 @@ READ_OPTIONS = (
 METHOD_OPTIONS = (
     *("alpha", "test", "score", "lambda_", "missing", "m_max", "maj_rule", "solve_confl"),
     *("forbidden", "required", "tiers", "pairs", "beta", "fdr", "tau_max"),
-    *("detrend", "season", "remove_levels"),
+    *("detrend", "season", "steady", "remove_levels"),
 )
 TIME_OPTIONS = ("time", "subject", "day", "mask", "step", "time_format", "drop_repeats")
 FLAGS = {

@@ -140,10 +140,8 @@ def _closing_notes(columns: list[_Column], start: int) -> int:
             break
         # Questions share their answers, so one that is new to its column may be known from another.
         cells = [one.cells.iloc[end - 1] for one in filled]
-        heads = (
-            one.cells.iloc[start : end - 1].head(_SAMPLE_ROWS) for one in columns if one.repeats
-        )
-        if any(head.isin(cells).any() for head in heads):
+        words = (one.cells.iloc[start : end - 1] for one in columns if one.numbers is None)
+        if any(column.head(_SAMPLE_ROWS).isin(cells).any() for column in words):
             break
         end -= 1
     return end

@@ -1,5 +1,6 @@
 """The one way that this package compiles a loop, and runs it on threads."""
 
+import gc
 import os
 import sys
 import time
@@ -20,6 +21,8 @@ _OPTIONS: dict[str, Any] = {
     "nogil": True,
     "error_model": "numpy",
     "no_cfunc_wrapper": True,
+    # They fuse array expressions, which kernels write as loops, and take long to try.
+    "no_rewrites": True,
 }
 # Less than Numba takes to load, so that going without it never costs much.
 _uncompiled_seconds = 0.2
@@ -58,9 +61,11 @@ class Kernel:
         twin.__qualname__ = f"{plain.__qualname__}{form}_{fingerprint((self, _OPTIONS))}"
         jit = partial(numba.njit, twin, **_OPTIONS, **self.options, **options)
         try:
-            return jit(cache=self._is_own)
+            dispatcher: Any = jit(cache=self._is_own)
         except RuntimeError:  # No folder for the cache can be written.
-            return jit()
+            dispatcher = jit()
+        dispatcher.compile = partial(_compile_cheaply, dispatcher.compile)
+        return dispatcher
 
     @property
     def _held(self) -> list[Any]:
@@ -80,6 +85,19 @@ class Kernel:
     def __reduce__(self) -> tuple[Any, ...]:
         """Numba's cache tells closures apart by pickling the kernels that they hold."""
         return tuple, ((self.py_func.__module__, self.py_func.__qualname__, *self._held),)
+
+
+def _compile_cheaply(compile_for: Callable[[Any], Any], types: tuple[Any, ...]) -> Any:
+    """Numba would compile once more for a constant argument, and spend a tenth on garbage."""
+    from numba.core.types.misc import unliteral
+
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        return compile_for(tuple(map(unliteral, types)))
+    finally:
+        if was_collecting:
+            gc.enable()
 
 
 def kernel(function: Function) -> Function:

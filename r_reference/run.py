@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from .bindings.lookup import OURS
 from .cases import standard_cases
+from .compile_ahead import compiling_ahead
 from .errors import MissingPackage
 from .fixture import Fixture
 from .port import Port
@@ -64,8 +65,11 @@ def verify(
     >>> verify([shipped_fixtures() / "wgtMatrix"]).passed
     True
     """
-    fixtures = [load_fixture(path) for path in find_fixtures(list(paths) or [shipped_fixtures()])]
+    paths = list(paths)
     with ExitStack() as stack:
+        if port == OURS and not paths:
+            stack.enter_context(compiling_ahead())
+        fixtures = [load_fixture(path) for path in find_fixtures(paths or [shipped_fixtures()])]
         subject = stack.enter_context(Subject(port, time_limit))
         report = Report(port, subject.version)
         if live:

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 from r_reference import Report, load_fixture
@@ -74,7 +75,12 @@ def commands():
     for package in ("pycausal_port", "r_reference"):
         taken = command_seconds(sys.executable, "-m", package, "--help")
         yield Figure(f"`{package.replace('_', '-')} --help`", taken, "s", at_most=0.3)
-    taken = command_seconds(sys.executable, "-m", "r_reference", "verify")
+    verify = [sys.executable, "-m", "r_reference", "verify"]
+    with tempfile.TemporaryDirectory() as empty:
+        fresh = os.environ | {"NUMBA_CACHE_DIR": empty}
+        first = partial(subprocess.run, verify, env=fresh, capture_output=True, check=True)
+        yield Figure("The first `r-reference verify`", seconds(first, warm=False), "s", at_most=30)
+    taken = command_seconds(*verify)
     yield Figure("`r-reference verify`, once compiled", taken, "s", at_most=60)
     if shutil.which("chromium"):
         yield Figure(

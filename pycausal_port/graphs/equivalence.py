@@ -172,7 +172,7 @@ def extend(marks: np.ndarray, adjacency: np.ndarray, keep_vstruct: bool) -> bool
     for node in range(len(marks)):
         rank[node] = len(marks)
     settled = np.zeros(len(marks), np.bool_)
-    success = take_sinks(marks, adjacency, keep_vstruct, rank, settled, np.int64(0))
+    success = take_sinks(marks, adjacency, keep_vstruct, rank, settled, 0)
     if success:
         direct_by_rank(marks, adjacency, rank)
     return success

@@ -16,7 +16,6 @@ from ..linalg import dot
 from .columns import Columns, count_linear, fill_linear
 from .least_squares import (
     REDUNDANT,
-    ZERO,
     cross_products,
     extend_factor,
     fit_from,
@@ -66,7 +65,7 @@ def adjustment_for(columns: Columns, knots: float, degree: int, most_terms: int)
     budget = min(len(cell) // _ROWS_PER_TERM, most_terms)
     curves = count_curves(columns, knots, budget)
     linear, owners = linear_terms(columns, codes)
-    bends = _BENDS * (max(count_linear(columns, ZERO), count_linear(columns, ZERO + 1)) + 1)
+    bends = _BENDS * (max(count_linear(columns, 0), count_linear(columns, 1)) + 1)
     room = 1 + budget + len(linear) + 2 * len(codes) + min(bends, budget) + _MOST_STEPS
     terms, factor = np.empty((room, len(roots))), np.empty((room, room))
     for i in range(len(roots)):
@@ -77,7 +76,7 @@ def adjustment_for(columns: Columns, knots: float, degree: int, most_terms: int)
         shared += fill_products(columns, linear, owners, degree, products)
     scale_rows(terms[:shared], roots)
     scale_rows(linear, roots)
-    rank = extend_factor(terms[:shared], factor, ZERO)
+    rank = extend_factor(terms[:shared], factor, 0)
     return Adjustment(cell, codes, roots, linear, terms, factor, shared, rank, budget, curves)
 
 
@@ -117,7 +116,7 @@ def _add_bends(adjustment: Adjustment, totals: np.ndarray) -> int:
     if len(linear) < 2 or end - start > adjustment.budget or adjustment.rank == len(roots):
         return start
     factor, sums = np.empty((len(linear), len(linear))), np.empty((len(totals), len(linear)))
-    extend_factor(linear, factor, ZERO)
+    extend_factor(linear, factor, 0)
     cross_products(totals, linear, sums, len(linear))
     indices = fit_from(linear, factor, sums)
     for f in range(len(totals)):

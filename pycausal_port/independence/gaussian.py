@@ -281,7 +281,7 @@ def _checked_correlation(corr: np.ndarray, asked: np.ndarray) -> float:
                 return math.inf
     if _first_oddity(block)[0] >= 0:
         return math.inf
-    return partial_correlation(block, np.int64(0), np.int64(1), places[2:])  # type: ignore[arg-type]
+    return partial_correlation(block, 0, 1, places[2:])
 
 
 def _check_correlations(corr: np.ndarray, labels: Labels) -> None:

@@ -5,7 +5,6 @@ the reciprocals on its diagonal, and zeros for a term that adds nothing to those
 """
 
 import math
-from typing import Any
 
 import numpy as np
 
@@ -14,8 +13,6 @@ from ..linalg import dot
 
 # A term with less than this share of its sum of squares left adds nothing to the others.
 REDUNDANT = 1e-10
-# Given a plain number, Numba would compile a kernel once more for that value.
-ZERO: Any = np.int64(0)
 # This much of every term stays in the cache together.
 _STRETCH = 1024
 

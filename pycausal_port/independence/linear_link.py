@@ -19,7 +19,7 @@ from ..compiled import kernel
 from ..linalg import dot
 from .adjustment import Adjustment, cell_totals, linear_residuals
 from .chi_squared import chi_squared_tail, t_tail
-from .least_squares import REDUNDANT, ZERO, cross_products, fit
+from .least_squares import REDUNDANT, cross_products, fit
 from .polychoric import latent_covariance
 from .residual_test import Question, ResidualTest, hotelling
 from .terms import FIRST_CONDITION, multiply
@@ -126,7 +126,7 @@ def _moments(
         products, covariances = np.empty((count, rows)), np.empty((count, count))
         for i in range(count):
             multiply(first[i // len(second)], spread[i % len(second)], products[i])
-        cross_products(products, products, covariances, ZERO)
+        cross_products(products, products, covariances, 0)
         half_variance = 0.0
         for i in range(count):
             for j in range(i + 1):

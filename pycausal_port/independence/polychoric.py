@@ -14,7 +14,7 @@ from ..compiled import kernel, vector_kernel
 from ..linalg import dot
 from ..rng.continuous import fill_quantiles
 from .columns import Columns
-from .least_squares import REDUNDANT, ZERO, cross_products
+from .least_squares import REDUNDANT, cross_products
 
 # The series' tail at the largest correlation is under 1e-4.
 _TERMS = 150
@@ -64,7 +64,7 @@ def latent_covariance(columns: Columns) -> tuple[float, float]:
             scores[v, row] = by_level[columns.codes[v, row]]
 
     corr, slopes = np.empty((size, size)), np.empty((size, size))
-    cross_products(scores, scores, corr, ZERO)
+    cross_products(scores, scores, corr, 0)
     for a in range(size):
         corr[a, a] = 1.0
         for b in range(a):

@@ -16,7 +16,6 @@ import numpy as np
 from ..compiled import kernel
 from ..rng.continuous import fill_quantiles
 from .columns import Columns, count_linear, fill_indicators, fill_linear
-from .least_squares import ZERO
 
 FIRST_CONDITION = 2
 # Beyond this many possible cells for each row, each row is taken as its own.
@@ -36,7 +35,7 @@ class Flexibility(NamedTuple):
 def find_cells(columns: Columns) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each row's cell, the cells' codes in each column, and the square roots of their sizes."""
     size, rows = columns.codes.shape
-    cell, count = np.empty(rows, np.uint32), ZERO + 1
+    cell, count = np.empty(rows, np.uint32), 1
     for row in range(rows):
         cell[row] = 0
     member, sizes = np.empty(rows, np.uint32), np.empty(rows, np.uint32)

@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import subprocess
@@ -91,3 +92,16 @@ def test_kernels_run_where_no_cache_can_be_written(package):
     (blocked := package / "__pycache__").touch()
     homes = dict.fromkeys(["HOME", "XDG_CACHE_HOME"], str(blocked))
     assert answer_and_hits(package, **homes) == ["4.5", "0"]
+
+
+def test_a_constant_argument_compiles_nothing_more():
+    @kernel
+    def doubled(x):
+        return 2 * x
+
+    @kernel
+    def caller(x):
+        return doubled(x) + doubled(1) + doubled(2)
+
+    assert caller(5) == 16 and gc.isenabled()
+    assert len(doubled._inner.signatures) == 1

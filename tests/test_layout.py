@@ -14,7 +14,7 @@ ROOT = Path(__file__).parents[1]
 OPEN_TO_THE_HARNESS = {"Graph", "read_r", "atomic", "page.render", "graphs.graph", "io.r_files"}
 # From the bottom up. Each may import only those before it.
 LAYERS = [
-    "fingerprint",
+    *("fingerprint", "progress"),
     *("errors", "options", "compiled", "tails", "atomic", "parallel", "labels", "result", "data"),
     *("docstrings", "inputs"),
     *("linalg", "incomplete"),

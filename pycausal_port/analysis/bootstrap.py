@@ -13,7 +13,6 @@ import numpy as np
 import pandas as pd
 
 from ..constraint.knowledge import Knowledge
-from ..constraint.progress import quietly
 from ..docstrings import ANALYSIS, WORKERS, documented
 from ..errors import InputError, check_count, check_number
 from ..graphs.graph import Edge, Graph
@@ -23,6 +22,7 @@ from ..inputs import GraphOrResult, PerRow, Table, Variables
 from ..labels import Label, Labels, positions
 from ..methods.registry import METHODS
 from ..parallel import check_workers, finished_tasks, map_tasks
+from ..progress import quietly
 from ..result import Result
 from ..rng.stream import RRandom, Seed, as_seed
 from .analysis import Analysis

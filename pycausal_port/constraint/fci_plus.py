@@ -34,11 +34,11 @@ from ..inputs import (
 )
 from ..labels import Label
 from ..options import checked
+from ..progress import progress
 from .fci_search import FCIResult, FCISearch, circle_marks, rules_to_apply
 from .jci import Context, Jci
 from .knowledge import Knowledge, is_too_late, usable
 from .pag_rules import ALL_RULES
-from .progress import progress
 from .sepsets import EMPTY_SET, Sepsets
 from .skeleton_search import search_skeleton
 

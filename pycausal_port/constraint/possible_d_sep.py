@@ -21,9 +21,9 @@ from ..independence.correlation_scan import scan_correlations
 from ..independence.partial_correlation import LOST_ROWS
 from ..independence.subsets import find_separator
 from ..labels import Label, Labels
+from ..progress import progress
 from .branch_and_bound import best_subset
 from .knowledge import usable
-from .progress import progress
 from .skeleton_search import SkeletonSearch
 from .workload import MOST_SECONDS, count_subsets, seconds_for
 

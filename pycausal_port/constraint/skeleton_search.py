@@ -21,8 +21,8 @@ from ..errors import check_choice, check_count, check_level, check_limit
 from ..graphs.adjacency import adjacency_of
 from ..independence.base import CITest
 from ..independence.scan import SINGULAR, Scan
+from ..progress import progress
 from .knowledge import NO_TIERS, Knowledge, is_too_late
-from .progress import progress
 from .sepsets import EMPTY_SET, Sepsets
 from .workload import check_skeleton_ends, seconds_for
 

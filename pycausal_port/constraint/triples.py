@@ -17,8 +17,8 @@ from ..graphs.adjacency import adjacency_of
 from ..independence.base import CITest
 from ..independence.scan import SINGULAR, Scan
 from ..independence.subsets import find_separator
+from ..progress import progress
 from .knowledge import NO_TIERS, Knowledge, is_too_late, usable
-from .progress import progress
 from .sepsets import Sepsets
 from .skeleton_search import SkeletonSearch, check_cores
 from .workload import MOST_SECONDS, count_subsets, seconds_for

@@ -172,10 +172,11 @@ def _by_equations(
         return Model.searched(cheaper or model.score, model.known, model.order, effort, seed)
 
     plain = Model.searched(score, known, None, effort, seed)
+    plain = plain._replace(bound=bound_of(score, score.fits(plain.arcs)))
     model = with_factors(plain, most_hidden, seed)
     # A curve that several effects share looks like a factor, until curves are allowed.
     if model.score.hidden is not None:
-        gain = model.bound - bound_of(score, score.fits(plain.arcs))
+        gain = model.bound - plain.bound
         if _curved_bound(model) - _curved_bound(plain) < _KEPT_GAIN * gain:
             model = plain
     model, evidence = _by_shapes(relaxed(model), skew, effort, seed)

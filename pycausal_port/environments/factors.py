@@ -58,9 +58,8 @@ class Model(NamedTuple):
 
 
 def with_factors(model: Model, most: int, seed: int) -> Model:
-    """The model with as many factors as pay for themselves."""
+    """The model, which needs its `bound`, with as many factors as pay for themselves."""
     count = len(model.arcs)
-    model = model._replace(bound=bound_of(model.score, model.score.fits(model.arcs)))
     for _ in range(most):
         if not _has_dense_core(model.arcs[:count, :count]) or _is_singular(model.score):
             break

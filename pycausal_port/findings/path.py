@@ -10,12 +10,12 @@ import pandas as pd
 from ..analysis.agreement import agreement
 from ..analysis.analysis import Analysis
 from ..analysis.discover import analysis_of
-from ..constraint.progress import quietly
 from ..docstrings import ANALYSIS, documented
 from ..errors import InputError, check_level, check_number
 from ..graphs.graph import Graph
 from ..graphs.order import as_graph
 from ..inputs import Table
+from ..progress import quietly
 from ..score.table_score import usual_penalty
 
 _LEVELS = (0.1, 0.05, 0.01, 1e-3, 1e-4, 1e-6)

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from ..constraint.progress import progress
 from ..data import numeric_table, refuse_shuffled_index
 from ..docstrings import INVARIANCE, documented
 from ..errors import InputError, check_choice, check_level, check_number, listing
@@ -19,6 +18,7 @@ from ..graphs.marks import marks_from_arcs
 from ..inputs import PerRow, Table
 from ..labels import Label, Labels, labels_where
 from ..options import checked
+from ..progress import progress, quietly
 from ..result import Result
 from .each_target import LEAST_TOTAL_ROWS, EachTarget
 from .environments import as_environments
@@ -235,7 +235,7 @@ def whole_graph(
     sparing = targets.spared.sum(axis=0)
     total = int((sparing * (sparing - 1) // 2 if pairs else sparing >= 2).sum())
     seconds = total * _seconds_each(targets, options.get("test"))
-    with progress(method, total, "targets", seconds) as done:
+    with progress(method, total, "targets", seconds) as done, quietly():
         job = _Job(targets, candidates, analyse, variant.searches, 1.0 if like_r else np.nan, done)
         every = range(len(groups))
         findings, failures = job.by_pairs() if pairs else (list(job.findings(every)), [])

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Literal, TypeAlias, get_args
 import numpy as np
 
 from ..errors import InputError, check_choice, check_count, check_level, check_number
+from ..progress import progress
 from . import residual_tests, selection
 from .moment_tests import correlation_test, exact_test, normal_test
 from .normality import robust_if_needed
@@ -34,6 +35,7 @@ ALL_SUBSETS_UP_TO, _ROWS_PER_PREDICTOR = 16, 2
 LIMIT_IN_R = 8
 # Batches stay in the cache, and end soon enough for Ctrl-C.
 _BATCH_SETS, _BATCH_CELLS = 4096, 2**19
+_SECONDS_A_SET = 2e-6
 
 
 class TooManySubsets(InputError):
@@ -165,7 +167,14 @@ def planned_batches(
             f"{width} predictors give too many subsets: the limits are {MOST_SUBSETS:,} subsets "
             f"and {MOST_MEMBERS} predictors; {advice}"
         )
-    return batches(width, sizes, batch_size(cells_per_set))
+    return _shown(batches(width, sizes, batch_size(cells_per_set)), count_subsets(width, sizes))
+
+
+def _shown(planned: Iterator[np.ndarray], count: int) -> Iterator[np.ndarray]:
+    with progress("Testing sets of predictors", count, "sets", count * _SECONDS_A_SET) as done:
+        for masks in planned:
+            yield masks
+            done[0] += len(masks)
 
 
 def batch_size(cells_per_set: int) -> int:

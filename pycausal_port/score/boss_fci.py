@@ -21,7 +21,6 @@ from ..constraint.fci_search import FCIResult, FCISearch
 from ..constraint.jci import Context
 from ..constraint.knowledge import NO_TIERS, Knowledge, usable
 from ..constraint.pag_rules import ALL_RULES, SELECTION_RULES, rule_numbers
-from ..constraint.progress import progress
 from ..constraint.sepsets import NO_SET, Sepsets
 from ..constraint.skeleton_search import SkeletonSearch
 from ..constraint.workload import seconds_for
@@ -34,6 +33,7 @@ from ..independence.choose import TestChoice, as_test
 from ..independence.missing import Missing, rows_to_use
 from ..inputs import Pairs, TableOrTest, Tiers
 from ..labels import Label
+from ..progress import progress
 from ..table.dataset import Dataset
 from .boss import boss
 from .by_test import FewestEdges

@@ -9,9 +9,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..constraint.progress import progress
 from ..errors import InputError
 from ..labels import name_order
+from ..progress import progress
 from .base import Score
 from .constraints import Constraints
 from .families import (

@@ -18,6 +18,7 @@ from ..inputs import (
     Tiers,
 )
 from ..labels import Label
+from ..progress import progress
 from .base import Score
 from .best_order import among_others, best_order
 from .constraints import Constraints
@@ -26,6 +27,7 @@ from .results import ScoreResult
 
 # The tables take about 2 GB here, and double with each variable.
 MOST_VARIABLES = 24
+_SECONDS_A_SET = 1e-6
 
 
 @documented(BY_SCORE)
@@ -72,12 +74,14 @@ def simy(
     known = Constraints.of(score.labels, None, forbidden, required, tiers)
     shape = (count, 2 ** (count - 1))
     tables, inherited = np.empty(shape), np.zeros(shape, bool)
-    for variable in range(count):
-        tables[variable] = score.by_subset(variable)
-        for other in np.flatnonzero(known.frozen[variable]).tolist():
-            by_bit = tables[variable].reshape(-1, 2, 2 ** (other - (other > variable)))
-            by_bit[:, 1 - known.required[other, variable]] = -np.inf
-        _keep_best_subsets(tables[variable], inherited[variable])
+    with progress("Scoring all sets", count, "variables", tables.size * _SECONDS_A_SET) as done:
+        for variable in range(count):
+            tables[variable] = score.by_subset(variable)
+            for other in np.flatnonzero(known.frozen[variable]).tolist():
+                by_bit = tables[variable].reshape(-1, 2, 2 ** (other - (other > variable)))
+                by_bit[:, 1 - known.required[other, variable]] = -np.inf
+            _keep_best_subsets(tables[variable], inherited[variable])
+            done[0] += 1
     arcs, earlier = np.zeros((count, count), bool), 0
     for variable in best_order(tables):
         mask = _best_subset(tables[variable], inherited[variable], among_others(earlier, variable))

@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 
 import pycausal_port as cp
+from pycausal_port import progress
 from pycausal_port.cli.main import main
-from pycausal_port.constraint import progress
 
 SEARCHES = ["pc", "fci", "rfci", "fci_plus"]
 

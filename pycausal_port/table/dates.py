@@ -38,6 +38,8 @@ _PART_OF_YEAR = re.compile(
 _COMPACT = re.compile(rf"({_YEAR})(0[1-9]|1[0-2])([0-3]\d)?(?:t?([0-2]\d)(\d\d)?(\d\d)?z?)?")
 _COMPACT_YEAR_LAST = re.compile(rf"([0-3]?\d)([0-3]\d)({_YEAR})")
 _DAY_AND_MONTH = re.compile(r"\d\d?\.\s?\d\d?\.|\D*[a-z]{3}\D*\d\d?\D*|\d\d?\D*[a-z]{3}\D*")
+_DURATION = re.compile(r"-?\d+ days?,? \+?\d\d?:\d\d:\d\d(?:\.\d+)?")
+_DAY_OF_YEAR = re.compile(rf"({_YEAR})-(\d{{3}})")
 _NUMBERED = re.compile(r"(\D*?)(\d+(?:\.\d+)?)(\D*)")
 _LAST_YEAR_OF_TWO_DIGITS = 68
 
@@ -116,6 +118,8 @@ def _plain(cell: str) -> str:
 
 
 def _of_text(cells: list[str]) -> list[Times]:
+    if all(map(_DURATION.fullmatch, cells)):
+        return [Times(pd.to_timedelta(cells).total_seconds().to_numpy())]
     spelt = cells
     if all(map(_COMPACT_YEAR_LAST.fullmatch, cells)) and not all(map(_COMPACT.fullmatch, cells)):
         spelt = [_COMPACT_YEAR_LAST.sub(r"\1/\2/\3", cell) for cell in cells]
@@ -193,6 +197,11 @@ def month_named(word: str) -> int | None:
 
 def _day(cell: str, order: str) -> date:
     """`order` settles what neither a month's name nor a year of four digits does."""
+    if (ordinal := _DAY_OF_YEAR.fullmatch(cell)) and int(ordinal[2]):
+        day = date.fromordinal(date(int(ordinal[1]), 1, 1).toordinal() + int(ordinal[2]) - 1)
+        if day.year != int(ordinal[1]):
+            raise ValueError(cell)
+        return day
     if part := _PART_OF_YEAR.fullmatch(cell):
         year, count = (int(part[name] or part[f"{name}_"]) for name in ("year", "count"))
         if (unit := part["unit"] or part["unit_"]) == "w":

@@ -70,6 +70,8 @@ class Window:
             raise InputError(f"tau_min ({tau_min}) must not exceed tau_max ({tau_max})")
         self.lags = range(self.tau_min, self.tau_max + 1)
         patterns = patterns_of(detrend, season)
+        if unknown := [name for name in timing if name not in Timing._fields]:
+            raise InputError(f"there is no option {listing(unknown)} for time series")
         data = _as_series(data, Timing(**timing))
         values, self.labels = _checked(data, missing), data.labels
         self.n_series, self.categories = len(self.labels), categories_of(data)

@@ -36,6 +36,8 @@ SPELLINGS = {
     "year last, as numbers": DAYS.strftime("%d%m%Y").astype(int),
     "minutes and seconds": [f"{n // 60:02}:{n % 60:02}.0" for n in range(120)],
     "hours beyond a day": [f"{n}:00:00" for n in range(120)],
+    "days and hours": pd.to_timedelta(np.arange(120), "h").astype(str),
+    "days of the year": DAYS.strftime("%Y-%j"),
     "German months": MONTHS.strftime("1. %B %Y").str.replace("March", "März"),
     "first of the month": MONTHS.strftime("%d/%m/%Y"),
     "ends of months": MONTHS + pd.offsets.MonthEnd(),

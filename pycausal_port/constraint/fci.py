@@ -24,7 +24,7 @@ from .jci import Context, Jci
 from .knowledge import Knowledge
 from .pag_rules import ALL_RULES
 from .possible_d_sep import PossibleDSepSearch
-from .skeleton_search import Method, search_skeleton
+from .skeleton_search import Method, check_cores, search_skeleton
 from .triples import check_one_vote, unshielded_triples
 
 Variant: TypeAlias = Literal["normal", "anytime", "adaptive"]
@@ -116,7 +116,7 @@ def fci(
         )
         search = FCISearch(ci_test, alpha, state, knowledge, m_max, num_cores, like_r, vote_max)
         order_limit = state.max_ord if type == "adaptive" else order_limit
-        pdsep = PossibleDSepSearch(ci_test, state, alpha, order_limit)
+        pdsep = PossibleDSepSearch(ci_test, state, alpha, order_limit, check_cores(num_cores))
         if do_pdsep:
             triples = unshielded_triples(state.adjacent)
             colliders, _ = search.classify(triples, (1, 1) if pdsep_vote else None)

@@ -43,6 +43,7 @@ class PossibleDSepSearch:
     state: SkeletonSearch
     alpha: float
     m_max: float
+    cores: int = 1
     sets: dict[int, list[int]] = field(default_factory=dict)
     _tests: Counter[int] = field(default_factory=Counter)
 
@@ -119,7 +120,7 @@ class PossibleDSepSearch:
         self, x: int, y: int, candidates: list[int], fresh: list[bool] | None, size: int
     ) -> bool:
         """Test the subsets of one size. Returns whether larger ones are called for."""
-        found = find_separator(self.test, x, y, candidates, [size], self.alpha, fresh)
+        found = find_separator(self.test, x, y, candidates, [size], self.alpha, fresh, self.cores)
         self._tests[size] += found.n_tests
         self._record(x, y, found.p_max, found.given)
         if found.given is None and found.impossible is not None:

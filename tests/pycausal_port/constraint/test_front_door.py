@@ -245,3 +245,15 @@ def test_a_long_search_says_what_is_done_and_what_remains(monkeypatch, capsys):
 
     cp.skeleton(waiting, 0.01, labels=range(14), m_max=1)
     assert "Tests given 1 of up to 1 variables: 10 of 91 edges done" in shown
+
+
+def test_threads_that_test_ahead_change_nothing_in_possible_d_sep(monkeypatch):
+    monkeypatch.setattr("pycausal_port.independence.scan._LONG_NANOSECONDS", 0)
+    rng = np.random.default_rng(3)
+    links = np.triu(rng.random((8, 8)) < 0.45, 1) * rng.uniform(0.4, 0.9, (8, 8))
+    rows = rng.normal(size=(300, 8)) @ np.linalg.inv(np.eye(8) - links)
+    alone, shared = (cp.fci(rows, 0.05, test="mixed", num_cores=cores) for cores in (1, 3))
+    assert len(alone.n_edge_tests_pdsep) > 3 and (alone.p_max_array > 0.05).any()
+    assert (alone.graph, dict(alone.sepsets)) == (shared.graph, dict(shared.sepsets))
+    assert alone.n_edge_tests_pdsep == shared.n_edge_tests_pdsep
+    assert (alone.p_max_array == shared.p_max_array).all()

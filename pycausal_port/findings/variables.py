@@ -1,6 +1,7 @@
 """A graph's variables in a table, as terms for regressions."""
 
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from itertools import combinations_with_replacement
 from typing import Any
 
@@ -10,6 +11,7 @@ import pandas as pd
 from ..analysis.dummies import with_dummies_joined
 from ..errors import InputError, listing
 from ..graphs.graph import Graph
+from ..independence.gaussian import correlation_of
 from ..labels import Label, labels_where
 from ..table.dataset import Dataset
 from ..table.interpret import interpret
@@ -121,12 +123,12 @@ class Variables:
         """The partial correlation; with unordered categories the canonical one, without a sign."""
         labels = [a, b, *given, *self.context]
         rows = self.rows(labels, spared)
-        if rows.sum() < sum(self.terms(one).shape[1] for one in labels) + _SPARE_ROWS:
+        if rows.sum() < sum(map(self._width, labels)) + _SPARE_ROWS:
             return np.nan
         # A root of the terms' products has the same angles as they, in few rows.
         sizes, axes = np.linalg.eigh(self._products(labels, rows))
         root = np.sqrt(np.maximum(sizes, 0))[:, None] * axes.T
-        x, y, rest = np.hsplit(root, np.cumsum([self.terms(one).shape[1] for one in (a, b)]))
+        x, y, rest = np.hsplit(root, np.cumsum([self._width(a), self._width(b)]))
         first, second = (basis(terms, basis(rest)) for terms in (x, y))
         if not (first.size and second.size) or min(map(np.linalg.norm, (x, y))) < _FLAT:
             return np.nan
@@ -134,12 +136,24 @@ class Variables:
             return float(np.linalg.norm(first.T @ second, 2))
         return float((np.sign(first.T @ x) * np.sign(second.T @ y) * (first.T @ second)).item())
 
+    def _width(self, label: Label) -> int:
+        return self.terms(label).shape[1] if self.is_unordered(label) else 1
+
+    @cached_property
+    def _all_products(self) -> np.ndarray:
+        """Of the standardised columns, without a copy of them. Only complete ones are asked for."""
+        with np.errstate(all="ignore"):
+            return len(self.values) * np.nan_to_num(correlation_of(self.values))
+
     def _products(self, labels: list[Label], rows: np.ndarray) -> np.ndarray:
         """Those of the centred terms. In all the rows, each pair's are worked out once."""
         if not rows.all():
             terms = self.design(labels, rows)[:, 1:]
             terms -= terms.mean(axis=0)
             return np.asarray(terms.T @ terms)
+        if len(self.values) > len(self.place) and not any(map(self.is_unordered, labels)):
+            places = [self.place[label] for label in labels]
+            return self._all_products[np.ix_(places, places)]
         for a, b in combinations_with_replacement(labels, 2):
             if (a, b) not in self._pairs:
                 self._pairs[a, b] = self.terms(a).T @ self.terms(b)

@@ -17,6 +17,7 @@ from ..linalg import DEPENDENT
 # A difference that keeps less than this share of a sum of squares has lost too many digits.
 _CANCELLED = 1e-2
 _MOST_ENTRIES = 2**22
+_BLOCK_ENTRIES = 2**18
 
 
 class Scatter(NamedTuple):
@@ -45,22 +46,20 @@ def scatter_of(
     values: np.ndarray, groups: np.ndarray, hit: np.ndarray, intercept: bool, penalty: float
 ) -> Scatter:
     """`hit[g]` marks the rows that group g leaves out."""
-    centred, centre = _centre(values, intercept)
-    total = centred.T @ centred
+    total, centre, column_sums = _moments(values, intercept)
     counts = len(values) - hit.sum(axis=1)
     means, diagonals = np.tile(centre, (len(hit), 1)), np.tile(total.diagonal(), (len(hit), 1))
-    matrices, slots, left_out = [total], np.zeros(len(hit), np.int64), [centred[:0]] * len(hit)
-    column_sums = centred.sum(axis=0)
+    matrices, slots, left_out = [total], np.zeros(len(hit), np.int64), [values[:0]] * len(hit)
     for group in np.flatnonzero(counts < len(values)):
-        rows = centred[hit[group]]
+        rows = values[hit[group]] - centre
         if intercept:
             shift = (column_sums - rows.sum(axis=0)) / counts[group]
             means[group] += shift
             rows = np.vstack([rows, math.sqrt(counts[group]) * shift])
         diagonals[group] -= np.einsum("ij,ij->j", rows, rows)
         if (diagonals[group] < _CANCELLED * total.diagonal()).any():
-            kept, means[group] = _centre(values[~hit[group]], intercept)
-            matrices.append(kept.T @ kept)
+            own, means[group], _ = _moments(values[~hit[group]], intercept)
+            matrices.append(own)
             diagonals[group] = matrices[-1].diagonal()
         elif len(hit) * total.size <= _MOST_ENTRIES or len(rows) > len(total):
             matrices.append(total - rows.T @ rows)
@@ -81,14 +80,19 @@ def scatter_with(matrix: np.ndarray, rows: int, penalty: float) -> Scatter:
     return Scatter(np.zeros(count, np.int64), one + rows, means, diagonals, *rest)
 
 
-def _centre(values: np.ndarray, intercept: bool) -> tuple[np.ndarray, np.ndarray]:
-    if not intercept:
-        return values, np.zeros(values.shape[1])
-    # Measuring from the first row leaves a constant column exactly zero.
-    centred = values - values[0]
-    offset = centred.mean(axis=0)
-    centred -= offset
-    return centred, values[0] + offset
+def _moments(values: np.ndarray, intercept: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The scatter about the centre, the centre, and the sums about it, without a copy of it all."""
+    rows, count = values.shape
+    step = max(_BLOCK_ENTRIES // count, 4 * count)
+    blocks = [values[start : start + step] for start in range(0, rows, step)]
+    centre, total, sums = np.zeros(count), np.zeros((count, count)), np.zeros(count)
+    if intercept:
+        # Measuring from the first row leaves a constant column exactly zero.
+        centre = values[0] + sum((block - values[0]).sum(axis=0) for block in blocks) / rows
+    for centred in (block - centre for block in blocks):
+        total += centred.T @ centred
+        sums += centred.sum(axis=0)
+    return total, centre, sums
 
 
 @kernel

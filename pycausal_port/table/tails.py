@@ -9,11 +9,20 @@ from .dataset import Dataset
 
 # A long tail has this excess kurtosis, and this many of its standard errors under normality.
 _LEAST_KURTOSIS, _LEAST_ERRORS = 1.0, 5.0
+# A long table is never copied whole.
+_BLOCK_ENTRIES, _LEAST_COLUMNS = 2**18, 8
 
 
 def tail_lengths(data: Dataset) -> np.ndarray:
     """For each variable, its excess kurtosis if it is a fine number with a long tail, or else 0."""
     values, gaps = data.coded().values, data.cells.gaps
+    step = max(_BLOCK_ENTRIES // max(len(values), 1), _LEAST_COLUMNS)
+    blocks = (np.s_[:, start : start + step] for start in range(0, values.shape[1], step))
+    lengths = np.concatenate([_tail_lengths(values[block], gaps[block]) for block in blocks])
+    return np.where(_fine(data), lengths, 0)
+
+
+def _tail_lengths(values: np.ndarray, gaps: np.ndarray) -> np.ndarray:
     counts = len(values) - gaps.sum(axis=0)
     # A column that is constant, empty or beyond floats gives NaN. Its method will refuse it.
     with np.errstate(all="ignore"):
@@ -24,7 +33,7 @@ def tail_lengths(data: Dataset) -> np.ndarray:
         squares /= squares.sum(axis=0)
         excess = counts * np.einsum("ij,ij->j", squares, squares) - 3
         least = np.maximum(_LEAST_KURTOSIS, _LEAST_ERRORS * np.sqrt(24 / counts))
-    return np.where(_fine(data) & (excess > least), excess, 0)
+    return np.where(excess > least, excess, 0)
 
 
 def by_normal_scores(data: Dataset) -> Dataset:

@@ -23,6 +23,8 @@ from .reruns import run_again
 
 REPORT, FIXTURES = "report.txt", "fixtures"
 _OUTPUTS = (ANALYSIS, TESTS, CHECKS, FIXTURES, DATA, REPORT)
+# Checking runs the script again, on both cores, and starts R and Python several times.
+_CHECKING_SECONDS = 10
 
 
 def migrate(
@@ -70,7 +72,10 @@ def migrate(
     with tempfile.TemporaryDirectory(prefix="r-reference-") as name, ThreadPoolExecutor() as pool:
         work = Path(name).resolve()
         real = run_for_real(script, arguments, work, max_calls, time_limit, check_time)
-        print("Checking a translation, in a scratch copy.", file=sys.stderr)
+        left = _CHECKING_SECONDS + real.seconds
+        print(
+            f"Checking a translation in a scratch copy; about {left:.0f} s left.", file=sys.stderr
+        )
         recordings = pool.submit(run_again, real, work)
         captured = collect(script, real.folder, max_calls, real.stop)
         migration = Migration(captured, [replay(call) for call in captured.calls])

@@ -21,7 +21,7 @@ def _in_units(arguments: Mapping[str, Any]) -> dict[str, Comparison]:
     data = getattr(arguments.get("score"), "fields", {}).get("data")
     if data is None:
         return {}
-    floors = 1e-12 * np.abs(np.asarray(data, float)).mean(axis=0)
+    floors = 1e-12 * np.abs(np.nan_to_num(np.asarray(data, float))).mean(axis=0)
     own = floors[np.arange(1, len(floors) + 1) == arguments.get("vertex")]
     return {
         "intercepts": close(absolute=floors, of_largest=1e-9),

@@ -14,7 +14,7 @@ from .port import Port
 from .progress import with_progress
 from .references.live import LiveReference
 from .report.model import Report
-from .specs import r_package, spec_for
+from .specs import NEXT_DRAW, r_package, spec_for
 from .store import find_fixtures, load_fixture, save_fixture, shipped_fixtures
 from .subject import Subject
 from .verdict import Verdict, judge
@@ -89,7 +89,9 @@ def _ask_afresh(recorded: Fixture, live: LiveReference, port: Port, report: Repo
     except MissingPackage as error:
         report.missing[r_package(error.package)] = str(error)
         return recorded
-    drift = judge(recorded, fresh.answer)
+    # A recorded repair may have drawn where the call itself does not, and another port has none.
+    undrawn = {NEXT_DRAW} if recorded.repaired and fresh.case.random_state is None else set()
+    drift = judge(recorded, fresh.answer, fields=recorded.answer.fields.keys() - undrawn)
     failed_again = recorded.answer.crashed and fresh.answer.crashed
     if drift.verdict not in (Verdict.MATCH, Verdict.BOTH_REJECT) and not failed_again:
         report.stale.append(drift)

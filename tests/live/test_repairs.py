@@ -1,6 +1,7 @@
 """Live runs obtain the repaired answers, and name a missing package."""
 
 import json
+import sys
 from dataclasses import replace
 from types import SimpleNamespace
 
@@ -40,6 +41,16 @@ def test_a_repaired_answer_that_r_does_not_confirm_is_stale(tmp_path):
     path.write_text(json.dumps(document))
     (stale,) = verify([path], live=True).stale
     assert [difference.field for difference in stale.differences] == ["best_model"]
+
+
+@pytest.mark.needs("pcalg")
+@pytest.mark.parametrize("name", ["pc/random-051.json", "ges/missing-value.json"])
+def test_a_draw_of_our_repair_or_a_gap_makes_no_fixture_stale(name, tmp_path, monkeypatch):
+    (tmp_path / "bare_port.py").write_text("from r_reference import Port\nport = Port('bare')")
+    monkeypatch.setattr("sys.path", [*sys.path])
+    monkeypatch.chdir(tmp_path)
+    report = verify([shipped_fixtures() / name], "bare_port:port", live=True)
+    assert len(report.outcomes) == 1 and not report.stale
 
 
 def test_a_repair_leaves_r_as_it_was(live):

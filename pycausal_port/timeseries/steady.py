@@ -13,6 +13,8 @@ from .trends import Patterns, means_of, trimmed, within
 _LEAST_ROWS, _LEVEL_FOR_LOGARITHMS = 20, 0.01
 # An event explains the upsets within this many steps, if they follow this share of its changes.
 _DELAY, _LEAST_FOLLOWED = 3, 1 / 3
+# A setting, such as a price or a dose, changes in at most this share of the steps.
+_MOST_CHANGES = 0.1
 
 
 class Course(NamedTuple):
@@ -74,7 +76,7 @@ def course_of(
     if values.shape[1] < 2 or len(values) < _LEAST_ROWS:
         return course
     course = course._replace(logged=_grows_with_level(values, trusted, layout, patterns))
-    amounts = _are_amounts(trusted)
+    amounts = _are_amounts(trusted, layout)
     course = _with_noise(course, trusted, amounts, layout)
     if len(layout.starts) > 1:
         # The common trend may be no more than these jumps, and would bend each subject's series.
@@ -93,9 +95,8 @@ def _without_recorded(course: Course, events: np.ndarray, layout: Layout) -> Cou
     spikes = np.zeros(len(events), bool) if course.spikes is None else course.spikes
     upsets = spikes | np.isin(layout.steps, course.patterns.jumps)
     upsets[list(course.patterns.own_jumps)] = True
-    last, recorded = last_seen(events, layout), np.zeros(len(events), bool)
-    changes = (last >= 0) & (np.abs(events - np.take_along_axis(events, last, 0)) > 0)
-    for own in changes.T:
+    recorded = np.zeros(len(events), bool)
+    for own in _changes(events, layout).T:
         soon = np.minimum(np.flatnonzero(own)[:, None] + np.arange(_DELAY + 1), len(own) - 1)
         if upsets[soon].any(axis=1).sum() >= _LEAST_FOLLOWED * len(soon):
             recorded[soon] = True
@@ -120,12 +121,18 @@ def _with_noise(course: Course, trusted: np.ndarray, amounts: np.ndarray, layout
     )
 
 
-def _are_amounts(values: np.ndarray) -> np.ndarray:
-    """False for a series that mostly has one value. Its other values are events, not noise."""
+def _changes(values: np.ndarray, layout: Layout) -> np.ndarray:
+    last = last_seen(values, layout)
+    return (last >= 0) & (np.abs(values - np.take_along_axis(values, last, 0)) > 0)
+
+
+def _are_amounts(values: np.ndarray, layout: Layout) -> np.ndarray:
+    """False for a series that mostly has one value, or its last. The rest are events, not noise."""
     ordered, counts = np.sort(values, axis=0), (~np.isnan(values)).sum(axis=0)
     low, middle, high = np.take_along_axis(ordered, np.outer([0, 1, 2], counts - 1) // 2, 0)
     is_binary = ~((low < values) & (values < high)).any(axis=0)
-    return ~is_binary & (2 * (values == middle).sum(axis=0) < counts)
+    is_setting = _changes(values, layout).sum(axis=0) <= _MOST_CHANGES * counts
+    return ~is_binary & ~is_setting & (2 * (values == middle).sum(axis=0) < counts)
 
 
 def _grows_with_level(

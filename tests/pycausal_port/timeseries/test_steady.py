@@ -123,3 +123,14 @@ def test_subjects_who_jump_at_their_own_times():
     result = cp.discover(list(people), "pcmci_plus", alpha=0.001)
     assert "single subjects (4)" in str(result.adjustments)
     assert links_of(result) == {(0, 1, 1)}
+
+
+@pytest.mark.parametrize("lag", [0, 1])
+def test_a_setting_that_seldom_changes_keeps_its_links(lag):
+    price = np.select([TIME < 130, TIME < 260], [12.5, 10.0], 15.0)
+    table = table_of().assign(price=price)
+    table[["c", "d"]] -= 2 * np.vstack([price[:lag], price[: len(price) - lag]])
+    result = cp.discover(table, time="t")
+    assert "jump" not in str(result.adjustments)
+    pairs = {frozenset(link[:2]) for link in links_of(result)}
+    assert {frozenset(["price", effect]) for effect in "cd"} <= pairs

@@ -37,6 +37,8 @@ _OWN_HEADER = ["source", "target", "edge", "kind"]
 _ENDS = [("source", "target"), ("from", "to"), ("cause", "effect"), ("parent", "child")]
 TETRADS_START = "Graph Nodes:"
 _TETRADS_EDGE = re.compile(r"(?:\d+\.\s+)?(.+?) ([-<o]-[->o]) (.+)")
+# As R prints a matrix.
+_PRINTED_ROW_NUMBER = re.compile(r"^ *\[\d+,\] +", re.MULTILINE)
 BOTH_WAYS = ("undirected", "cycle")
 
 
@@ -66,6 +68,7 @@ def to_csv(graph: Graph, details: Mapping[str, Mapping[Edge, Any]]) -> str:
 def from_csv(text: str, both_ways: str | None = None) -> Graph:
     """Only the columns of the two ends are needed; edges are then directed."""
     is_ours = text.startswith(",".join(_OWN_HEADER))
+    text = text if is_ours else _PRINTED_ROW_NUMBER.sub("", text)
     rows, ends = _rows(
         list(csv.reader(io.StringIO(text, newline="")))
         if is_ours
@@ -83,9 +86,10 @@ def from_csv(text: str, both_ways: str | None = None) -> Graph:
     kind = next((kind for row in rows if (kind := row.get("kind", "").lower()) in KINDS), None)
     if "frequency" in next(iter(edges), {}) and kind is None:
         _refuse_rivals(links)
+    if ends == ("from", "to") and {"strength", "direction"} <= {*next(iter(edges), {})}:
+        _refuse_strengths(links)
     if both_ways == "undirected":
-        mutual = _mutual(links)
-        links = [link._replace(symbol="--") if link in mutual else link for link in links]
+        links = _undirected(links)
     elif ends == ("from", "to") and not (both_ways or symbols or kind):
         _refuse_mutual(links)
     if ends == ("v", "w"):
@@ -105,9 +109,9 @@ def from_tetrad(text: str) -> Graph:
     ]
     known, links = set(labels), []
     for line in filter(None, map(str.strip, edges.splitlines())):
-        if line.endswith(":"):  # Attributes and triples follow.
-            break
         if not (edge := _TETRADS_EDGE.fullmatch(line)):
+            if line.endswith(":"):  # Attributes and triples follow.
+                break
             raise InputError(f"the line {line!r} is no edge")
         # Remarks such as "dd nl" may follow, and a name may hold spaces.
         words = edge[3].split(" ")
@@ -127,6 +131,22 @@ def _mutual(links: Sequence[Link]) -> set[Link]:
     """The arrows that are also listed the other way."""
     arrows = {link for link in links if link.symbol == "->" and not link.lag}
     return arrows & {link._replace(source=link.target, target=link.source) for link in arrows}
+
+
+def _undirected(links: Sequence[Link]) -> list[Link]:
+    mutual = _mutual(links)
+    rest = [link._replace(weight=None) for link in links if link not in mutual]
+    if link := next(filter(_mutual(rest).__contains__, rest), None):
+        raise InputError(f"{link.edge} has another weight each way, so it cannot be undirected")
+    return [link._replace(symbol="--") if link in mutual else link for link in links]
+
+
+def _refuse_strengths(links: Sequence[Link]) -> None:
+    if _mutual(links) == set(links):
+        raise InputError(
+            "these are bnlearn's strengths of the possible arcs, not a graph; save "
+            "arcs(averaged.network(strengths))"
+        )
 
 
 def _refuse_mutual(links: Sequence[Link]) -> None:

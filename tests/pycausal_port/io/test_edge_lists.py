@@ -70,6 +70,27 @@ def test_an_arrow_each_way_is_undirected_in_bnlearn_and_a_cycle_elsewhere(read, 
     assert read(arcs.replace("from", "source").replace('"to"', "target")) == cycle
 
 
+def test_arcs_as_r_prints_them(read):
+    found = read('     from to \n[1,] "a"  "b"\n[2,] "c"  "b"\n', name="arcs.txt")
+    assert found == cp.Graph.from_edges([("a", "b"), ("c", "b")])
+
+
+def test_bnlearns_strengths_of_all_arcs_are_no_graph(read):
+    with pytest.raises(cp.InputError, match=r"averaged\.network"):
+        read("from,to,strength,direction\na,b,0.9,0.7\nb,a,0.9,0.3\na,c,0,0\nc,a,0,0\n")
+
+
+def test_an_undirected_edge_has_one_weight(tmp_path):
+    (path := tmp_path / "edges.csv").write_text("from,to,weight\na,b,0.9\nb,a,0.2\n")
+    with pytest.raises(cp.InputError, match="weight"):
+        cp.read_graph(path, both_ways="undirected")
+
+
+def test_a_name_of_tetrads_may_end_like_a_heading(read):
+    found = read("Graph Nodes:\na;Q1:;c\n\nGraph Edges:\n1. a --> Q1:\n2. a --> c\n", name="g.txt")
+    assert found == cp.Graph.from_edges([("a", "Q1:"), ("a", "c")])
+
+
 def test_the_edges_of_dagitty(read):
     found = read('"","v","w","e","x","y"\n"1","a","b","->",NA,NA\n"2","b","c","<->",NA,NA\n')
     assert found == cp.Graph.from_dot("dag { a -> b; b <-> c }") and found.kind == "admg"

@@ -16,6 +16,8 @@ _DURATION = re.compile(r"\s*(-?)(?:(\d+):(?=\d\d:))?(\d+):([0-5]\d(?:[.,]\d+)?)\
 _DAY, _FIRST_ROWS = 86_400, 1000
 # A clock moves on in more of the rows than this, even with three prompts a day.
 _RISING = 0.6
+# Times of night leave half of the day empty, and less than this around midnight.
+_GAP_AT_MIDNIGHT = 1 / 12
 
 
 def read_durations(sheet: Sheet, options: ReadOptions, roles: Collection[str]) -> None:
@@ -32,16 +34,41 @@ def read_durations(sheet: Sheet, options: ReadOptions, roles: Collection[str]) -
         numbers = np.array([*map(_seconds, cells)])
         if has_many_values(column) and not _is_clock(numbers, name, frame, roles):
             known = column.astype(object).mask(column.isin([*map(str, options.na)]))
-            frame[name] = known.map(_seconds).infer_objects()
-            sheet.notes.append(f"column {name!r} holds durations; {cells[0]} is {numbers[0]:g}")
+            read, kind = _reading([*filter(_DURATION.fullmatch, map(str, known.unique()))])
+            frame[name] = known.map(lambda cell, read=read: read.get(cell, cell)).infer_objects()
+            sheet.notes += [
+                f"column {name!r} holds {kind}; {c} is {read[c]:g}" for c in [*read][:1]
+            ]
 
 
-def _seconds(cell: Any) -> Any:
+def _reading(cells: list[str]) -> tuple[dict[str, float], str]:
+    """The number for each of a column's distinct times, and what they are."""
+    numbers, kind = np.array([*map(_seconds, cells)]), "durations"
+    is_short = np.array([cell.count(":") == 1 for cell in cells], bool)
+    day = _DAY / 60 if is_short.all() else _DAY
+    # Beside 1:02:10, 59:30 has minutes and seconds. Beside 7:02:10, 6:30 has hours and minutes.
+    if day == _DAY and numbers[~is_short].min() >= 7200 and (numbers[is_short] < _DAY / 60).all():
+        numbers[is_short] *= 60
+    if (is_next_day := _after_midnight(numbers / day)).any():
+        numbers, kind = numbers + day * is_next_day, "times of night, counted on past midnight"
+    return dict(zip(cells, numbers.tolist(), strict=True)), kind
+
+
+def _after_midnight(days: np.ndarray) -> np.ndarray:
+    """Going to bed at 0:10 is later than at 23:50."""
+    ordered = np.sort(days)
+    if len(days) > 1 and ordered[0] >= 0 and ordered[-1] <= 1:
+        last = int((gaps := np.diff(ordered)).argmax())
+        is_night = gaps[last] > 0.5 and 1 + ordered[0] - ordered[-1] < _GAP_AT_MIDNIGHT
+        if is_night and len(gaps) - last > 1:  # One long duration among short ones is no evening.
+            return days <= ordered[last]
+    return np.zeros(len(days), bool)
+
+
+def _seconds(cell: str) -> float:
     """Or minutes, if the cell has hours and minutes."""
-    if not (isinstance(cell, str) and (found := _DURATION.fullmatch(cell))):
-        return cell
-    sign, hours, minutes, seconds = found.groups("0")
-    total = 3600 * float(hours) + 60 * float(minutes) + float(seconds.replace(",", "."))
+    sign, hours, minutes, seconds = _DURATION.findall(cell)[0]
+    total = 3600 * float(hours or 0) + 60 * float(minutes) + float(seconds.replace(",", "."))
     return -total if sign else total
 
 

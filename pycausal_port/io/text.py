@@ -49,6 +49,9 @@ def encoding_of(path: Path) -> str:
     )
     best = max(found, key=lambda one: one["confidence"] + _HEAD_START.get(one["encoding"] or "", 0))
     name = codecs.lookup(best["encoding"] or "cp1252").name
+    # Words that read the same in both are no reason to read the rest of the file otherwise.
+    if sample.decode(name, "replace") == sample.decode("cp1252", "replace"):
+        return "cp1252"
     return UTF_8 if name == "utf-8" else name
 
 

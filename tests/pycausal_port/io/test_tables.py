@@ -271,6 +271,11 @@ def test_the_encoding_is_found_far_down_and_named(tmp_path):
     assert read(tmp_path, long.encode("cp1252"))["b"].iloc[-1] == "é"
 
 
+def test_first_words_that_are_the_same_in_two_encodings_are_western(tmp_path):
+    text = "a,b\n1,élevé\n" + "1,faible\n2,moyen\n" * 5000 + "3,très\n"
+    assert read(tmp_path, text.encode("cp1252"))["b"].iloc[-1] == "très"
+
+
 @pytest.mark.parametrize(
     ("encoding", "words"),
     [
@@ -326,6 +331,25 @@ def test_durations_are_seconds(tmp_path):
         book.active.append(row)
     book.save(tmp_path / "data.xlsx")
     assert cp.read_table(tmp_path / "data.xlsx")["time"].tolist() == seconds.tolist()
+
+
+def test_bedtimes_count_on_past_midnight(tmp_path):
+    minutes = np.random.default_rng(0).permutation(30) * 7 + 22 * 60 + 1
+    short = [f"{one // 60 % 24:02}:{one % 60:02}" for one in minutes]
+    for cells, numbers in (short, minutes), (clock(minutes * 60 % 86_400), minutes * 60):
+        with pytest.warns(UserWarning, match="past midnight"):
+            assert read(tmp_path, TABLE.assign(bed=cells).to_csv(index=False))["bed"].tolist() == [
+                *numbers
+            ]
+    laps = [f"{one // 60}:{one % 60:02}" for one in minutes[1:] - 22 * 60] + ["23:40"]
+    assert read(tmp_path, TABLE.assign(lap=laps).to_csv(index=False))["lap"].max() == 1420
+
+
+def test_hours_and_minutes_among_times_with_seconds(tmp_path):
+    seconds = np.random.default_rng(0).permutation(30) * 620 + 6 * 3600
+    cells = [cell.removesuffix(":00") for cell in clock(seconds)]
+    found = read(tmp_path, TABLE.assign(sleep=cells).to_csv(index=False))
+    assert found["sleep"].tolist() == seconds.tolist()
 
 
 def test_a_missing_word_among_a_workbooks_numbers(tmp_path):

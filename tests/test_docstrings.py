@@ -76,7 +76,7 @@ def test_every_method_is_described(name):
     assert set(bare) <= set(attributes)
 
 
-@pytest.mark.parametrize("name", sorted(PUBLIC.keys() - {"write_graph"}))
+@pytest.mark.parametrize("name", sorted(PUBLIC))
 def test_parameters_have_named_types_and_their_own_words(name):
     methods = [function for *_, function in members(name)] if name in CLASSES else []
     assert not [

@@ -74,6 +74,9 @@ def _on_threads(
         if start and len(first) > len(how["names"]):  # pandas would make an index of the surplus.
             raise pd.errors.ParserError
         codes, has_quotes = np.frombuffer(text, np.uint8), b'"' in text
+        if has_quotes and ((codes[:-1] == ord("\r")) & (codes[1:] != ord("\n"))).any():
+            text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")  # As a short file is read.
+            codes = np.frombuffer(text, np.uint8)
         # To skip spaces slows the parser by a third. Later steps trim them, but for a quote's.
         skips = is_padded or (
             has_quotes and ((codes[:-1] == ord(" ")) & (codes[1:] == ord('"'))).any()

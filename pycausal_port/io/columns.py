@@ -14,6 +14,8 @@ from .cells import NO_NUMBER, PLAIN, UNIT, cleaned, readings
 from .chunks import THREADS
 
 _TRUTH = {"true": True, "false": False}
+# Beside those words, as when the exports of two programs are stacked.
+_ANY_TRUTH = _TRUTH | {"1": True, "0": False, "1.0": True, "0.0": False}
 # Such as "87 kg" and "5mg/dl", but neither "12A" nor "2nd".
 _WITH_WORD = re.compile(r"(.*\d)(?: (?=[^\W\d_]|°)|(?=[a-zµμ°]\D)(?!st|nd|rd|th))([^\s\d]{1,10})")
 # An accountant's negative numbers. A school's mark "2-" is none.
@@ -52,8 +54,9 @@ def tidy(
         )
         return found.take(codes).set_axis(column.index)
 
-    if all(str(cell).lower() in _TRUTH for cell in counts):
-        truths = spread({cell: _TRUTH[str(cell).lower()] for cell in counts}, "boolean")
+    spelt = {str(cell).lower() for cell in counts}
+    if spelt <= _ANY_TRUTH.keys() and (not spelt or spelt & _TRUTH.keys()):
+        truths = spread({cell: _ANY_TRUTH[str(cell).lower()] for cell in counts}, "boolean")
         return truths if truths.hasnans else truths.astype(bool), []
     try:
         if is_label:

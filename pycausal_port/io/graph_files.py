@@ -15,6 +15,7 @@ from ..data import is_frame
 from ..errors import InputError, check_choice, listing
 from ..graphs.graph import Edge, Graph
 from ..graphs.order import as_graph
+from ..inputs import GraphOrResult
 from .dot import from_dot, to_dagitty, to_dot
 from .edge_list import BOTH_WAYS, TETRADS_START, from_csv, from_tetrad, to_csv
 from .graph_json import from_json, to_json
@@ -38,7 +39,7 @@ def form_of(path: Path, forms: tuple[str, ...] = WRITTEN + PICTURES) -> str:
 
 
 def write_graph(
-    graph: Any,
+    graph: GraphOrResult,
     path: str | os.PathLike[str],
     *,
     details: Details | pd.DataFrame | None = None,
@@ -80,7 +81,7 @@ def write_graph(
     if form in PICTURES:
         from ..plot.canvas import save_figure
 
-        save_figure(graph.plot(), path)
+        save_figure(getattr(graph, "plot", plain.plot)(), path)
     elif form == ".json":
         write_atomically(path, to_json(plain, named, report))
     elif form == ".csv":

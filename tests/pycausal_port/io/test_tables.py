@@ -431,3 +431,14 @@ def test_a_file_of_another_kind_is_refused(form, tmp_path):
 def test_a_file_past_the_limit_is_refused(tmp_path):
     with pytest.raises(cp.InputError, match="max_gb"):
         read(tmp_path, CSV, max_gb=1e-7)
+
+
+def test_truth_in_words_and_in_digits_is_one_column(tmp_path):
+    found = read(tmp_path, TABLE.assign(ill=["TRUE", "0", "false", "1", "1"] * 6).to_csv())
+    assert found["ill"].tolist() == [True, False, False, True, True] * 6
+
+
+def test_a_stray_quote_over_old_macs_line_ends_is_refused_in_a_long_file(tmp_path):
+    rows = "".join(f"{i % 97}.5,{i % 89},red\n" for i in range(100_000))
+    with pytest.raises(cp.InputError, match="row 100002 opens a quote"):
+        read(tmp_path, f'x,y,hue\n{rows}1,2,"red\r1,2,red\r1,2,red"\n{rows}')

@@ -116,6 +116,7 @@ def _in_layers(problem: Problem) -> Iterator[Placement]:
     heights = -ranked.centres[:, 1].round(2)
     across = np.argsort(ranked.centres[:, 0])
     rows = [across[heights[across] == height] for height in np.unique(heights)]
+    rows = [*_beside_bands(rows, tiers)]
     widths = 2 * problem.half_sizes[:, 0] + _GAP
     area = widths @ (2 * problem.half_sizes[:, 1] + _LAYER_GAP)
     widest = max(0.8 * PAGE_INCHES[0], math.sqrt(area * PAGE_INCHES[0] / PAGE_INCHES[1]))
@@ -127,6 +128,16 @@ def _in_layers(problem: Problem) -> Iterator[Placement]:
         second = sketch()
         second.order_rows([row.tolist() for row in split if len(row)])
         yield second.placed("dot")
+
+
+def _beside_bands(rows: list[np.ndarray], tiers: np.ndarray) -> Iterator[np.ndarray]:
+    """A box without a tier leaves a tier's row, in whose band it would seem to belong."""
+    begun = set()
+    for row in rows:
+        tier, is_free = tiers[row].max(), tiers[row] < 0
+        parts = [row[is_free], row[~is_free]]
+        yield from filter(len, parts[::-1] if tier in begun else parts)
+        begun.add(tier)
 
 
 def _in_clusters(problem: Problem, seed: int) -> Placement:

@@ -191,3 +191,9 @@ def test_a_bootstrap_writes_each_arrowheads_share_at_its_end():
     ends = (text for text in axes.texts if text.get_style() == "italic")
     found = {nearest_label(axes, np.array(end.get_position())): end.get_text() for end in ends}
     assert found == {"a": "20%", "b": "70%"}
+
+
+def test_a_variable_without_a_tier_is_not_drawn_in_a_tiers_row():
+    graph = cp.Graph.from_edges([("a", "link"), ("link", "b"), ("link", "free")])
+    at = spots(graph.plot(tiers=[["a"], ["b"]]).axes[0])
+    assert at["link"][1] > at["free"][1] > at["b"][1] + 0.2

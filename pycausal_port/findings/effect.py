@@ -34,6 +34,7 @@ class TotalEffect:
         A row for each possibility and `contrast`: `estimate`, `lower`, `upper`, `adjusted_for` and
         the `rows` used. They are 0 where x does not cause y, and NaN where that effect is not
         identified. From a bootstrap, each interval includes the uncertainty of the graph.
+        `applies_to` is 1 or, if x's groups overlap poorly, the share of rows that it is for.
     possibilities
         Each possibility with its `share`: of the samples, or else of the ways to direct x's edges.
     sentence, notes
@@ -76,7 +77,8 @@ def effect(
     """Estimate the total effect of x on y, adjusting for the best set that the graph allows.
 
     The environment is adjusted for, and rows are left out in which an experiment acts on y, or on
-    a variable between x and y.
+    a variable between x and y. If over a quarter of the rows have no match in some group of x, the
+    effect is that in the other rows, and the result says so.
 
     Parameters
     ----------
@@ -120,9 +122,11 @@ def effect(
     model = model_of(graph, variables.environment is not None)
     own = possibilities(model.graph, x, y)
     if isinstance(graph, BootstrapResult):
+        stated = _as_sampled(own, graph, question)
+        for way in stated:
+            question.fit(way)  # The result's own sets are refused with their reason.
         classes = _over_samples(graph, question)
         shares = _pooled(classes)
-        stated = _as_sampled(own, graph, question)
         estimates, sentence, notes = question.mixed(stated, shares, classes, graph.repeats)
     else:
         shares = _as_stated(own)
@@ -159,7 +163,11 @@ def _over_samples(stability: BootstrapResult, question: Question) -> Classes:
     for graph, count in graphs.items():
         model = model_of(stability, question.variables.environment is not None, graph)
         ways = possibilities(model.graph, question.x, question.y)
-        classes.append((count / graphs.total(), _as_sampled(ways, stability, question)))
+        shares: Shares = defaultdict(float)
+        # A set that only some sample calls for must not cost the whole answer.
+        for way, share in _as_sampled(ways, stability, question).items():
+            shares[way if question.can_fit(way) else UNIDENTIFIED] += share
+        classes.append((count / graphs.total(), shares))
     return classes
 
 

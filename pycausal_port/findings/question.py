@@ -16,7 +16,7 @@ from .regression import Fit, Regressions
 from .variables import Variables
 from .words import joined
 
-COLUMNS = ["estimate", "lower", "upper", "adjusted_for", "contrast", "rows"]
+COLUMNS = ["estimate", "lower", "upper", "adjusted_for", "contrast", "rows", "applies_to"]
 NONE, UNIDENTIFIED = Possibility("none"), Possibility("unidentified")
 _MOST_TOLD = 8
 
@@ -52,7 +52,7 @@ class Question:
         margins = stdtrit(fit.dof, (1 + self.level) / 2) * fit.errors
         numbers = fit.estimates[:, None] + margins[:, None] * [0, -1, 1]
         return [
-            [*self._possible(three), self.adjusted(way), f"{a}, on {b}", fit.rows]
+            [*self._possible(three), self.adjusted(way), f"{a}, on {b}", fit.rows, fit.applies_to]
             for three, (a, b) in zip(numbers, self._contrasts, strict=True)
         ]
 
@@ -164,9 +164,9 @@ class Question:
                 f"the effect of {self.x} on {self.y} is not identified by adjustment: the graph "
                 "allows a hidden common cause or an open direction that no measured set rules out"
             )
-        return (
-            f"adjusting for {joined(self.adjusted(way) or ['nothing'], 12)}, {self._changes(rows)}"
-        )
+        share, adjusted = self.fit(way).applies_to, joined(self.adjusted(way) or ["nothing"], 12)
+        where = f"in the {share:.0%} of the rows where the groups overlap, " * (share < 1)
+        return f"{where}adjusting for {adjusted}, {self._changes(rows)}"
 
     def _changes(self, rows: list[list[Any]]) -> str:
         changes = []

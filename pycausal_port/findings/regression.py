@@ -47,13 +47,17 @@ Plans = dict[float | None, list[Addition]]
 
 
 class Fit(NamedTuple):
-    """An estimate and its standard error for each contrast, and what a reader should be told."""
+    """An estimate and its standard error for each contrast, and what a reader should be told.
+
+    `applies_to` is the share of the rows that the effect is averaged over.
+    """
 
     estimates: np.ndarray
     errors: np.ndarray
     dof: float
     rows: int
     notes: tuple[str, ...] = ()
+    applies_to: float = 1.0
 
 
 class Regressions:
@@ -162,10 +166,10 @@ class Regressions:
             )
         fit = self._on(table[inside], adjusted, plans)
         note = (
-            f"The groups of {self.x} overlap poorly in {joined(adjusted)}, so this is the effect "
-            f"in the {inside.mean():.0%} of the rows that have a match in each group."
+            f"The groups of {self.x} overlap poorly in {joined(adjusted)}, so the effect in "
+            "the rows without a match in each group is not known."
         )
-        return fit._replace(notes=(note, *fit.notes))
+        return fit._replace(notes=(note, *fit.notes), applies_to=float(inside.mean()))
 
     def _blocks(self, table: np.ndarray, adjusted: Sequence[Label]) -> dict[Label, np.ndarray]:
         """For each variable, the orthonormal terms of a line or of its categories."""
@@ -395,4 +399,5 @@ def _pooled(fits: list[Fit]) -> Fit:
     total = np.mean([fit.errors**2 for fit in fits], axis=0) + between
     share = float(np.max(between / np.maximum(total, 1e-300)))
     dof = 1 / (share**2 / (len(fits) - 1) + 1 / fits[0].dof)
-    return fits[0]._replace(estimates=estimates.mean(axis=0), errors=np.sqrt(total), dof=dof)
+    narrowest = min(fits, key=lambda fit: fit.applies_to)
+    return narrowest._replace(estimates=estimates.mean(axis=0), errors=np.sqrt(total), dof=dof)

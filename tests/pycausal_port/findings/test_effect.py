@@ -233,6 +233,21 @@ def test_poor_overlap_keeps_the_effect_to_the_rows_with_a_match():
     rows = pd.concat(one.estimates for one in found)
     assert rows["estimate"].mean() == pytest.approx(1, abs=0.1) and rows["rows"].max() < 750
     assert all("overlap poorly in z" in one.notes[0] for one in found)
+    assert rows["applies_to"].tolist() == pytest.approx((rows["rows"] / 1000).tolist())
+    assert all(" of the rows where the groups overlap, " in one.sentence for one in found)
+
+
+def test_a_samples_set_without_overlap_does_not_cost_the_answer():
+    data = treated_by_age(0.7, 0)
+    data["w"] = data["x"] + np.random.default_rng(1).normal(0, 0.01, len(data))
+    graphs = [
+        cp.Graph.from_edges([*EDGES[:3], *more], labels=list(data))
+        for more in ([("x", "w")], [("w", "x"), ("w", "y")])
+    ]
+    turns = iter([0, 0, 1, 0, 0, 0])
+    stability = cp.bootstrap(data, lambda table: graphs[next(turns)], repeats=5, workers=1)
+    found = cp.effect(data, "x", "y", stability)
+    assert found.identified and "leaves out the 20%" in " ".join(found.notes)
 
 
 def test_a_few_rows_without_a_match_stay_and_are_told():

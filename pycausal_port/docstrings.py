@@ -437,7 +437,7 @@ perturbed
 ANALYSIS = f"""{ROLES}
 data
     A DataFrame or an array. Dates and text that never repeat, and text that never varies, are left
-    out with a warning.
+    out with a warning. A set of 0/1 dummy columns is read as its category, with a warning.
 method
     A method's name, or a function ``f(table, **options)`` that returns a `Graph` or a result with a
     `graph`. It also gets `environments`, `perturbed` and `target` if it has parameters of those
@@ -450,7 +450,7 @@ target
 wild_type
     What `perturbed` says where nothing was perturbed, if that is no usual word.
 columns
-    The variables to use, whatever they look like. Rows that perturb another are left out.
+    The columns to use, even if they look like identifiers. Rows that perturb another are left out.
 time
     For a time series, the dates, times or steps: a column, several, or a value per row.
 subject

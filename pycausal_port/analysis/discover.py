@@ -13,7 +13,7 @@ from ..methods.usual import usual_method
 from ..table.dataset import Timing
 from ..table.interpret import interpret
 from .analysis import Analysis
-from .dummies import with_dummies_joined
+from .dummies import read_for
 
 
 @documented(ANALYSIS)
@@ -98,7 +98,7 @@ def analysis_of(
         numbers_only=not (record and record.categories) and target is None,
     )
     if not (in_time or callable(method)):
-        dataset = with_dummies_joined(dataset)
+        dataset, options = read_for(dataset, [record] if record else [], options)
     record = record or usual_method(dataset, options)
     for note in dataset.notes:
         warnings.warn(note, stacklevel=3)

@@ -1,41 +1,92 @@
 """A category that a table spreads over 0/1 columns, which a search would link to each other."""
 
 import math
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import product
 from os.path import commonprefix
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..errors import listing
-from ..labels import Label
+from ..errors import InputError, listing
+from ..labels import Label, is_collection
+from ..methods.record import Method, Options
 from ..table.dataset import Dataset
 
 _FIRST_ROWS, _MOST_COLUMNS, _MOST_LEVELS = 16, 1000, 100
 # That any set of so many unrelated columns fits together must be this unlikely.
 _LOG_CHANCE = -10
-_MARKS = "_.=: "
+# The same for the one set that its names single out. A search seldom links columns above it.
+_LOG_CHANCE_IF_NAMED = math.log(0.001)
+_MARKS, _NO_NAMES, _REST = "_.=: ", ("", "is", "has"), "(the rest)"
+_PAIRS = ("forbidden", "required", "fixed_gaps", "fixed_edges")
+_FOR_CATEGORIES = {
+    "test": (None, "mixed", "coarse", "flex", "g2"),
+    "score": (None, "mixed", "ordinal", "normal_scores", "categorical"),
+}
 
 
-def with_dummies_joined(data: Dataset) -> Dataset:
-    """Each set of 0/1 columns that has one 1 in every row becomes a category, with a note.
+def read_for(
+    data: Dataset,
+    methods: Sequence[Method],
+    options: Options,
+    asked: Iterable[Label] = (),
+    apart: Collection[Label] = (),
+) -> tuple[Dataset, Options]:
+    """The data with its dummies joined, and `options` with tiers that name their categories.
 
-    A set that lacks a level gets only the note, since answers may also just exclude each other.
+    No `methods` means the usual one. `asked` must remain variables, and `apart` remain columns.
     """
-    labels, values = _flags(data)
-    for places, is_full in _exclusive_sets(values):
-        members = [labels[place] for place in places]
-        if is_full:
-            data = _joined(data, members)
-        elif _shared_start(members):
-            note = (
-                f"no row has two of {listing(members)}, which links them; if they stand for one "
-                "category, make them one column"
+    # Dropping a level is how one gives a category to what needs numbers.
+    takes_categories = (
+        data.target is None
+        and all(method.categories for method in methods)
+        and all(options.get(part) in names for part, names in _FOR_CATEGORIES.items())
+        and not options.get("like_r")
+    )
+    tiers, labels = _groups(options.get("tiers"), data.labels), data.labels
+    pairs = [pair for name in _PAIRS for pair in _groups(options.get(name), labels)]
+    asked = [*asked, *(label for pair in pairs for label in pair)]
+    for members in _dummy_sets(data, apart, takes_categories):
+        if sum(any(label in members for label in tier) for tier in tiers) > 1:
+            continue  # One category does not arise at two times.
+        data, name = _joined(data, members)
+        if named := [label for label in members if label in asked]:
+            raise InputError(
+                f"{named[0]!r} is one of the dummy columns {listing(members)}, which are read as "
+                f"the category {name!r}; name that instead"
             )
-            data = replace(data, notes=(*data.notes, note))
-    return data
+        for tier in tiers:
+            if any(label in members for label in tier):
+                tier[:] = [*(one for one in tier if one not in (*members, name)), name]
+                options = options | {"tiers": tiers}
+    return data, options
+
+
+def with_dummies_joined(data: Dataset, apart: Collection[Label] = ()) -> Dataset:
+    """Each set of dummy columns, but one with a member in `apart`, becomes a category."""
+    return read_for(data, (), {}, apart=apart)[0]
+
+
+def _groups(given: Any, labels: Sequence[Label]) -> list[list[Label]]:
+    """Tiers or pairs as lists. Any other form is for the method to read or refuse."""
+    if not isinstance(given, list | tuple):
+        return []
+    return [list(group) if is_collection(labels, group) else [group] for group in given]
+
+
+def _dummy_sets(data: Dataset, apart: Collection[Label], partial: bool) -> list[list[Label]]:
+    """Those with one 1 in every row and, if `partial`, those that lack a level."""
+    labels, values = _flags(data)
+    if len(labels) < 2:
+        return []
+    sets = list(_full_sets(values))
+    if partial:
+        sets += _named_sets(labels, values, {place for one in sets for place in one})
+    named = ([labels[place] for place in places] for places in sets)
+    return [members for members in named if not any(label in apart for label in members)]
 
 
 def _flags(data: Dataset) -> tuple[list[Label], np.ndarray]:
@@ -53,35 +104,53 @@ def _are_flags(values: np.ndarray) -> np.ndarray:
     return np.asarray(((values == 0) | (values == 1) | np.isnan(values)).all(axis=0))
 
 
-def _exclusive_sets(values: np.ndarray) -> Iterator[tuple[list[int], bool]]:
-    """Columns that share no 1, and whether every row has one. Such full sets come first."""
-    if values.shape[1] < 2:
-        return
+def _full_sets(values: np.ndarray) -> Iterator[list[int]]:
+    """Columns of which every row has exactly one, whatever their names."""
     ones, gaps = (values == 1).astype(np.float32), np.isnan(values)
     together = ones.T @ ones
     counts, known = together.diagonal().astype(int), (~gaps).sum(axis=0)
     free = counts > 0
-    for is_full, first in product((True, False), np.argsort(-counts, kind="stable").tolist()):
+    for first in np.argsort(-counts, kind="stable").tolist():
         chosen, offers = [first], free & free[first] & (together[first] == 0)
         offers &= known == known[first]
         while offers.any() and len(chosen) < _MOST_LEVELS:
             chosen.append(int(np.argmax(counts * offers)))
             offers &= together[chosen[-1]] == 0
-        rest = int(known[first] - counts[chosen].sum())
-        if rest < 0 or (rest == 0) != is_full:
+        if counts[chosen].sum() != known[first]:
             continue
-        chance = _log_chance(counts[chosen], rest) + len(chosen) * math.log(len(counts))
-        if chance < _LOG_CHANCE and (gaps[:, chosen] == gaps[:, [first]]).all():
+        if _log_chance(values[:, chosen]) + len(chosen) * math.log(len(counts)) < _LOG_CHANCE:
             free[chosen] = False
-            yield sorted(chosen), is_full
+            yield sorted(chosen)
 
 
-def _log_chance(counts: np.ndarray, rest: int) -> float:
-    """That independent columns with these numbers of ones share no row, and leave `rest` rows."""
-    rows = int(counts.sum()) + rest
+def _named_sets(labels: list[Label], values: np.ndarray, taken: set[int]) -> Iterator[list[int]]:
+    """All the columns whose names start alike, such as with "region_", if no row has two.
+
+    Some of a family are not enough: among genes or symptoms, two may just exclude each other.
+    """
+    families = defaultdict(list)
+    for place in np.flatnonzero((values == 1).any(axis=0)).tolist():
+        name = str(labels[place])
+        for end, letter in enumerate(name[:-1], 1):
+            if letter in _MARKS and place not in taken:
+                families[name[:end]].append(place)
+    for start in sorted(families, key=len):
+        places = families[start]
+        is_open = 1 < len(places) < _MOST_LEVELS and taken.isdisjoint(places)
+        if is_open and _log_chance(values[:, places]) < _LOG_CHANCE_IF_NAMED:
+            taken = taken | {*places}
+            yield places
+
+
+def _log_chance(values: np.ndarray) -> float:
+    """That independent columns with as many ones share no row; 0 if these do, or differ in gaps."""
+    ones, gaps = values == 1, np.isnan(values)
+    if ones.sum(axis=1).max() > 1 or (gaps != gaps[:, :1]).any():
+        return 0
+    rows, counts = int((~gaps[:, 0]).sum()), ones.sum(axis=0).tolist()
     orders = math.lgamma(rows + 1)
-    apart = sum(math.lgamma(rows - count + 1) - orders for count in counts.tolist())
-    return orders - math.lgamma(rest + 1) + apart
+    apart = sum(math.lgamma(rows - count + 1) - orders for count in counts)
+    return orders - math.lgamma(rows - sum(counts) + 1) + apart
 
 
 def _shared_start(labels: list[Label]) -> str:
@@ -92,15 +161,23 @@ def _shared_start(labels: list[Label]) -> str:
     return "" if start in names else start
 
 
-def _joined(data: Dataset, labels: list[Label]) -> Dataset:
+def _joined(data: Dataset, labels: list[Label]) -> tuple[Dataset, str]:
+    """With the category's name. Rows without a 1 are its first level, the one usually dropped."""
     names, places = [str(label) for label in labels], [data.labels.index(one) for one in labels]
     start = _shared_start(labels)
     name, cut = start.rstrip(_MARKS), len(start)
-    if not name or name in data.labels:
+    if name.lower() in _NO_NAMES or name in data.labels:
         name, cut = "/".join(names), 0
     values = data.cells.values[:, places]
-    codes = np.where(np.isnan(values[:, 0]), -1, np.argmax(values == 1, axis=1))
+    codes = np.nan_to_num(values @ np.arange(1, len(labels) + 1), nan=-1).astype(int)
+    levels = [one[cut:] for one in names]
+    has_rest = bool((codes == 0).any())
+    if has_rest:
+        levels.insert(0, _REST)
+    else:
+        codes[codes > 0] -= 1
     frame = data.cells.only([label for label in data.labels if label not in labels]).frame.copy()
-    frame.insert(min(places), name, pd.Categorical.from_codes(codes, [n[cut:] for n in names]))
-    note = f"read {listing(labels)}, of which each row has one, as the category {name!r}"
-    return replace(data, cells=Dataset.of(frame).cells, notes=(*data.notes, note))
+    frame.insert(min(places), name, pd.Categorical.from_codes(codes, levels))
+    rule = "no row has two" if has_rest else "each row has one"
+    note = f"read {listing(labels)}, of which {rule}, as the category {name!r}"
+    return replace(data, cells=Dataset.of(frame).cells, notes=(*data.notes, note)), name

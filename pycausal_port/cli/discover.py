@@ -48,7 +48,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("columns").add_argument
     add("--columns", **names, help="use only these")
     add("--exclude", **names, help="leave these out")
-    add("--keep", **names, help="use these, although they look like identifiers")
+    add("--keep", **names, help="use these, although they look like identifiers or dummies")
     add("--categories", **names, help="read these as categories, even if they hold numbers")
     add("--log", **names, nargs="?", const=[], help="take logarithms of these, or of all numbers")
 

@@ -9,21 +9,23 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..analysis.dummies import with_dummies_joined
+from ..analysis.dummies import read_for
 from ..errors import InputError, listing
 from ..io.tables import ReadOptions, Sheet, read_sheet
+from ..methods.record import Method
 from ..table.cells import Cells
 from ..table.clues import role_by_name
 from ..table.dataset import Dataset, Timing
 from ..table.interpret import Files, interpret
-from .flags import READ_OPTIONS, TIME_OPTIONS, given
+from .flags import METHOD_OPTIONS, READ_OPTIONS, TIME_OPTIONS, given
 
 
-def load(options: argparse.Namespace, in_time: bool) -> Dataset:
+def load(options: argparse.Namespace, methods: list[Method]) -> Dataset:
+    """It also puts the category in place of its dummy columns in the tiers of `options`."""
     conditions = _conditions(options)
     perturbed = [] if conditions is not None else _perturbed_columns(options)
     timing = Timing(**given(options, TIME_OPTIONS))
-    in_time |= timing.is_given
+    in_time = timing.is_given or any(method.in_time for method in methods)
     named = [options.env, options.target, *perturbed]
     for one in timing.time, timing.subject, timing.day, timing.mask:
         named += one if isinstance(one, list) else [one]
@@ -58,7 +60,12 @@ def load(options: argparse.Namespace, in_time: bool) -> Dataset:
     )
     notes = (*(note for sheet in sheets for note in sheet.notes), *data.notes)
     data = replace(data, notes=notes)
-    data = data if in_time else with_dummies_joined(data)
+    if not in_time:
+        settings = given(options, METHOD_OPTIONS) | dict(options.set)
+        asked = [name for pair in options.effect for name in pair]
+        data, settings = read_for(data, methods, settings, asked, reading.keep)
+        options.tiers = options.tiers and settings["tiers"]
+        options.set = [(name, settings[name]) for name, _ in options.set]
     return data if options.log is None else _logged(data, options.log)
 
 

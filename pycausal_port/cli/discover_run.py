@@ -52,7 +52,7 @@ def _run(options: argparse.Namespace) -> None:
     methods = [_named(name) for name in dict.fromkeys(options.method or [])]
     _check_request(options)
     with _progress("Reading"):
-        data = load(options, any(method.in_time for method in methods))
+        data = load(options, methods)
     methods = methods or [usual_method(data, given(options, METHOD_OPTIONS) | dict(options.set))]
     heading = _say(describe_data(data))
     outcomes, found, reports = {}, {}, {}

@@ -31,7 +31,7 @@ class Variables:
         observed = [label for label in graph.labels if label not in graph.unobserved]
         present = {*Dataset.of(data).labels}
         if not (isinstance(data, Dataset) or present.issuperset(observed)):
-            data = with_dummies_joined(Dataset.of(data)).frame  # As `discover` read it.
+            data = with_dummies_joined(Dataset.of(data), observed).frame  # As `discover` read it.
             present = {*data}
         if absent := [label for label in observed if label not in present]:
             raise InputError(

@@ -43,10 +43,55 @@ def test_gaps_stay_gaps_and_names_without_a_common_start_are_listed():
     assert frame[column][20:].tolist() == table["region"][20:].tolist()
 
 
-def test_a_set_that_lacks_a_level_stays_with_a_note():
-    data = Dataset.of(pd.get_dummies(survey(), drop_first=True))
-    read = with_dummies_joined(data)
-    assert read.labels == data.labels and "'region_north', 'region_west'" in read.notes[0]
+@pytest.mark.filterwarnings("ignore:read .* as the category")
+@pytest.mark.parametrize("drop_first", [False, True])
+def test_tiers_may_name_dummies_and_a_dropped_level_is_the_first(drop_first):
+    table = survey()
+    spread = pd.get_dummies(table, drop_first=drop_first)
+    fit = cp.discover(spread, tiers=[["region_north", "region_west"], "income"])
+    assert [str(edge) for edge in fit.graph.edges] == ["region -> income"]
+    ours, whole = (cp.effect(one, "region", "income", fit).estimates for one in (spread, table))
+    assert ours["estimate"].tolist() == pytest.approx(whole["estimate"].tolist())
+    with pytest.raises(cp.InputError, match="the category 'region'; name that"):
+        cp.discover(spread, forbidden=[("income", "region_west")])
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"method": "direct_lingam"},
+        {"test": "gaussian"},
+        {"tiers": [["region_north"], ["region_west"]]},
+    ],
+)
+def test_a_set_that_lacks_a_level_stays_for_numbers_and_across_tiers(options):
+    spread = pd.get_dummies(survey(), drop_first=True).astype(float)
+    assert cp.discover(spread, **options).graph.labels == tuple(spread)
+
+
+def test_the_command_takes_dummies_in_tiers_and_keep_but_not_in_effects(tmp_path, capsys):
+    pd.get_dummies(survey(), drop_first=True).to_csv(tmp_path / "t.csv", index=False)
+    command = ["discover", str(tmp_path / "t.csv")]
+    assert main([*command, "--tier", "region_north,region_west", "--tier", "income"]) == 0
+    assert "region -> income " in capsys.readouterr().out
+    assert main([*command, "--keep", "region_north"]) == 0
+    assert "as the category" not in capsys.readouterr().out
+    assert main([*command, "--effect", "region_north", "income"]) == 2
+    assert "the category 'region'; name that" in capsys.readouterr().err
+
+
+def test_only_a_whole_family_of_names_is_a_set_that_lacks_a_level():
+    spread = pd.get_dummies(survey(), drop_first=True)
+    for names in {"owner": "region_coastal"}, {"region_north": "north"}:
+        data = Dataset.of(spread.rename(columns=names))
+        assert with_dummies_joined(data) is data
+
+
+def test_sets_whose_names_start_alike_are_told_apart():
+    table = survey().assign(kind=np.random.default_rng(1).choice(["a", "b", "c"], 600))
+    spread = pd.get_dummies(table.add_prefix("home_"), drop_first=True)
+    labels = with_dummies_joined(Dataset.of(spread)).labels
+    assert labels == ("home_income", "home_owner", "home_region", "home_kind")
 
 
 @pytest.mark.parametrize(("rows", "share"), [(8, 0.5), (30, 0.1), (300, 0.02)])

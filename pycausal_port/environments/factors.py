@@ -11,6 +11,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from ..linalg import as_correlations
+from ..progress import progress
 from ..score.constraints import Constraints
 from ..score.order_search import OrderSearch, parent_limits
 from .design import FLAT
@@ -24,6 +25,8 @@ _FEWEST_EFFECTS = 4
 # In penalties for an edge, the gain of a step at which the fitting ends.
 _SETTLED = 0.02
 _MORE_STARTS, _MOST_SEARCHES, _MOST_STEPS = 3, 8, 30
+# For the progress: the guesses that a factor may get, and roughly the time that they all take.
+_MOST_TRIES, _SECONDS = 1 + _MORE_STARTS, 0.1
 # The share of a new factor's variance that the variables are first taken to show.
 _SHOWN = 0.8
 # More variables than this show a factor well enough for one start and no cooling.
@@ -60,14 +63,17 @@ class Model(NamedTuple):
 def with_factors(model: Model, most: int, seed: int) -> Model:
     """The model, which needs its `bound`, with as many factors as pay for themselves."""
     count = len(model.arcs)
-    for _ in range(most):
-        if not _has_dense_core(model.arcs[:count, :count]) or _is_singular(model.score):
-            break
-        best = _with_another(model, seed)
-        effects = best.arcs[count:].sum(axis=1).min()
-        if best.bound < model.bound + model.score.lambda_ or effects < _FEWEST_EFFECTS:
-            break
-        model = best
+    if not (most and _may_hide_another(model)):
+        return model
+    with progress("Hidden causes", most * _MOST_TRIES, "possible tries", _SECONDS) as done:
+        for number in range(most):
+            best = _with_another(model, seed, done)
+            done[0] = (number + 1) * _MOST_TRIES
+            effects = best.arcs[count:].sum(axis=1).min()
+            if best.bound < model.bound + model.score.lambda_ or effects < _FEWEST_EFFECTS:
+                break
+            if not _may_hide_another(model := best):
+                break
     return model
 
 
@@ -78,6 +84,11 @@ def bound_of(score: EnvironmentScore, fits: list[Fit]) -> float:
         return total
     entropies = np.linalg.slogdet(score.hidden.doubt.T)[1] + len(score.hidden.doubt)
     return total + entropies @ score.data.sizes / 2
+
+
+def _may_hide_another(model: Model) -> bool:
+    count = model.score.observed
+    return _has_dense_core(model.arcs[:count, :count]) and not _is_singular(model.score)
 
 
 def _is_singular(score: EnvironmentScore) -> bool:
@@ -94,15 +105,18 @@ def _has_dense_core(arcs: np.ndarray) -> bool:
     return left.sum() >= _FEWEST_EFFECTS
 
 
-def _with_another(model: Model, seed: int) -> Model:
+def _with_another(model: Model, seed: int, done: np.ndarray) -> Model:
     """EM has many local optima. More starts are tried only if the first show a gain."""
     data, count = model.score.data, len(model.arcs)
     guesses = factor_guesses(data.within.matrices[0] / data.sizes.sum(), data.sizes.sum())
     tries = [_annealed(_start(model, next(guesses)), seed)]
+    done[0] += 1
     if model.score.hidden is None and 2 * len(data.sizes) > count:
         tries.append(_fitted(_start_by_shifts(model), seed))
     if count <= _FEW_VARIABLES and max(one.bound for one in tries) > model.bound:
-        tries += [_annealed(_start(model, one), seed) for one in islice(guesses, _MORE_STARTS)]
+        for guess in islice(guesses, _MORE_STARTS):
+            tries.append(_annealed(_start(model, guess), seed))
+            done[0] += 1
     return max(tries, key=lambda one: one.bound)
 
 

@@ -13,6 +13,7 @@ import numpy as np
 from ..compiled import kernel, vector_kernel
 from ..linalg import inverse
 from ..score import regression
+from ..score.families import scrambled
 from ..score.gains import NOBODY
 from ..score.regression import Scatter
 from .shape import Histogram, shape_gain
@@ -37,7 +38,7 @@ class Mechanisms(NamedTuple):
     `costs[v, state, e]` is what it costs that e does this to v, and `unlisted[v, e]` is 1 if e is
     not said to act on v. `within` and `pooled` serve to pass over hopeless sources. If `columns`
     has the rows, sorted by environment, the score includes how far the noise is from normal, and
-    only `candidates[v]` can be parents of v.
+    only `candidates[v]` can be parents of v. Fits are then slow, so `recent` keeps some scores.
     """
 
     sizes: np.ndarray
@@ -50,6 +51,7 @@ class Mechanisms(NamedTuple):
     columns: np.ndarray
     candidates: np.ndarray
     histogram: Histogram
+    recent: np.ndarray
 
 
 class Fit(NamedTuple):
@@ -105,10 +107,11 @@ def _slopes(
         doubts[e] = 0.0
         if shared[e] == 0 and total > _RIDGE:
             doubts[e] = 1 / total
+            for j in range(count):
+                sums[j] = means[members[j], e] - centres[j]
             for i in range(len(solved)):
-                gap = means[members[i], e] - centres[i]
                 for j in range(count):
-                    doubts[e] += gap * solved[i, j] * (means[members[j], e] - centres[j])
+                    doubts[e] += sums[i] * solved[i, j] * sums[j]
     return slopes
 
 
@@ -151,7 +154,7 @@ def _strengths(
         out[e] = along[e] / predicted if predicted > _RIDGE else 1.0
 
 
-@kernel
+@vector_kernel
 def _medoid(values: np.ndarray, weights: np.ndarray) -> float:
     """A weighted median."""
     best, least = 0.0, math.inf
@@ -206,9 +209,10 @@ def _fit_terms(data: Mechanisms, members: np.ndarray) -> Fit:
         else:
             centre, variance = _usual_moments(sizes, states, shifts, spreads, centre, variance)
         variance, changes, score = max(variance, _RIDGE * alone), 0, 0.0
+        log_variance = math.log(variance)
         for e in range(len(sizes)):
             rows, state = sizes[e], SAME
-            shifted = -0.5 * rows * (math.log(variance) + spreads[e] / variance)
+            shifted = -0.5 * rows * (log_variance + spreads[e] / variance)
             same = shifted - 0.5 * rows * (shifts[e] - centre) ** 2 / variance
             total, strength = data.covariances[variable, variable, e], strengths[e]
             # Where the variable is held still, the prior is all, and must not favour any parents.
@@ -328,6 +332,18 @@ def fit(data: Mechanisms, variable: int, parents: np.ndarray, change: int) -> Fi
 
 
 @kernel
+def _recalled(recent: np.ndarray, variable: int, parents: np.ndarray, change: int) -> np.ndarray:
+    """The row with a family's hash, which a float holds, and its score: NaN if not known."""
+    key = scrambled(scrambled(variable)) ^ scrambled(change)
+    for parent in parents:
+        key ^= scrambled(parent)
+    row = recent[key % len(recent)]
+    if row[0] != key >> 11:
+        row[0], row[1] = key >> 11, math.nan
+    return row
+
+
+@kernel
 def toggles(data: Mechanisms, variable: int, parents: np.ndarray, gains: np.ndarray) -> float:
     """The local score. `gains` gets what adding or dropping each parent would add to it.
 
@@ -345,7 +361,10 @@ def toggles(data: Mechanisms, variable: int, parents: np.ndarray, gains: np.ndar
         else:
             is_near = gains[other] > -_NEAR_MISS * data.within.penalty or pooled[other] > 0
         if is_near and other != variable and pooled[other] < math.inf:
-            gains[other] = fit(data, variable, parents, other).score - score
+            row = _recalled(data.recent, variable, parents, other)
+            if math.isnan(row[1]) or not data.columns.size:
+                row[1] = fit(data, variable, parents, other).score
+            gains[other] = row[1] - score
         else:
             gains[other] = math.inf if pooled[other] == math.inf else min(gains[other], 0.0)
     return score + (shape_gain(noise_of(data, found), data.histogram) if data.columns.size else 0.0)

@@ -40,6 +40,7 @@ _LISTED_WEIGHT = 1e-6
 _TIE = 1e-3
 # Between these shares of changed equations, the cost of a shift falls from an edge's to nothing.
 _COMMON, _EVERYWHERE = 0.15, 0.35
+_RECENT_SCORES = 2**16
 
 
 class Hidden(NamedTuple):
@@ -101,7 +102,10 @@ class EnvironmentScore(Score):
             np.zeros((0, 0)),
             np.zeros((0, 0), bool),
             Histogram.of(rows, steps[~self.shapeless].max(initial=FLAT)),
+            np.zeros((1, 2)),
         )
+        # A kernel that Python calls before other kernels do is compiled once, and not twice.
+        self.fit(0, np.zeros(0, np.int64))
 
     def relaxed(self, arcs: np.ndarray) -> Self | None:
         """This score with cheaper changes, if they are common under these arcs.
@@ -140,6 +144,7 @@ class EnvironmentScore(Score):
             covariances=covariances,
             columns=np.ascontiguousarray(terms.T),
             candidates=candidates,
+            recent=np.full((_RECENT_SCORES, 2), np.nan),
         )
         return other
 

@@ -250,7 +250,13 @@ def whole_graph(
     frequencies = found / np.maximum(runs, 1)
     arcs = (frequencies > 0) & (frequencies >= min_frequency)
     if pairs and not like_r:
-        stands, strictest = confirmed(findings, targets.spared, job.one_target)
+        most = int(sparing.sum()) + len(labels)
+        with (
+            progress("Leaving out environments", most, "possible runs", seconds) as done,
+            quietly(),
+        ):
+            analyser = job._replace(done=done).one_target
+            stands, strictest = confirmed(findings, targets.spared, analyser)
         arcs, pvalues = arcs & stands, np.where(np.isnan(pvalues), np.nan, strictest)
     np.fill_diagonal(pvalues, 1)
 

@@ -14,6 +14,7 @@ from .moment_tests import normal_test
 from .problem import Problem
 from .regression import Fits
 from .robust_test import Verdicts, robust_test
+from .sieve import Sieve
 from .tally import Tally
 
 # Skews and excess kurtoses in standard errors, and the size below which they do no harm.
@@ -32,15 +33,31 @@ def robust_if_needed(
     The `sets` have at most `largest` members.
     """
     problem, is_needed = tally.problem, False
-    if problem.size << problem.width > _SMALL_SEARCH and _looks_normal(problem, fit, largest):
+    is_large = problem.size << problem.width > _SMALL_SEARCH
+    if is_large and _looks_normal(problem, fit, largest):
         return False
+    sieve = Sieve(problem, min(level, tally.alpha)) if is_large else None
+    # Sets that cannot pass matter only if the tally is used.
+    put_off: list[np.ndarray] = []
     for masks in sets:
         fits = fit(masks)
-        verdicts = robust_test(problem, fits)
-        # Coefficients that are not identified cannot be rejected.
-        tally.add(fits, np.where(np.isnan(verdicts.skews), 1, verdicts.pvalues))
+        if is_needed:
+            fits = tally.undecided(fits)
+        elif sieve and (hopeless := sieve.hopeless(fits.coefficients)).any():
+            put_off.append(masks[hopeless])
+            fits = fits.only(~hopeless)
+        verdicts = _tallied(tally, fits)
         is_needed = is_needed or _speak_against(problem, fits, verdicts, level, tally.alpha)
+        while is_needed and put_off:
+            _tallied(tally, tally.undecided(fit(put_off.pop())))
     return is_needed
+
+
+def _tallied(tally: Tally, fits: Fits) -> Verdicts:
+    verdicts = robust_test(tally.problem, fits)
+    # Coefficients that are not identified cannot be rejected.
+    tally.add(fits, np.where(np.isnan(verdicts.skews), 1, verdicts.pvalues))
+    return verdicts
 
 
 def _speak_against(
@@ -53,7 +70,7 @@ def _speak_against(
     [odd] = (_is_odd(*shape, problem.size, _MILD) & (pvalues > level)).nonzero()
     if not len(odd):
         return False
-    suspects = Fits(fits.masks[odd], fits.coefficients[odd], fits.variances[odd])
+    suspects = fits.only(odd)
     failing = suspects.coefficients[normal_test(problem, suspects, alpha) <= alpha]
     # A wrong set's residuals may be normal in each environment, and only their mix not.
     return _is_odd_within(problem, failing[:_SAMPLED_SETS], _FAINT)

@@ -26,6 +26,9 @@ class Fits(NamedTuple):
     variances: np.ndarray
     residuals: np.ndarray | None = None
 
+    def only(self, chosen: np.ndarray) -> "Fits":
+        return Fits(self.masks[chosen], self.coefficients[chosen], self.variances[chosen])
+
 
 def fit_linear(problem: Problem, masks: np.ndarray) -> Fits:
     return least_squares(problem, problem.pooled, np.arange(problem.size), masks)[0]

@@ -30,12 +30,14 @@ class Verdicts(NamedTuple):
 
 
 def robust_test(problem: Problem, fits: Fits) -> Verdicts:
-    columns, bounds = problem.in_runs
-    out = np.empty((3, len(fits.masks)))
-    threads = min(available_cores(), out.shape[1] * problem.size // _CELLS_PER_THREAD)
-    run_shared(
-        partial(_test_sets, columns, bounds, fits.coefficients, out), threads * (threads > 1)
-    )
+    return verdicts_on(*problem.in_runs, fits.coefficients)
+
+
+def verdicts_on(columns: np.ndarray, bounds: np.ndarray, coefficients: np.ndarray) -> Verdicts:
+    """For centred columns, whose groups of rows lie between these bounds."""
+    out = np.empty((3, len(coefficients)))
+    threads = min(available_cores(), len(coefficients) * columns.shape[1] // _CELLS_PER_THREAD)
+    run_shared(partial(_test_sets, columns, bounds, coefficients, out), threads * (threads > 1))
     return Verdicts(*out)
 
 

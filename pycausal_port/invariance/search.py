@@ -148,6 +148,8 @@ def search(
         # A nonlinear model has no coefficients.
         is_linear = options.test != "nonlinear"
         fits = fit(chosen, masks) if is_linear else without_coefficients(chosen, masks)
+        if not by_rows and _draws_nothing(problem, options):
+            fits = tally.undecided(fits)
         tally.add(fits, test(fits, tally.floor))
     return report(tally)
 

@@ -8,7 +8,7 @@ from functools import partial
 
 import numpy as np
 
-from ..compiled import kernel
+from ..compiled import kernel, vector_kernel
 from ..linalg import DEPENDENT, extend_inverse_root
 from .hidden_estimators import contrasted_products
 from .moment_tests import normal_test
@@ -16,8 +16,10 @@ from .normality import robust_if_needed
 from .problem import Problem
 from .regression import Fits, refuse_dependent_columns
 from .search import planned_batches
-from .subsets import list_members
+from .subsets import count_shared, list_members
 from .tally import Search, Tally
+
+_LANES = 8
 
 
 def subset_hidden_causes(problem: Problem, alpha: float, like_r: bool = False) -> Search:
@@ -37,10 +39,9 @@ def subset_hidden_causes(problem: Problem, alpha: float, like_r: bool = False) -
     tally = Tally(problem, alpha)
     if not (departs := not like_r and robust_if_needed(tally, sets(), fit, alpha, width)):
         tally = Tally(problem, alpha)
-        for fits in map(fit, planned):
+        for fits in map(tally.undecided, map(fit, planned)):
             known, pvalues = ~np.isnan(fits.coefficients.sum(axis=1)), np.ones(len(fits.masks))
-            identified = Fits(fits.masks[known], fits.coefficients[known], fits.variances[known])
-            pvalues[known] = normal_test(problem, identified, tally.floor)
+            pvalues[known] = normal_test(problem, fits.only(known), tally.floor)
             tally.add(fits, pvalues)
     used = list(range(width))
     return Search(problem, used, tally, level, like_r, departs, unidentified=len(unidentified))
@@ -84,7 +85,7 @@ def _solve_differences(differences: np.ndarray, masks: np.ndarray) -> np.ndarray
     return coefficients
 
 
-@kernel
+@vector_kernel
 def _solve_moments(
     correlation: np.ndarray,
     shares: np.ndarray,
@@ -92,28 +93,48 @@ def _solve_moments(
     covariances: np.ndarray,
     masks: np.ndarray,
 ) -> np.ndarray:
-    """Least squares on how the residual's mean and whitened covariances vary by environment."""
-    width = len(correlation) - 1
+    """Least squares on how the residual's mean and whitened covariances vary by environment.
+
+    Each member adds one equation for each environment, which depends only on the members before
+    it. So `sums[d]`, the normal equations of the first d in all columns, also serves the next sets.
+    """
+    width, groups = len(correlation) - 1, len(means)
     coefficients = np.zeros((len(masks), width))
     members, system = np.empty(width + 1, np.int64), np.empty((width, width + 1))
-    root, equation = np.empty((width, width)), np.empty(width + 1)
+    # Whole vector registers, with the columns side by side.
+    span = (width + _LANES) // _LANES * _LANES
+    root, sums = np.empty((width, width)), np.zeros((width + 1, width + 1, span))
+    gaps, equations = np.zeros((width + 1, groups * span)), np.empty(groups * span)
+    for e in range(groups):
+        for i in range(width + 1):
+            for j in range(width + 1):
+                sums[0, i, j] += shares[e] * means[e, i] * means[e, j]
+                gaps[i, e * span + j] = np.sqrt(shares[e]) * covariances[e, j, i]
     for s in range(len(masks)):
         count = list_members(masks[s], width, members)
         members[count] = width
+        for d in range(count_shared(masks, s, width), count):
+            extend_inverse_root(correlation, members, d, root)
+            for j in range(len(equations)):
+                equations[j] = 0.0
+            for k in range(d + 1):
+                weight, gap = root[d, k], gaps[members[k]]
+                for j in range(len(equations)):
+                    equations[j] += weight * gap[j]
+            # The rows of the members so far, and of the lower columns that may follow them.
+            for k in range(d + 1 + members[d]):
+                i = members[k] if k <= d else k - d - 1
+                for j in range(span):
+                    sums[d + 1, i, j] = sums[d, i, j]
+                row = sums[d + 1, i]
+                for e in range(groups):
+                    equation = equations[e * span : (e + 1) * span]
+                    weight = equation[i]
+                    for j in range(span):
+                        row[j] += weight * equation[j]
         for i in range(count):
-            extend_inverse_root(correlation, members, i, root)
             for j in range(count + 1):
-                system[i, j] = 0.0
-        for e in range(len(means)):
-            for row in range(count + 1):
-                for j in range(count + 1):
-                    value = means[e, members[j]] if row == count else 0.0
-                    for k in range(0 if row == count else row + 1):
-                        value += root[row, k] * covariances[e, members[j], members[k]]
-                    equation[j] = value
-                for i in range(count):
-                    for j in range(count + 1):
-                        system[i, j] += shares[e] * equation[i] * equation[j]
+                system[i, j] = sums[count, members[i], members[j]]
         _eliminate(system, count)
         for i in range(count):
             coefficients[s, members[i]] = system[i, count]

@@ -43,6 +43,13 @@ class Tally:
         """Under this level, a set's p-value matters only if it is the best without a variable."""
         return self.alpha if self.in_full else np.inf
 
+    def undecided(self, fits: Fits) -> Fits:
+        """The sets that can still change the tally. P-values are capped, so 1 cannot be beaten."""
+        if self.in_full or self.best_pvalue < 1:
+            return fits
+        beatable = sum(1 << j for j in np.flatnonzero(self.best_without < 1).tolist())
+        return fits.only(~fits.masks & beatable != 0)
+
     def add(self, fits: Fits, pvalues: np.ndarray, listed: bool = True) -> None:
         pvalues = np.minimum(pvalues, 1)
         largest = largest_omitting(fits.masks, pvalues, self.problem.width)

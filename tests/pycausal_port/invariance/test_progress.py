@@ -7,7 +7,7 @@ import pycausal_port as cp
 from pycausal_port.invariance import graph
 
 
-@pytest.mark.parametrize(("pairs", "analyses"), [(False, 3), (True, 9)])
+@pytest.mark.parametrize(("pairs", "analyses"), [(False, [3]), (True, [9, 12])])
 def test_a_whole_graph_counts_its_targets_up_to_the_total(monkeypatch, pairs, analyses):
     told = []
 
@@ -20,4 +20,4 @@ def test_a_whole_graph_counts_its_targets_up_to_the_total(monkeypatch, pairs, an
     data = cp.simulate_experiments(cp.connected_graph(3, 0.3, seed=1), 50, seed=1)
     known = {1 + i: i for i in range(3)}
     cp.icp_graph(data.rows, data.environments, interventions=known, pairs=pairs)
-    assert told == [(analyses, analyses)]
+    assert told == [(count, count) for count in analyses]

@@ -136,14 +136,15 @@ def uncompiled(function: Function) -> Function:
 def quick_start(small: bool) -> Iterator[None]:
     """Run the kernels of a small job as plain Python, until the process has spent a moment so."""
     global _uncompiled_seconds
-    started = time.perf_counter()
-    token = _uncompiled_until.set(started + _uncompiled_seconds if small else 0.0)
+    until = time.perf_counter() + _uncompiled_seconds
+    token = _uncompiled_until.set(until if small else 0.0)
     try:
         with np.errstate(divide="ignore", invalid="ignore"):
             yield
     finally:
         _uncompiled_until.reset(token)
-        _uncompiled_seconds -= small * (time.perf_counter() - started)
+        if small:
+            _uncompiled_seconds = until - time.perf_counter()
 
 
 def available_cores() -> int:

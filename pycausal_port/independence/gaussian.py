@@ -83,11 +83,6 @@ class GaussCITest(CITest):
         return fisher_p_value(self.partial_correlation(x, y, given), dof) if dof > 0 else math.nan
 
     @documented(BY_POSITION)
-    def z_statistic(self, x: int, y: int, given: Sequence[int]) -> float:
-        """Standard normal under independence; NaN if the test is impossible."""
-        dof = self.n - len(given) - LOST_ROWS
-        return _fisher_z(self.partial_correlation(x, y, given), dof) if dof > 0 else math.nan
-
     @documented(BY_POSITION)
     def partial_correlation(self, x: int, y: int, given: Sequence[int]) -> float:
         """The correlation of x and y that remains given the others."""

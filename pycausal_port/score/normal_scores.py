@@ -32,13 +32,11 @@ class NormalScoresScore(OrdinalScore):
 
     def _summarise(self, table: Dataset, values: np.ndarray, spared: np.ndarray) -> None:
         ranked = by_normal_scores(table)
-        self._has_coarse = bool(table.coarse.any())
         super()._summarise(table, ranked.coded().values, spared)
 
     def notes(self) -> Iterable[str]:
         yield "Numbers are read by their normal scores, so only the order of their values counts."
-        if self._has_coarse:
-            yield from super().notes()
+        yield from super().notes()
 
 
 def needs_normal_scores(data: Dataset) -> bool:

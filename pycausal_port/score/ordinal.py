@@ -10,6 +10,8 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from ..docstrings import SCORE_CLASS, documented
+from ..errors import listing
+from ..labels import labels_where
 from ..linalg import as_correlations
 from ..table.dataset import Dataset
 from .mixed import MixedScore, Reading
@@ -47,6 +49,7 @@ class OrdinalScore(MixedScore):
     """
 
     def _best_reading(self, table: Dataset, features: list[np.ndarray]) -> Reading:
+        self._few_valued = labels_where(table.labels, table.coarse)
         if not table.coarse.any():
             self.reading = "as numbers"
             return self._read(features)
@@ -94,7 +97,8 @@ class OrdinalScore(MixedScore):
         return Reading(matrices, scored.widths, float(np.exp(2 * logs.sum() / len(firsts))))
 
     def notes(self) -> Iterable[str]:
-        yield f"Columns with few values are read {self.reading}."
+        if self._few_valued:
+            yield f"Columns with few values are read {self.reading}: {listing(self._few_valued)}."
 
 
 def _with_curve(column: np.ndarray) -> np.ndarray:

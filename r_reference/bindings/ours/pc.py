@@ -198,14 +198,19 @@ def udag2pdag_special(arguments: Arguments) -> Expression:
     return cp.udag2pdag_special(*graph_and_sepsets(arguments["gInput"]), **options)
 
 
-@port.binds("udag2pdagRelaxed", orientation_fields)
-def udag2pdag_relaxed(arguments: Arguments) -> Expression:
-    fit, options = arguments["gInput"], arguments.keywords("solve.confl", "orientCollider")
+def rule_options(arguments: Arguments) -> dict[str, Any]:
+    fit, options = arguments["gInput"], arguments.keywords("solve.confl")
     if "rules" in arguments:
         options["rules"] = vector(arguments["rules"]).tolist()
     if triples := numbered_triples(arguments.get("unfVect"), convert.labels_of(fit)):
         options["unf_vect"] = triples
-    return cp.udag2pdag_relaxed(*graph_and_sepsets(fit), **options)
+    return options
+
+
+@port.binds("udag2pdagRelaxed", orientation_fields)
+def udag2pdag_relaxed(arguments: Arguments) -> Expression:
+    options = rule_options(arguments) | arguments.keywords("orientCollider")
+    return cp.udag2pdag_relaxed(*graph_and_sepsets(arguments["gInput"]), **options)
 
 
 @port.binds("pc.cons.intern", _vote_fields, known=TEST_DIFFERENCES)

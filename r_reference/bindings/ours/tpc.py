@@ -14,8 +14,8 @@ from .independence import search_input, search_options
 from .pc import (
     SEARCH_DIFFERENCES,
     graph_and_sepsets,
-    numbered_triples,
     orientation_fields,
+    rule_options,
     search_fields,
 )
 
@@ -63,9 +63,4 @@ def tpc(arguments: Arguments) -> Expression:
 
 @port.binds("MeekRules", orientation_fields)
 def meek_rules(arguments: Arguments) -> Expression:
-    fit, options = arguments["gInput"], arguments.keywords("solve.confl")
-    if "rules" in arguments:
-        options["rules"] = vector(arguments["rules"]).tolist()
-    if triples := numbered_triples(arguments.get("unfVect"), convert.labels_of(fit)):
-        options["unf_vect"] = triples
-    return cp.meek_rules(*graph_and_sepsets(fit), **options)
+    return cp.meek_rules(*graph_and_sepsets(arguments["gInput"]), **rule_options(arguments))

@@ -86,7 +86,7 @@ def read_table(
         raise site.refuse("without a file")
     missing = na_strings and na_strings.cast("str").listed()
     if site.seen and not names_of(site.seen.type, "str", "factor", "bool"):
-        options |= {"na_values": missing, "float_precision": "'round_trip'"}
+        options |= {"na_values": missing}
         frame = Value(f"pd.read_csv({joined([file], options)})", FRAME)
     else:
         frame = Value(f"read_table({joined([file], {'missing': missing, **options})})", FRAME)

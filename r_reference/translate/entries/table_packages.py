@@ -45,7 +45,6 @@ def _read(site: Site, file: Value, missing: Value | None, options: dict[str, obj
         return Value(f"read_table({joined([file], {'missing': gaps, **options})})", FRAME)
     if missing or not site.seen or names_of(site.seen.type, "str", "factor"):
         options |= {"na_values": gaps, "keep_default_na": False}
-    options |= {"float_precision": "'round_trip'"}
     return Value(f"pd.read_csv({joined([file], options)})", FRAME)
 
 

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 def read_table(path: Any, missing: Any = ("NA",), **options: Any) -> pd.DataFrame:
     """A table in which a blank cell is missing among numbers, but empty text among text."""
-    options |= {"keep_default_na": False, "float_precision": "round_trip"}
+    options |= {"keep_default_na": False}
     table = pd.read_csv(path, na_values=missing, **options)
     flags = dict.fromkeys(["T", "TRUE", "True", "true"], 1.0)
     flags |= dict.fromkeys(["F", "FALSE", "False", "false"], 0.0)

@@ -108,7 +108,10 @@ _SHARED_LIMIT = _SharedLimit()
 
 @contextmanager
 def one_thread() -> Iterator[None]:
-    """Keep BLAS and OpenMP to one thread. Several threads may ask for this at once."""
+    """Keep BLAS and OpenMP to one thread. Several threads may ask for this at once.
+
+    Their threads gain nothing on narrow tables, and beside a busy process they wait for each other.
+    """
     with _SHARED_LIMIT, _thread_pools()[1].limit(limits=1):
         yield
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any, NamedTuple, get_args
 
 import numpy as np
@@ -13,6 +14,7 @@ from ..independence.missing import Missing, rows_to_use
 from ..labels import labels_where
 from ..linalg import as_correlations
 from ..methods.record import Method, Options, refuse_categories
+from ..parallel import one_thread
 from ..result import Context, Result
 from ..table.blanks import refuse_unfillable
 from ..table.dataset import Dataset
@@ -28,6 +30,8 @@ _TREATMENTS = {
     "values show. Those rows are kept.",
 }
 _GROUPED, _ROWS_TO_GROUP = range(15, 301), 5000
+# With more variables than this, BLAS's threads pay.
+_WIDE = 1000
 
 
 class Analysis(NamedTuple):
@@ -58,8 +62,9 @@ class Analysis(NamedTuple):
             raise InputError(
                 f"{method.name} makes no use of `{odd[0]}` beside `subject` and `time`"
             )
-        data = method.read(data, options)
-        options = method.defaults(data, options) | options
+        with _threads_for(method, data):
+            data = method.read(data, options)
+            options = method.defaults(data, options) | options
         if method.level not in (None, "alpha") and "alpha" in options:
             options[str(method.level)] = options.pop("alpha")
         if "missing" not in options and data.cells.has_gaps and _models_gaps(method, options):
@@ -86,9 +91,15 @@ class Analysis(NamedTuple):
         return result
 
     def __call__(self) -> Any:
-        return self.method.run(self.data.with_only(self.method.uses), **self.options)
+        with _threads_for(self.method, self.data):
+            return self.method.run(self.data.with_only(self.method.uses), **self.options)
 
 
+def _threads_for(method: Method, data: Dataset) -> AbstractContextManager[None]:
+    return nullcontext() if method.own_threads or len(data.labels) > _WIDE else one_thread()
+
+
+@one_thread()
 def _correlations(data: Dataset) -> Any:
     """Rough ones, from some of the rows, where a picture may want to group the variables."""
     if len(data.labels) not in _GROUPED:

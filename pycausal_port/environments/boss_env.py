@@ -17,6 +17,7 @@ from ..graphs.marks import marks_from_arcs
 from ..inputs import Pairs, PerRow, Table, Tiers
 from ..labels import Label, Labels, labels_where
 from ..options import checked
+from ..parallel import one_thread
 from ..result import Result
 from ..rng.stream import as_seed
 from ..score.constraints import Constraints
@@ -78,6 +79,7 @@ class EnvironmentsResult(Result):
 
 @documented(BY_ORDER, ROLES)
 @checked
+@one_thread()
 def boss_env(
     data: Table,
     environments: PerRow | None = None,

@@ -27,6 +27,7 @@ from ..independence.gaussian import GaussCITest
 from ..inputs import Pairs, PerRow, Table, Tiers
 from ..labels import Label
 from ..linalg import as_correlations
+from ..parallel import one_thread
 from ..result import Result
 from ..table.dataset import Dataset
 from .design import Design, dataset_of
@@ -67,6 +68,7 @@ class FaskResult(Result):
 
 
 @documented(SEARCH, ROLES)
+@one_thread()
 def fask(
     data: Table,
     environments: PerRow | None = None,

@@ -16,6 +16,7 @@ from ..independence.records import TESTS, usual_test
 from ..inputs import GraphOrResult, PerRow, Table
 from ..labels import Label
 from ..methods.record import name_of
+from ..parallel import one_thread
 from .assumptions import Concern, Equation, concerns, equations_of, sought
 from .independences import Implications, Independence
 from .model import model_of, own_result, require_static
@@ -98,6 +99,7 @@ class GraphCheck:
 
 
 @documented(FINDINGS, SUITED_TEST)
+@one_thread()
 def check_graph(
     data: "Table",
     graph: "GraphOrResult",

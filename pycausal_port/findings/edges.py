@@ -14,6 +14,7 @@ from ..graphs.marks import ARROW
 from ..graphs.order import as_graph
 from ..inputs import GraphOrResult, PerRow, Table
 from ..labels import labels_where
+from ..parallel import one_thread
 from ..table.dataset import Dataset
 from .model import own_result
 from .variables import Variables
@@ -22,6 +23,7 @@ COLUMNS = [*Edge._fields, "sign", "strength", "stability", "adjacency", "dispute
 
 
 @documented(FINDINGS)
+@one_thread()
 def edge_table(
     data: "Table",
     graph: GraphOrResult,

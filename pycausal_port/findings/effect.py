@@ -13,6 +13,7 @@ from ..errors import InputError, check_level
 from ..graphs.order import as_graph
 from ..inputs import GraphOrResult, PerRow, Table
 from ..labels import Label
+from ..parallel import one_thread
 from .model import model_of, own_result, require_static
 from .possibilities import Possibility, possibilities
 from .question import NONE, UNIDENTIFIED, Classes, Question, Shares
@@ -64,6 +65,7 @@ class TotalEffect:
 
 
 @documented(FINDINGS)
+@one_thread()
 def effect(
     data: "Table",
     x: Label,

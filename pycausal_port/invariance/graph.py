@@ -18,6 +18,7 @@ from ..graphs.marks import marks_from_arcs
 from ..inputs import PerRow, Table
 from ..labels import Label, Labels, labels_where
 from ..options import checked
+from ..parallel import one_thread
 from ..progress import progress, quietly
 from ..result import Result
 from .each_target import LEAST_TOTAL_ROWS, EachTarget
@@ -207,6 +208,7 @@ def _check_options(method: str, options: Iterable[str]) -> None:
         raise InputError(f"method={method!r} has no option {listing(unknown)}")
 
 
+@one_thread()
 def whole_graph(
     targets: EachTarget,
     method: str,

@@ -16,6 +16,7 @@ from ..inputs import (
     Table,
 )
 from ..options import checked
+from ..parallel import one_thread
 from .effects import CausalEffects
 from .hidden_estimators import estimate_by_moments, estimate_like_r
 from .problem import as_problem, split_off
@@ -59,6 +60,7 @@ class HiddenICPResult(CausalEffects):
 
 @documented(INVARIANCE)
 @checked
+@one_thread()
 def hidden_icp(
     X: Table,
     y: PerRow,

@@ -25,6 +25,7 @@ from ..inputs import (
 )
 from ..labels import Labels, positions
 from ..options import checked
+from ..parallel import one_thread
 from .effects import CausalEffects, with_maximin
 from .problem import as_problem, split_off
 from .regression import Fits, residuals_of
@@ -159,6 +160,7 @@ class ICPResult(CausalEffects):
 
 @documented(INVARIANCE)
 @checked
+@one_thread()
 def icp(
     X: Table,
     y: PerRow,

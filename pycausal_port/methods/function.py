@@ -37,6 +37,7 @@ def method_from(function: Callable[..., Any]) -> Method:
         categories=True,
         gaps="own" if "missing" in named else "allowed",
         uses=uses,
+        own_threads=True,
         needs=tuple(role for role in uses if named[role].default is inspect.Parameter.empty),
     )
     return method._replace(for_target=method) if "target" in named else method

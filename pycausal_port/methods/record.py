@@ -49,6 +49,8 @@ class Method(NamedTuple):
         The roles that it reads, and those of them that it cannot do without.
     one_perturbed
         Whether each experiment must be for one variable.
+    own_threads
+        Whether BLAS keeps its threads, as it does for a user's function.
     reach
         For a method of time series, gives from the options how many steps back it looks. Its rows
         are resampled by subject or in blocks. Those of other methods are drawn within their roles.
@@ -76,6 +78,7 @@ class Method(NamedTuple):
     uses: tuple[str, ...] = ()
     needs: tuple[str, ...] = ()
     one_perturbed: bool = False
+    own_threads: bool = False
     reach: Callable[[Options], int] | None = None
     for_target: Method | None = None
     in_study: Mapping[str, Any] = {}

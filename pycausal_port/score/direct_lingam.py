@@ -21,6 +21,7 @@ from ..inputs import (
 from ..labels import Labels, labels_where, name_order
 from ..linalg import as_correlations, refuse_proportional
 from ..options import checked
+from ..parallel import one_thread
 from .adaptive_lasso import adaptive_lasso
 from .exogenous_order import exogenous_order
 from .non_gaussian import OrderedFit, has_gaussian_noise, refuse_dependent, supported_graph
@@ -37,6 +38,7 @@ class DirectLingamResult(OrderedFit):
 
 @documented(BY_SCORE)
 @checked
+@one_thread()
 def direct_lingam(
     data: Table,
     *,

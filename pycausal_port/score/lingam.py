@@ -25,6 +25,7 @@ from ..inputs import (
 from ..labels import Labels, labels_where, name_order
 from ..linalg import as_correlations, refuse_proportional
 from ..options import checked
+from ..parallel import one_thread
 from ..rng.stream import Seed, as_stream
 from .best_order import best_order
 from .ica import unmixing_matrix
@@ -57,6 +58,7 @@ class LingamResult(OrderedFit):
 
 
 @checked
+@one_thread()
 def lingam(data: Table, *, rng: Seed = None, like_r: bool = False) -> LingamResult:
     """The DAG of a linear model whose noise is not Gaussian, by independent components.
 

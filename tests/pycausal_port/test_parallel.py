@@ -3,10 +3,12 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 import scipy.linalg  # noqa: F401
 from threadpoolctl import threadpool_info, threadpool_limits
 
+import pycausal_port as cp
 from pycausal_port import InputError
 from pycausal_port.parallel import map_tasks
 
@@ -58,3 +60,21 @@ def test_two_threads_at_once_leave_blas_as_it_was(request):
 def test_a_worker_that_dies_gives_a_message():
     with pytest.raises(ChildProcessError, match="worker process ended"):
         map_tasks(os._exit, [1, 1], workers=2)
+
+
+def test_the_front_door_keeps_blas_to_one_thread_but_not_for_a_users_method():
+    seen, rows = {}, np.random.default_rng(0).normal(size=(50, 3))
+
+    def note(name):
+        seen[name] = {
+            pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"
+        }
+
+    def own(table):
+        note("own")
+        return cp.pc(table, 0.01)
+
+    with threadpool_limits(2):
+        cp.discover(rows, own)
+        cp.discover(rows, "pc", test=lambda _: note("built in") or (lambda *_: 0.5))
+    assert seen == {"own": {2}, "built in": {1}}

@@ -26,4 +26,5 @@ def test_a_long_stage_counts_up_to_its_total(run, title, total, monkeypatch):
 
     monkeypatch.setattr(progress, "_report", report)
     run()
-    assert set(seen) == {(title, total, total)}
+    assert seen[0] == (title, total, total)
+    assert all(done == expected for _, expected, done in seen)

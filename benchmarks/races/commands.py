@@ -79,7 +79,7 @@ def commands():
     with tempfile.TemporaryDirectory() as empty:
         fresh = os.environ | {"NUMBA_CACHE_DIR": empty}
         first = partial(subprocess.run, verify, env=fresh, capture_output=True, check=True)
-        yield Figure("The first `r-reference verify`", seconds(first, warm=False), "s", at_most=30)
+        yield Figure("The first `r-reference verify`", seconds(first, warm=False), "s", at_most=26)
     taken = command_seconds(*verify)
     yield Figure("`r-reference verify`, once compiled", taken, "s", at_most=60)
     if shutil.which("chromium"):

@@ -18,6 +18,8 @@ _DAY, _FIRST_ROWS = 86_400, 1000
 _RISING = 0.6
 # Times of night leave half of the day empty, and less than this around midnight.
 _GAP_AT_MIDNIGHT = 1 / 12
+# So many times avoid the first ten seconds of every minute less than once in 1,000 columns.
+_LEAST_SCORES = 40
 
 
 def read_durations(sheet: Sheet, options: ReadOptions, roles: Collection[str]) -> None:
@@ -32,6 +34,8 @@ def read_durations(sheet: Sheet, options: ReadOptions, roles: Collection[str]) -
             continue
         cells = list(filter(_DURATION.fullmatch, first))
         numbers = np.array([*map(_seconds, cells)])
+        if _are_scores(np.unique(numbers)):
+            continue
         if has_many_values(column) and not _is_clock(numbers, name, frame, roles):
             known = column.astype(object).mask(column.isin([*map(str, options.na)]))
             read, kind = _reading([*filter(_DURATION.fullmatch, map(str, known.unique()))])
@@ -70,6 +74,12 @@ def _seconds(cell: str) -> float:
     sign, hours, minutes, seconds = _DURATION.findall(cell)[0]
     total = 3600 * float(hours or 0) + 60 * float(minutes) + float(seconds.replace(",", "."))
     return -total if sign else total
+
+
+def _are_scores(distinct: np.ndarray) -> bool:
+    """Such as 35:17. Times that span several minutes would also end in :00 to :09."""
+    before, after = np.divmod(distinct, 60)
+    return len(distinct) >= _LEAST_SCORES and np.ptp(before) > 3 and after.min() >= 10
 
 
 def _is_clock(numbers: np.ndarray, name: Any, frame: pd.DataFrame, roles: Collection[str]) -> bool:

@@ -358,6 +358,22 @@ def test_a_missing_word_among_a_workbooks_numbers(tmp_path):
     assert cp.read_table(tmp_path / "data.xlsx")["âge"].count() == 29
 
 
+def test_the_scores_of_games_are_no_durations(tmp_path):
+    rng = np.random.default_rng(0)
+    goals, seconds = rng.integers(18, 39, (120, 2)), rng.integers(18 * 60, 39 * 60, 120)
+    table = pd.DataFrame(
+        {
+            "score": [f"{home}:{away}" for home, away in goals],
+            "run": [f"{one // 60}:{one % 60:02}" for one in seconds],
+            "sprint": [f"1:{one / 100:.2f}" for one in rng.integers(4300, 5500, 120)],
+        }
+    )
+    found = read(tmp_path, table.to_csv(index=False), keep="score")
+    assert found["score"].tolist() == table["score"].tolist()
+    assert found["run"].tolist() == seconds.tolist()
+    assert found["sprint"].between(103, 115).all()
+
+
 def test_a_clock_is_no_duration(tmp_path):
     logged = TABLE.assign(at=clock(range(0, 1800, 60)))
     days = pd.date_range("2020-01-01", periods=15).repeat(2)

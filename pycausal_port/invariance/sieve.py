@@ -46,7 +46,9 @@ class Sieve:
         while share * columns.shape[1] >= _FEWEST_ROWS:
             kept = [run[: max(int(share * len(run)), _FEWEST_IN_A_GROUP)] for run in runs]
             rows, ends = columns.take(np.concatenate(kept), axis=1), np.cumsum([0, *map(len, kept)])
-            bar = tails * special.ndtr(-passing * math.sqrt(share) - _MARGIN * math.sqrt(1 - share))
+            # More of a small group is kept, so its statistic shrinks less.
+            most = (np.diff(ends) / np.diff(bounds)).max()
+            bar = tails * special.ndtr(-passing * math.sqrt(most) - _MARGIN * math.sqrt(1 - share))
             self._samples.insert(0, _Sample(rows, ends, _mean_products(rows), bar))
             share /= 2
 

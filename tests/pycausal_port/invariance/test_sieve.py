@@ -6,7 +6,7 @@ import pytest
 import pycausal_port as cp
 from pycausal_port.invariance.problem import as_problem
 from pycausal_port.invariance.regression import fit_linear
-from pycausal_port.invariance.robust_test import robust_test
+from pycausal_port.invariance.robust_test import robust_test, verdicts_on
 from pycausal_port.invariance.search import Options, search
 from pycausal_port.invariance.sieve import Sieve
 
@@ -60,3 +60,15 @@ def test_a_graph_skips_sets_and_has_the_pvalues_of_the_full_search(test):
     quick, full = (search(problem, Options(0.05, test), in_full=one) for one in (False, True))
     assert quick.tally.best_pvalue == 1
     assert quick.pvalues == pytest.approx(full.pvalues, rel=1e-9, abs=0)
+
+
+@pytest.mark.parametrize("alpha", [1e-12, 1e-25, 1e-40])
+def test_a_small_environment_that_a_sample_holds_whole_dismisses_nothing_that_passes(alpha):
+    rng, site = np.random.default_rng(0), np.arange(20_000) < 30
+    x = site + rng.normal(0, 0.01, len(site))
+    y = (rng.random(len(site)) < 0.15) * rng.exponential(size=len(site))
+    problem, sizes = as_problem(x[:, None], y, site, classify=False), np.geomspace(0.003, 30, 100)
+    slopes = np.r_[sizes, -sizes][:, None]
+    passing = slopes[verdicts_on(*problem.in_runs, slopes).pvalues > alpha]
+    sieve = Sieve(problem, alpha)
+    assert len(passing) and not any(sieve.hopeless(one[None])[0] for one in passing)

@@ -237,7 +237,7 @@ def icp(
     X, environments = split_off(X, environments, "environments")
     problem = as_problem(X, y, environments, classify=True)
     if problem.binary and getattr(y, "dtype", np.asarray(y).dtype).kind in "fiu":
-        warnings.warn("y has only two values, so it is fitted by logistic regression", stacklevel=3)
+        warnings.warn("y has only two values, so it is fitted by logistic regression", stacklevel=4)
     columns = X.shape[1] if is_frame(X) else problem.width
     found = search(problem, options, columns, in_full=True)
     unlike_r = [DEPARTS] * found.departs

@@ -118,7 +118,7 @@ def lingam(data: Table, *, rng: Seed = None, like_r: bool = False) -> LingamResu
         warnings.warn(
             "lingam found no independent components, so its order is arbitrary; "
             "use direct_lingam or, if the noise is close to Gaussian, boss",
-            stacklevel=3,
+            stacklevel=4,
         )
     blocks = values[: rows // BLOCKS * BLOCKS].reshape(BLOCKS, -1, count)
     advice = "shuffle them" if like_r else "use direct_lingam"

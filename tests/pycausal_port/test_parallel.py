@@ -78,3 +78,12 @@ def test_the_front_door_keeps_blas_to_one_thread_but_not_for_a_users_method():
         cp.discover(rows, own)
         cp.discover(rows, "pc", test=lambda _: note("built in") or (lambda *_: 0.5))
     assert seen == {"own": {2}, "built in": {1}}
+
+
+def test_warnings_from_calls_on_one_thread_name_the_callers_line():
+    x = np.random.default_rng(0).normal(size=(200, 3))
+    with pytest.warns(UserWarning, match="two values") as told:
+        cp.icp(x[:, :2], np.sign(x[:, 2]), np.arange(200) % 2)
+    with pytest.warns(UserWarning, match="no independent components") as more:
+        cp.lingam(np.random.default_rng(0).normal(size=(200, 8)), rng=1)
+    assert [one.filename for one in (*told, *more)] == [__file__] * 2

@@ -49,7 +49,9 @@ def read_for(
     tiers, labels = _groups(options.get("tiers"), data.labels), data.labels
     pairs = [pair for name in _PAIRS for pair in _groups(options.get(name), labels)]
     asked = [*asked, *(label for pair in pairs for label in pair)]
-    for members in _dummy_sets(data, apart, takes_categories):
+    sets = _dummy_sets(data, apart, takes_categories)
+    notes = [*_exclusions(data, sets, apart)] if takes_categories else []
+    for members in sets:
         if sum(any(label in members for label in tier) for tier in tiers) > 1:
             continue  # One category does not arise at two times.
         data, name = _joined(data, members)
@@ -62,12 +64,14 @@ def read_for(
             if any(label in members for label in tier):
                 tier[:] = [*(one for one in tier if one not in (*members, name)), name]
                 options = options | {"tiers": tiers}
-    return data, options
+    return replace(data, notes=(*data.notes, *notes)) if notes else data, options
 
 
 def with_dummies_joined(data: Dataset, apart: Collection[Label] = ()) -> Dataset:
     """Each set of dummy columns, but one with a member in `apart`, becomes a category."""
-    return read_for(data, (), {}, apart=apart)[0]
+    for members in _dummy_sets(data, apart, data.target is None):
+        data, _ = _joined(data, members)
+    return data
 
 
 def _groups(given: Any, labels: Sequence[Label]) -> list[list[Label]]:
@@ -87,6 +91,21 @@ def _dummy_sets(data: Dataset, apart: Collection[Label], partial: bool) -> list[
         sets += _named_sets(labels, values, {place for one in sets for place in one})
     named = ([labels[place] for place in places] for places in sets)
     return [members for members in named if not any(label in apart for label in members)]
+
+
+def _exclusions(data: Dataset, sets: list[list[Label]], apart: Collection[Label]) -> Iterator[str]:
+    """A note on each group of columns that may be dummies, and is not within one of the `sets`."""
+    labels, values = _flags(data)
+    for places in _exclusive_sets(values):
+        members = [labels[place] for place in places]
+        if not any(label in apart for label in members) and not any(
+            {*members} <= {*one} for one in sets
+        ):
+            yield (
+                f"no row has two of {listing(members)}, which alone can link them; if they are "
+                "dummies of one category, give that as one column, or start their names alike, "
+                "as in region_north"
+            )
 
 
 def _flags(data: Dataset) -> tuple[list[Label], np.ndarray]:
@@ -121,6 +140,35 @@ def _full_sets(values: np.ndarray) -> Iterator[list[int]]:
         if _log_chance(values[:, chosen]) + len(chosen) * math.log(len(counts)) < _LOG_CHANCE:
             free[chosen] = False
             yield sorted(chosen)
+
+
+def _exclusive_sets(values: np.ndarray) -> Iterator[list[int]]:
+    """Columns of which no row has two, beyond chance, whatever their names."""
+    ones = (values == 1).astype(np.float32)
+    together, known = ones.T @ ones, (~np.isnan(values)).sum(axis=0)
+    counts = together.diagonal().astype(int)
+    free, rows, sizes = counts > 0, known.tolist(), counts.tolist()
+    for first in np.argsort(-counts, kind="stable").tolist():
+        offers = free & free[first] & (together[first] == 0) & (known == known[first])
+        chosen, left = [first], rows[first] - sizes[first]
+        # Each further column is picked from all, so it must beat the chance that some column fits.
+        while offers.any() and len(chosen) < _MOST_LEVELS:
+            place = int(np.argmax(counts * offers))
+            size = sizes[place]
+            if size > left or _log_fit(size, left, rows[first]) + math.log(len(counts)) > 0:
+                break
+            chosen.append(place)
+            offers, left = offers & (together[place] == 0), left - size
+        picks = math.log(math.comb(len(counts), len(chosen)))
+        if len(chosen) > 1 and _log_chance(values[:, chosen]) + picks < _LOG_CHANCE_IF_NAMED:
+            free[chosen] = False
+            yield sorted(chosen)
+
+
+def _log_fit(size: int, left: int, rows: int) -> float:
+    """That `size` random ones all fall in the `left` rows that have none yet."""
+    inside, anywhere = (math.lgamma(n + 1) - math.lgamma(n - size + 1) for n in (left, rows))
+    return inside - anywhere
 
 
 def _named_sets(labels: list[Label], values: np.ndarray, taken: set[int]) -> Iterator[list[int]]:

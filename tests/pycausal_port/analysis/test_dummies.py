@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import pycausal_port as cp
-from pycausal_port.analysis.dummies import with_dummies_joined
+from pycausal_port.analysis.dummies import read_for, with_dummies_joined
 from pycausal_port.cli.main import main
 from pycausal_port.table.dataset import Dataset
 
@@ -87,6 +87,34 @@ def test_only_a_whole_family_of_names_is_a_set_that_lacks_a_level():
         assert with_dummies_joined(data) is data
 
 
+def regions(names, rows=1000):
+    """The dummies of a category that lacks its first level."""
+    rng = np.random.default_rng(0)
+    level = rng.integers(len(names) + 1, size=rows)
+    table = pd.DataFrame({name: level == i for i, name in enumerate(names, 1)})
+    return table.assign(
+        income=(level == 1) + rng.normal(size=rows), state_owned=rng.random(rows) < 0.4
+    )
+
+
+@pytest.mark.filterwarnings("ignore:read .* as the category")
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["regionNorth", "regionSouth", "regionWest"],
+        ["north", "south"],
+        [f"reg{level}" for level in range(10, 22)],
+        ["state_new_jersey", "state_new_york", "state_ohio"],
+    ],
+)
+def test_columns_that_exclude_each_other_and_stay_apart_are_told(names, tmp_path, capsys):
+    with pytest.warns(UserWarning, match=f"no row has two of '{names[0]}', '{names[1]}'"):
+        cp.discover(regions(names))
+    regions(names).to_csv(tmp_path / "t.csv", index=False)
+    assert main(["discover", str(tmp_path / "t.csv")]) == 0
+    assert "".join(capsys.readouterr()).count("no row has two of") == 1
+
+
 def test_sets_whose_names_start_alike_are_told_apart():
     table = survey().assign(kind=np.random.default_rng(1).choice(["a", "b", "c"], 600))
     spread = pd.get_dummies(table.add_prefix("home_"), drop_first=True)
@@ -99,3 +127,4 @@ def test_unrelated_columns_are_left_alone(rows, share):
     flags = np.random.default_rng(0).random((rows, 200)) < share
     data = Dataset.of(pd.DataFrame(flags).add_prefix("gene_"))
     assert with_dummies_joined(data) is data
+    assert not read_for(data, (), {})[0].notes

@@ -109,11 +109,13 @@ class Question:
             table, sentence, _ = self.listed({UNIDENTIFIED: 1})
             return table, sentence, [f"That is so in {unknown:.0%} of the samples' graphs."]
         anchors = [way for way in own if way != UNIDENTIFIED]
+        if not anchors:
+            return self.listed(own)
         # Each possibility of a sample widens the one of the result that it is nearest to.
         nearest = {
             way: min(anchors, key=lambda one: (self._distance(way, one), one != way))
             for way in shares
-            if anchors and way != UNIDENTIFIED
+            if way != UNIDENTIFIED
         }
         rows = {way: self.rows(way) for way in own}
         for anchor in anchors:
@@ -126,7 +128,7 @@ class Question:
         notes = [f"Each interval allows for the uncertainty of the graph, by {repeats:,} samples."]
         if 0.005 <= (none := shares.get(NONE, 0)) < 0.995:
             notes.append(f"In {none:.0%} of their possibilities, {self.x} does not cause {self.y}.")
-        if (missing := sum(shares[way] for way in ways if way.verdict == "unlinked")) >= 0.005:
+        if (missing := sum(shares[way] for way in shares if way.verdict == "unlinked")) >= 0.005:
             notes.append(
                 f"In {missing:.0%}, no path leads from either to the other. As a search may miss "
                 "a weak edge, the effect was estimated there too."

@@ -250,6 +250,26 @@ def test_a_samples_set_without_overlap_does_not_cost_the_answer():
     assert found.identified and "leaves out the 20%" in " ".join(found.notes)
 
 
+def sampled(data, *edge_lists):
+    """A bootstrap with the first graph on all the rows, and the others on its samples."""
+    graphs = iter([cp.Graph.from_edges(edges, labels=list(data)) for edges in edge_lists])
+    return cp.bootstrap(data, lambda table: next(graphs), repeats=len(edge_lists) - 1, workers=1)
+
+
+def test_samples_without_a_path_are_told_whichever_sample_is_last():
+    data, unlinked = table(), EDGES[:2]
+    for samples in [unlinked, EDGES], [EDGES, unlinked]:
+        notes = cp.effect(data, "x", "y", sampled(data, EDGES, *samples)).notes
+        assert "In 50%, no path leads" in " ".join(notes)
+
+
+def test_an_effect_that_only_the_samples_identify_has_no_estimate():
+    data, hidden = table(), [("x", "->", "m"), ("m", "->", "y"), ("x", "<->", "m")]
+    data["m"] = data["x"] + data["w"]
+    found = cp.effect(data, "x", "y", sampled(data, hidden, EDGES, EDGES))
+    assert found.estimates["estimate"].isna().all() and "not identified" in found.sentence
+
+
 def test_a_few_rows_without_a_match_stay_and_are_told():
     found = cp.effect(treated_by_age(3, 1), "x", "y", CONFOUNDED)
     assert found.estimates["rows"][0] == 1000 and "no match in some group" in found.notes[0]

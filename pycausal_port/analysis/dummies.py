@@ -1,10 +1,10 @@
 """A category that a table spreads over 0/1 columns, which a search would link to each other."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
-from os.path import commonprefix
 from typing import Any
 
 import numpy as np
@@ -21,6 +21,9 @@ _LOG_CHANCE = -10
 # The same for the one set that its names single out. A search seldom links columns above it.
 _LOG_CHANCE_IF_NAMED = math.log(0.001)
 _MARKS, _NO_NAMES, _REST = "_.=: ", ("", "is", "has"), "(the rest)"
+# Where a level may begin: region_north, R's regionNorth and region2, and patsy's region[T.north].
+_LEVEL_START = re.compile(rf"(?<=[{_MARKS}])(?=.)|(?<=[a-z])(?=[A-Z])|(?<=[^\W\d_])(?=\d)")
+_PATSY = re.compile(r"(?:C\((.+)\)|(.+))\[T")
 _PAIRS = ("forbidden", "required", "fixed_gaps", "fixed_edges")
 _FOR_CATEGORIES = {
     "test": (None, "mixed", "coarse", "flex", "g2"),
@@ -178,10 +181,8 @@ def _named_sets(labels: list[Label], values: np.ndarray, taken: set[int]) -> Ite
     """
     families = defaultdict(list)
     for place in np.flatnonzero((values == 1).any(axis=0)).tolist():
-        name = str(labels[place])
-        for end, letter in enumerate(name[:-1], 1):
-            if letter in _MARKS and place not in taken:
-                families[name[:end]].append(place)
+        for start in _starts(labels[place]) if place not in taken else ():
+            families[start].append(place)
     for start in sorted(families, key=len):
         places = families[start]
         is_open = 1 < len(places) < _MOST_LEVELS and taken.isdisjoint(places)
@@ -201,24 +202,28 @@ def _log_chance(values: np.ndarray) -> float:
     return orders - math.lgamma(rows - sum(counts) + 1) + apart
 
 
+def _starts(label: Label) -> list[str]:
+    name = str(label)
+    return [name[: found.start()] for found in _LEVEL_START.finditer(name)]
+
+
 def _shared_start(labels: list[Label]) -> str:
     """Such as "region_", if every name goes on from there."""
-    names = [str(label) for label in labels]
-    shared = commonprefix(names)  # noqa: RUF071
-    start = shared[: max(shared.rfind(mark) for mark in _MARKS) + 1]
-    return "" if start in names else start
+    return max(set.intersection(*({*_starts(label)} for label in labels)), key=len, default="")
 
 
 def _joined(data: Dataset, labels: list[Label]) -> tuple[Dataset, str]:
     """With the category's name. Rows without a 1 are its first level, the one usually dropped."""
     names, places = [str(label) for label in labels], [data.labels.index(one) for one in labels]
     start = _shared_start(labels)
-    name, cut = start.rstrip(_MARKS), len(start)
+    name, cut, end = start.rstrip(_MARKS), len(start), None
+    if patsy := _PATSY.fullmatch(name):
+        name, end = patsy[1] or patsy[2], -1
     if name.lower() in _NO_NAMES or name in data.labels:
-        name, cut = "/".join(names), 0
+        name, cut, end = "/".join(names), 0, None
     values = data.cells.values[:, places]
     codes = np.nan_to_num(values @ np.arange(1, len(labels) + 1), nan=-1).astype(int)
-    levels = [one[cut:] for one in names]
+    levels = [one[cut:end] for one in names]
     has_rest = bool((codes == 0).any())
     if has_rest:
         levels.insert(0, _REST)

@@ -97,13 +97,22 @@ def regions(names, rows=1000):
     )
 
 
+@pytest.mark.parametrize("form", ["region{}", "C(region)[T.{}]", "region[T.{}]"])
+@pytest.mark.parametrize("levels", [["North", "Northeast", "South"], ["10", "11", "12", "2"]])
+def test_the_dummies_of_r_and_patsy_are_joined(form, levels):
+    table = regions([*map(form.format, levels)])
+    joined = with_dummies_joined(Dataset.of(table)).frame
+    assert [*joined["region"].cat.categories] == ["(the rest)", *levels]
+    assert (joined["region"] == levels[0]).equals(table.iloc[:, 0])
+    with pytest.warns(UserWarning, match="as the category 'region'"):
+        assert [{*edge[::2]} for edge in cp.discover(table).graph.edges] == [{"region", "income"}]
+
+
 @pytest.mark.filterwarnings("ignore:read .* as the category")
 @pytest.mark.parametrize(
     "names",
     [
-        ["regionNorth", "regionSouth", "regionWest"],
         ["north", "south"],
-        [f"reg{level}" for level in range(10, 22)],
         ["state_new_jersey", "state_new_york", "state_ohio"],
     ],
 )

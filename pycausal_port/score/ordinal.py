@@ -16,7 +16,7 @@ from ..linalg import as_correlations
 from ..table.dataset import Dataset
 from .mixed import MixedScore, Reading
 from .order_search import quick_arcs
-from .traits import Item, latent_matrix
+from .traits import Item, evidence_for_answer, latent_matrix
 
 # Estimated pair by pair, a matrix has errors of about this over the root of the rows in its
 # eigenvalues, and smaller ones would pass for exact fits.
@@ -53,34 +53,68 @@ class OrdinalScore(MixedScore):
         if not table.coarse.any():
             self.reading = "as numbers"
             return self._read(features)
-        tried = []
-        for name, reading in self._readings(features, table.coarse):
+        tried: list[tuple[float, str, Reading]] = []
+        for name, reading, traits in self._readings(features, table.coarse):
             self._adopt(reading)
-            tried.append((self.misfit(quick_arcs(self)), name, reading))
+            misfit = self.misfit(arcs := quick_arcs(self))
+            if traits and misfit < min(one[0] for one in tried):
+                misfit += max(self._steps(arcs | arcs.T, features, table.coarse, traits), 0)
+            tried.append((misfit, name, reading))
         least = min(misfit for misfit, _, _ in tried) + _MARGIN
         _, self.reading, reading = next(one for one in tried if one[0] <= least)
         return reading
 
     def _readings(
         self, features: list[np.ndarray], coarse: np.ndarray
-    ) -> Iterator[tuple[str, Reading]]:
-        yield "as numbers", (scored := self._read(features))
+    ) -> Iterator[tuple[str, Reading, dict[int, Item]]]:
+        """Each with its name, and the items that it takes for traits."""
+        yield "as numbers", (scored := self._read(features)), {}
         items = {i: Item.of(features[i][:, 0]) for i in np.flatnonzero(coarse).tolist()}
         graded = {i: item for i, item in items.items() if item.levels > 2}
         scores = [items[i].scores[:, None] if i in items else one for i, one in enumerate(features)]
         if graded:
-            yield "by their normal scores", (scored := self._read(scores))
+            yield "by their normal scores", (scored := self._read(scores)), {}
         if 0 < len(graded) < len(items):
-            yield "as cuts through traits, if they have over two", self._of_traits(scored, graded)
+            name = "as cuts through traits, if they have over two"
+            yield name, self._of_traits(scored, graded), graded
         if items:
-            yield "as cuts through traits", self._of_traits(scored, items)
+            yield "as cuts through traits", self._of_traits(scored, items), items
         # Counts and the like respond to their causes along a curve.
         fine = frozenset(np.flatnonzero(~self._categories & ~coarse).tolist())
         counts = {i for i, item in graded.items() if item.levels > _MOST_STEPS}
         for bending in dict.fromkeys([fine, fine | counts] if graded else []):
             if bending:
                 curved = [_with_curve(one) if i in bending else one for i, one in enumerate(scores)]
-                yield "by their normal scores, which may follow curves", self._read(curved)
+                yield "by their normal scores, which may follow curves", self._read(curved), {}
+
+    def _steps(
+        self,
+        linked: np.ndarray,
+        features: list[np.ndarray],
+        coarse: np.ndarray,
+        traits: dict[int, Item],
+    ) -> float:
+        """The evidence that numbers step with the answers that they are linked to.
+
+        A trait that its causes nearly decide can pass their effects off as its own, and so save an
+        edge, such as that from a treatment's confounder to the outcome.
+        """
+        widths, total = self._reading.widths, 0.0
+        firsts, fine = np.cumsum(widths) - widths, ~self._categories & ~coarse
+        for cut, item in traits.items():
+            for outcome in np.flatnonzero(linked[cut] & fine).tolist():
+                # Only numbers are read without error, as the trait's mean needs.
+                near = (linked[cut] | linked[outcome]) & fine
+                near[outcome] = False
+                if not near.any():
+                    continue
+                others = np.hstack([features[i] for i in np.flatnonzero(near)])
+                others = (others - np.nanmean(others, axis=0)) / np.nanstd(others, axis=0)
+                group, places = self.groups[outcome], np.append(firsts[near], firsts[cut])
+                values = np.where(self._spared[group], features[outcome][:, 0], np.nan)
+                latent = self._reading.matrices[group][np.ix_(places, places)]
+                total += evidence_for_answer(item, values, others, latent)
+        return total
 
     def _of_traits(self, scored: Reading, items: dict[int, Item]) -> Reading:
         firsts = np.cumsum(scored.widths) - scored.widths

@@ -5,6 +5,7 @@ from scipy import stats
 
 import pycausal_port as cp
 from pycausal_port.score.records import usual_score
+from pycausal_port.score.traits import Item, evidence_for_answer
 from pycausal_port.table.dataset import Dataset
 from pycausal_port.table.tails import by_normal_scores, tail_lengths
 
@@ -125,3 +126,21 @@ def test_columns_that_share_few_rows_are_not_linked_by_chance():
     rng = np.random.default_rng(0)
     noise = pd.DataFrame(rng.normal(size=(1000, 10)))
     assert not cp.boss(noise.mask(rng.random(noise.shape) < 0.7)).graph.edges
+
+
+def test_a_treatment_that_its_cause_nearly_decides_keeps_the_confounding_edge():
+    for seed in range(8):
+        rng = np.random.default_rng(seed)
+        z, e = rng.normal(size=(2, 1500))
+        x = 1.0 * (5 * z + rng.normal(0, 1.8, 1500) > 0)
+        data = with_gaps(pd.DataFrame({"z": z, "x": x, "y": x + z + e}))
+        assert edges(cp.boss(data, tiers=[["z"], ["x"], ["y"]])) == ["x -> y", "z -> x", "z -> y"]
+
+
+@pytest.mark.parametrize("cuts", [[0.5], [-1, 0.8]])
+def test_the_rows_tell_whether_an_answer_or_its_trait_acts(cuts):
+    z, e, f = np.random.default_rng(0).normal(size=(3, 20_000))
+    trait, latent = 0.9 * z + np.sqrt(0.19) * e, np.array([[1, 0.9], [0.9, 1]])
+    item = Item.of(1.0 * np.digitize(trait, cuts))
+    assert evidence_for_answer(item, item.scores + z + f, z[:, None], latent) > 20
+    assert evidence_for_answer(item, 2 * trait + z + f, z[:, None], latent) < -20

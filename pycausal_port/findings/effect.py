@@ -80,7 +80,8 @@ def effect(
 
     The environment is adjusted for, and rows are left out in which an experiment acts on y, or on
     a variable between x and y. If over a quarter of the rows have no match in some group of x, the
-    effect is that in the other rows, and the result says so.
+    effect is that in the other rows, and the result says so. A search can miss a confounder's edge
+    to y, so with a result or a bootstrap the set gains each parent of x that still predicts y.
 
     Parameters
     ----------
@@ -122,7 +123,8 @@ def effect(
     variables = Variables(data, plain, environments, perturbed)
     question = Question(variables, x, y, level)
     model = model_of(graph, variables.environment is not None)
-    own = possibilities(model.graph, x, y)
+    own = possibilities(model.graph, x, y, None if graph is plain else question.confounders)
+    added = [label for label in question.added if any(label in way.adjusted for way in own)]
     if isinstance(graph, BootstrapResult):
         stated = _as_sampled(own, graph, question)
         for way in stated:
@@ -134,6 +136,10 @@ def effect(
         shares = _as_stated(own)
         estimates, sentence, notes = question.listed(shares)
         notes += question.if_missed(own) if graph is not plain else []
+    notes += [
+        f"{label} predicts both {x} and {y}, so it is adjusted for beyond the graph's set."
+        for label in added
+    ]
     notes += [*model.notes, *_cautions(graph, question, UNIDENTIFIED in shares)]
     table = question.table(shares)
     return TotalEffect(x, y, level, estimates, table, sentence, tuple(dict.fromkeys(notes)))
@@ -164,7 +170,7 @@ def _over_samples(stability: BootstrapResult, question: Question) -> Classes:
     graphs, classes = Counter(stability.graphs()), []
     for graph, count in graphs.items():
         model = model_of(stability, question.variables.environment is not None, graph)
-        ways = possibilities(model.graph, question.x, question.y)
+        ways = possibilities(model.graph, question.x, question.y, question.confounders)
         shares: Shares = defaultdict(float)
         # A set that only some sample calls for must not cost the whole answer.
         for way, share in _as_sampled(ways, stability, question).items():

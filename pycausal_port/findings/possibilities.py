@@ -1,6 +1,7 @@
 """The ways in which a graph lets x act on y, each with the best set to adjust for."""
 
 from collections import Counter
+from collections.abc import Callable
 from itertools import islice
 from typing import Literal, NamedTuple
 
@@ -16,6 +17,8 @@ from ..graphs.reach import connected
 from ..labels import Label, Labels, labels_where, name_order
 
 _MOST_ORIENTATIONS = 4096
+# Of x's parents, those that the data show to confound beside a possibility's set.
+Confounders = Callable[[Labels, "Possibility"], Labels]
 
 
 class Possibility(NamedTuple):
@@ -30,16 +33,18 @@ class Possibility(NamedTuple):
     between: Labels = ()
 
 
-def possibilities(graph: Graph, x: Label, y: Label) -> Counter[Possibility]:
+def possibilities(
+    graph: Graph, x: Label, y: Label, missed: Confounders | None = None
+) -> Counter[Possibility]:
     """In a `Model`'s graph, with the number of ways to direct x's edges that give each."""
     ends = np.array([graph.index(x, "x")]), np.array([graph.index(y, "y")])
     adjacency, is_pdag = adjacency_of(graph.marks), graph.kind != "pag"
     paths = CausalPaths(graph.marks, adjacency, *ends, is_pdag)
     if paths.amenable or not is_pdag:
-        return Counter([_possibility(graph, paths)])
+        return Counter([_possibility(graph, paths, missed)])
     ways = orientations(graph.marks, adjacency, ends[0].tolist())
     found = Counter(
-        _possibility(graph, CausalPaths(marks, adjacency, *ends))
+        _possibility(graph, CausalPaths(marks, adjacency, *ends), missed)
         for _, marks in islice(ways, _MOST_ORIENTATIONS + 1)
     )
     if found.total() > _MOST_ORIENTATIONS:
@@ -50,9 +55,9 @@ def possibilities(graph: Graph, x: Label, y: Label) -> Counter[Possibility]:
     return found
 
 
-def _possibility(graph: Graph, paths: CausalPaths) -> Possibility:
+def _possibility(graph: Graph, paths: CausalPaths, missed: Confounders | None) -> Possibility:
     hidden = np.array([label in graph.unobserved for label in graph.labels])
-    _, y = ends = np.concatenate([paths.causes, paths.outcomes])
+    x, y = ends = np.concatenate([paths.causes, paths.outcomes])
     if not paths.nodes[y]:
         parents = ((paths.marks[:, ends] == ARROW) & (paths.marks[ends].T == TAIL)).any(axis=1)
         if not paths.is_pdag or paths.possible_ancestors(paths.causes)[y] or hidden[parents].any():
@@ -67,7 +72,13 @@ def _possibility(graph: Graph, paths: CausalPaths) -> Possibility:
         if not paths.blocked_by(best.nonzero()[0]):
             return Possibility("unidentified")
         _prune(best, paths, name_order(graph.labels))
-    return Possibility("adjust", *(labels_where(graph.labels, one) for one in (best, paths.nodes)))
+    way = Possibility("adjust", *(labels_where(graph.labels, one) for one in (best, paths.nodes)))
+    if missed is None:
+        return way
+    spare = (paths.marks[:, x] == ARROW) & ~(best | hidden | paths.forbidden)
+    best[[graph.index(label) for label in missed(labels_where(graph.labels, spare), way)]] = True
+    is_valid = not (best & spare).any() or paths.blocked_by(best.nonzero()[0])
+    return way._replace(adjusted=labels_where(graph.labels, best)) if is_valid else way
 
 
 def _prune(chosen: np.ndarray, paths: CausalPaths, order: list[int]) -> None:

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy.optimize import brentq
-from scipy.special import stdtr, stdtrit
+from scipy.special import chdtrc, stdtr, stdtrit
 
 from ..errors import InputError
-from ..labels import Label
+from ..labels import Label, Labels
 from .possibilities import Possibility
 from .regression import Fit, Regressions
 from .variables import Variables
@@ -19,6 +19,8 @@ from .words import joined
 COLUMNS = ["estimate", "lower", "upper", "adjusted_for", "contrast", "rows", "applies_to"]
 NONE, UNIDENTIFIED = Possibility("none"), Possibility("unidentified")
 _MOST_TOLD = 8
+# How often a cause of x alone is adjusted for, which costs precision but adds no bias.
+_CONFOUNDER_LEVEL = 0.01
 
 
 Shares = dict[Possibility, float]
@@ -33,6 +35,32 @@ class Question:
         self.variables, self.x, self.y, self.level = variables, x, y, level
         self._regressions, self._fits = Regressions(variables, x, y), dict[Possibility, Fit]()
         self._contrasts = self._regressions.contrasts
+        self._chances: dict[tuple[Label, Labels, Labels], float] = {}
+        self.added: dict[Label, None] = {}
+
+    def confounders(self, parents: Labels, way: Possibility) -> Labels:
+        """Those of x's parents that still predict y beside the set, the clearest first.
+
+        A search easily misses the edge to y from a strong cause of x, as x can stand in for it.
+        """
+        chosen, left = list[Label](), list(parents)
+        while left:
+            given = (self.x, *way.adjusted, *chosen)
+            chances = [self._chance(label, given, way.between) for label in left]
+            if min(chances) > _CONFOUNDER_LEVEL:
+                break
+            chosen.append(left.pop(int(np.argmin(chances))))
+        self.added |= dict.fromkeys(chosen)
+        return tuple(chosen)
+
+    def _chance(self, label: Label, given: Labels, spared: Labels) -> float:
+        if (key := (label, given, spared)) not in self._chances:
+            variables = self.variables
+            share = np.nan_to_num(variables.correlation(label, self.y, given, spared)) ** 2
+            rows = variables.rows([label, self.y, *given], spared).sum()
+            dof = variables.width(label) * variables.width(self.y)
+            self._chances[key] = float(chdtrc(dof, max(rows - len(given) - 1, 0) * share))
+        return self._chances[key]
 
     def adjusted(self, way: Possibility) -> tuple[Label, ...] | None:
         if way == UNIDENTIFIED:

@@ -123,12 +123,12 @@ class Variables:
         """The partial correlation; with unordered categories the canonical one, without a sign."""
         labels = [a, b, *given, *self.context]
         rows = self.rows(labels, spared)
-        if rows.sum() < sum(map(self._width, labels)) + _SPARE_ROWS:
+        if rows.sum() < sum(map(self.width, labels)) + _SPARE_ROWS:
             return np.nan
         # A root of the terms' products has the same angles as they, in few rows.
         sizes, axes = np.linalg.eigh(self._products(labels, rows))
         root = np.sqrt(np.maximum(sizes, 0))[:, None] * axes.T
-        x, y, rest = np.hsplit(root, np.cumsum([self._width(a), self._width(b)]))
+        x, y, rest = np.hsplit(root, np.cumsum([self.width(a), self.width(b)]))
         first, second = (basis(terms, basis(rest)) for terms in (x, y))
         if not (first.size and second.size) or min(map(np.linalg.norm, (x, y))) < _FLAT:
             return np.nan
@@ -136,7 +136,7 @@ class Variables:
             return float(np.linalg.norm(first.T @ second, 2))
         return float((np.sign(first.T @ x) * np.sign(second.T @ y) * (first.T @ second)).item())
 
-    def _width(self, label: Label) -> int:
+    def width(self, label: Label) -> int:
         return self.terms(label).shape[1] if self.is_unordered(label) else 1
 
     @cached_property

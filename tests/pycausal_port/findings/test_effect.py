@@ -286,3 +286,20 @@ def test_a_rare_or_mildly_confounded_treatment_keeps_every_row(share):
         data = treated_by_age(0.7, seed)
         data["x"] &= np.random.default_rng(seed + 50).random(len(data)) < 2 * share
         assert row_of(data, CONFOUNDED).rows == len(data)
+
+
+@pytest.mark.parametrize("method", [None, "fci", "bootstrap"])
+def test_a_confounder_counts_although_the_search_missed_its_edge_to_the_outcome(method):
+    def draw(seed, confounding):
+        z, i, a, b = np.random.default_rng(seed).normal(size=(4, 2000))
+        x = 2 * z + i + a
+        return pd.DataFrame({"z": z, "i": i, "x": x, "y": x + confounding * z + b})
+
+    plain, data = draw(0, 0), draw(1, 0.5)
+    learnt = cp.bootstrap(plain, repeats=5) if method == "bootstrap" else cp.discover(plain, method)
+    assert row_of(plain, learnt).adjusted_for == ()
+    row = row_of(data, learnt)
+    assert row.adjusted_for == ("z",)
+    assert row.estimate == pytest.approx(smf.ols("y ~ x + z", data).fit().params["x"])
+    assert "z predicts both x and y" in repr(cp.effect(data, "x", "y", learnt))
+    assert row_of(data, learnt.graph).adjusted_for == ()

@@ -23,7 +23,7 @@ _LOG_CHANCE_IF_NAMED = math.log(0.001)
 _MARKS, _NO_NAMES, _REST = "_.=: ", ("", "is", "has"), "(the rest)"
 # Where a level may begin: region_north, R's regionNorth and region2, and patsy's region[T.north].
 _LEVEL_START = re.compile(rf"(?<=[{_MARKS}])(?=.)|(?<=[a-z])(?=[A-Z])|(?<=[^\W\d_])(?=\d)")
-_PATSY = re.compile(r"(?:C\((.+)\)|(.+))\[T")
+_PATSY = re.compile(r"(?:C\((.+?)(?:,.*)?\)|(.+?))\[T\.")
 _PAIRS = ("forbidden", "required", "fixed_gaps", "fixed_edges")
 _FOR_CATEGORIES = {
     "test": (None, "mixed", "coarse", "flex", "g2"),
@@ -209,7 +209,14 @@ def _starts(label: Label) -> list[str]:
 
 def _shared_start(labels: list[Label]) -> str:
     """Such as "region_", if every name goes on from there."""
-    return max(set.intersection(*({*_starts(label)} for label in labels)), key=len, default="")
+    starts = sorted(set.intersection(*({*_starts(label)} for label in labels)), key=len)
+    # What the levels share is theirs, as in state[T.New York] and quarter_Q2.
+    if patsy := next(filter(_PATSY.fullmatch, starts), None):
+        return patsy
+    marked = [start for start in starts if start[-1] in _MARKS]
+    if marked and all(str(label)[len(starts[-1])].isdigit() for label in labels):
+        return marked[-1]
+    return starts[-1] if starts else ""
 
 
 def _joined(data: Dataset, labels: list[Label]) -> tuple[Dataset, str]:
@@ -217,7 +224,7 @@ def _joined(data: Dataset, labels: list[Label]) -> tuple[Dataset, str]:
     names, places = [str(label) for label in labels], [data.labels.index(one) for one in labels]
     start = _shared_start(labels)
     name, cut, end = start.rstrip(_MARKS), len(start), None
-    if patsy := _PATSY.fullmatch(name):
+    if patsy := _PATSY.fullmatch(start):
         name, end = patsy[1] or patsy[2], -1
     if name.lower() in _NO_NAMES or name in data.labels:
         name, cut, end = "/".join(names), 0, None

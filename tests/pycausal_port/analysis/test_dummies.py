@@ -97,6 +97,20 @@ def regions(names, rows=1000):
     )
 
 
+@pytest.mark.parametrize(
+    ("form", "levels"),
+    [
+        ("region_{}", ["Q2", "Q3", "Q4"]),
+        ("region[T.{}]", ["zone1", "zone2"]),
+        ("C(region)[T.{}]", ["New Jersey", "New York"]),
+        ("C(region, Treatment('east'))[T.{}]", ["north", "south"]),
+    ],
+)
+def test_what_the_levels_share_is_no_part_of_the_name(form, levels):
+    joined = with_dummies_joined(Dataset.of(regions([*map(form.format, levels)]))).frame
+    assert [*joined["region"].cat.categories] == ["(the rest)", *levels]
+
+
 @pytest.mark.parametrize("form", ["region{}", "C(region)[T.{}]", "region[T.{}]"])
 @pytest.mark.parametrize("levels", [["North", "Northeast", "South"], ["10", "11", "12", "2"]])
 def test_the_dummies_of_r_and_patsy_are_joined(form, levels):

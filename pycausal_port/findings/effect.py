@@ -139,6 +139,7 @@ def effect(
     notes += [
         f"{label} predicts both {x} and {y}, so it is adjusted for beyond the graph's set."
         for label in added
+        if any(label in adjusted for adjusted in estimates["adjusted_for"].dropna())
     ]
     notes += [*model.notes, *_cautions(graph, question, UNIDENTIFIED in shares)]
     table = question.table(shares)

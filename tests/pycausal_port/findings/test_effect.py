@@ -303,3 +303,15 @@ def test_a_confounder_counts_although_the_search_missed_its_edge_to_the_outcome(
     assert row.estimate == pytest.approx(smf.ols("y ~ x + z", data).fit().params["x"])
     assert "z predicts both x and y" in repr(cp.effect(data, "x", "y", learnt))
     assert row_of(data, learnt.graph).adjusted_for == ()
+
+
+def test_an_effect_that_the_samples_leave_unidentified_claims_no_adjustment():
+    rng = np.random.default_rng(67)
+    slopes = np.triu(rng.random((8, 8)) < 0.4, 1) * rng.uniform(0.3, 1.5, (8, 8))
+    slopes *= rng.choice([-1, 1], (8, 8))
+    data = pd.DataFrame(rng.normal(size=(300, 8)) @ np.linalg.inv(np.eye(8) - slopes)).iloc[:, 1:]
+    learnt = cp.bootstrap(data, "fci", repeats=6, workers=1)
+    assert "2 predicts both" in repr(cp.effect(data, 3, 4, learnt.result))
+    found = cp.effect(data, 3, 4, learnt)
+    assert not found.identified
+    assert "predicts both" not in repr(found)

@@ -152,7 +152,8 @@ def _methods(data: Dataset, runs: list[Run], options: argparse.Namespace) -> Ite
     if any(run.findings.has_estimates for run in runs):
         yield (
             "Total effects were estimated by regression on a valid adjustment set "
-            f"({_in_short(citations.ADJUSTMENT)}), with robust errors."
+            f"({_in_short(citations.ADJUSTMENT)}) and on any further parent of the exposure that "
+            "predicted the outcome, with robust errors."
         )
     if tests := {run.findings.check.test: None for run in runs if run.findings.check is not None}:
         yield (

@@ -5,9 +5,12 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy.special import ndtr, ndtri
 
+from ..compiled import quick_start
 from ..independence.polychoric import normal_scores, to_latent
 
 _ROWS_PER_TERM, _LEAST_VARIANCE, _LEAST_MASS = 10, 0.01, 1e-12
+# Up to this many levels or columns, plain Python ends long before the compiler would.
+_FEW = 50
 
 
 class Item(NamedTuple):
@@ -21,7 +24,8 @@ class Item(NamedTuple):
     def of(cls, column: np.ndarray) -> Self:
         seen, scores = ~np.isnan(column), column.copy()
         _, codes, counts = np.unique(column[seen], return_inverse=True, return_counts=True)
-        means, series = normal_scores(counts / len(codes))
+        with quick_start(len(counts) <= _FEW):
+            means, series = normal_scores(counts / len(codes))
         scores[seen] = means[codes]
         return cls(scores, series / np.sqrt(series[0]), len(counts))
 
@@ -37,7 +41,8 @@ def latent_matrix(correlations: np.ndarray, items: dict[int, Item]) -> np.ndarra
     series, latent = np.zeros((len(correlations), known.shape[1])), correlations.copy()
     series[:, 0] = 1
     series[list(items)] = known
-    to_latent(latent, series)
+    with quick_start(len(latent) <= _FEW):
+        to_latent(latent, series)
     return latent
 
 

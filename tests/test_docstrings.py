@@ -99,5 +99,8 @@ def test_an_example_runs(name, tmp_path, monkeypatch):
 
 
 def test_the_package_loads_without_docstrings():
-    code = "from pycausal_port.docstrings import *; documented(PAG)(lambda rules: 0)"
+    code = (
+        "from pycausal_port.docstrings import documented; "
+        "from pycausal_port.glossaries import PAG; documented(PAG)(lambda rules: 0)"
+    )
     subprocess.run([sys.executable, "-OO", "-c", code], check=True)

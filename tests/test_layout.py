@@ -16,7 +16,7 @@ OPEN_TO_THE_HARNESS = {"Graph", "read_r", "atomic", "page.render", "graphs.graph
 LAYERS = [
     *("fingerprint", "progress"),
     *("errors", "options", "compiled", "tails", "atomic", "parallel", "labels", "result", "data"),
-    *("docstrings", "inputs"),
+    *("docstrings", "glossaries", "inputs"),
     *("linalg", "incomplete"),
     *("rng", "table", "graphs", "simulate", "independence", "correlation", "constraint"),
     *("effects", "score", "environments", "invariance", "perturbation", "timeseries"),

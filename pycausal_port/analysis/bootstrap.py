@@ -13,8 +13,9 @@ import numpy as np
 import pandas as pd
 
 from ..constraint.knowledge import Knowledge
-from ..docstrings import ANALYSIS, WORKERS, documented
+from ..docstrings import documented
 from ..errors import InputError, check_count, check_number
+from ..glossaries import ANALYSIS, WORKERS
 from ..graphs.graph import Edge, Graph
 from ..graphs.marks import CIRCLE, Kind
 from ..graphs.order import as_graph

@@ -4,8 +4,9 @@ import warnings
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from ..docstrings import ANALYSIS, documented
+from ..docstrings import documented
 from ..errors import InputError
+from ..glossaries import ANALYSIS
 from ..inputs import PerRow, Table, Variables
 from ..labels import Label
 from ..methods.registry import find_method, for_target

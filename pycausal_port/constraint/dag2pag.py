@@ -15,8 +15,9 @@ import numpy as np
 
 from ..compiled import available_cores, kernel, run_shared
 from ..data import labelled_matrix
-from ..docstrings import GRAPHS, PAG, TEST_RECORD, documented
+from ..docstrings import documented
 from ..errors import InputError, check_level
+from ..glossaries import GRAPHS, PAG, TEST_RECORD
 from ..graphs.graph import Graph
 from ..graphs.hidden import with_hidden_variables
 from ..graphs.order import as_graph, require_dag

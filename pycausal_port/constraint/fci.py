@@ -7,8 +7,9 @@ from collections.abc import Iterable, Sequence
 from typing import Literal, TypeAlias, get_args
 
 from ..compiled import quick_start
-from ..docstrings import BY_TESTS, PAG, PAG_VOTES, documented
+from ..docstrings import documented
 from ..errors import InputError, check_choice, check_limit
+from ..glossaries import BY_TESTS, PAG, PAG_VOTES
 from ..independence.choose import TestChoice, as_test
 from ..independence.missing import Missing
 from ..inputs import (

@@ -17,8 +17,9 @@ from typing import Any
 import numpy as np
 
 from ..compiled import kernel, quick_start, run_shared
-from ..docstrings import BY_TESTS, PAG, documented
+from ..docstrings import documented
 from ..errors import InputError
+from ..glossaries import BY_TESTS, PAG
 from ..graphs.adjacency import adjacency_of
 from ..graphs.marks import ARROW, CIRCLE, NONE, TAIL
 from ..graphs.reach import closure, step_set

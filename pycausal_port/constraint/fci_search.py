@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..docstrings import TEST_RECORD, documented
+from ..docstrings import documented
 from ..errors import InputError
+from ..glossaries import TEST_RECORD
 from ..graphs.graph import Graph
 from ..graphs.marks import ARROW, CIRCLE, TAIL
 from ..independence.base import CITest

@@ -11,8 +11,9 @@ from typing import Any
 import numpy as np
 
 from ..data import float_table
-from ..docstrings import BY_TESTS, PAG, STEPS, TEST_RECORD, documented
+from ..docstrings import documented
 from ..errors import InputError, check_level, check_limit
+from ..glossaries import BY_TESTS, PAG, STEPS, TEST_RECORD
 from ..graphs.graph import Graph
 from ..graphs.order import as_graph
 from ..independence.choose import TestChoice

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias, get_args
 import numpy as np
 
 from ..compiled import quick_start
-from ..docstrings import BY_TESTS, documented
+from ..docstrings import documented
 from ..errors import InputError, check_choice
+from ..glossaries import BY_TESTS
 from ..graphs.graph import Graph
 from ..graphs.marks import ARROW, TAIL
 from ..graphs.meek import ALL_RULES, STRICT_RULE_4

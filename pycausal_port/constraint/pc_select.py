@@ -27,8 +27,9 @@ from ..correlation.matrix import (
     correlations_with_first,
 )
 from ..data import Table, is_frame, numeric_table
-from ..docstrings import SELECTION, documented
+from ..docstrings import documented
 from ..errors import InputError, check_choice, check_level, listing
+from ..glossaries import SELECTION
 from ..graphs.graph import Graph, around
 from ..independence.base import CITest
 from ..independence.correlation_scan import scan_correlations

@@ -12,8 +12,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..data import is_frame
-from ..docstrings import BY_TESTS, STEPS, documented
+from ..docstrings import documented
 from ..errors import InputError, check_count, check_level
+from ..glossaries import BY_TESTS, STEPS
 from ..graphs.graph import Graph
 from ..graphs.marks import TAIL
 from ..graphs.meek import RULE_1, RULE_2, RULE_3, RULE_4, STRICT_RULE_4

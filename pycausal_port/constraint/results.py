@@ -12,7 +12,8 @@ import numpy as np
 
 from ..compiled import quick_start
 from ..data import labelled_matrix
-from ..docstrings import TEST_RECORD, documented
+from ..docstrings import documented
+from ..glossaries import TEST_RECORD
 from ..graphs.adjacency import adjacency_of
 from ..graphs.equivalence import is_cpdag
 from ..graphs.graph import Edge, Graph

@@ -13,7 +13,8 @@ from itertools import pairwise
 import numpy as np
 
 from ..compiled import quick_start
-from ..docstrings import BY_TESTS, PAG, PAG_VOTES, documented
+from ..docstrings import documented
+from ..glossaries import BY_TESTS, PAG, PAG_VOTES
 from ..graphs.marks import ARROW
 from ..graphs.pag_paths import discriminating_start
 from ..independence.choose import TestChoice, as_test

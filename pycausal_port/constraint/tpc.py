@@ -10,8 +10,9 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ..docstrings import BY_TESTS, documented
+from ..docstrings import documented
 from ..errors import InputError, check_choice, check_number, listing
+from ..glossaries import BY_TESTS
 from ..independence.choose import TestChoice, as_test
 from ..independence.missing import Missing
 from ..inputs import (

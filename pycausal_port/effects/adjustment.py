@@ -11,8 +11,9 @@ from typing import Literal
 
 import numpy as np
 
-from ..docstrings import ADJUSTMENT, documented
+from ..docstrings import documented
 from ..errors import InputError, check_choice, listing
+from ..glossaries import ADJUSTMENT
 from ..graphs.enumeration import refuse_too_many
 from ..graphs.graph import Graph
 from ..graphs.hidden import with_hidden_variables

@@ -8,8 +8,9 @@ x reaches through colliders among those ancestors.
 
 import numpy as np
 
-from ..docstrings import ADJUSTMENT, documented
+from ..docstrings import documented
 from ..errors import InputError
+from ..glossaries import ADJUSTMENT
 from ..graphs.adjacency import neighbours
 from ..graphs.graph import Graph
 from ..graphs.marks import ARROW, CIRCLE, TAIL

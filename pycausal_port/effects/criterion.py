@@ -17,7 +17,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..docstrings import ADJUSTMENT, documented
+from ..docstrings import documented
+from ..glossaries import ADJUSTMENT
 from ..graphs.adjacency import adjacency_of, neighbours, parents_and_siblings
 from ..graphs.equivalence import extend
 from ..graphs.graph import Graph

@@ -15,8 +15,9 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
 
 import numpy as np
 
-from ..docstrings import EFFECTS, documented
+from ..docstrings import documented
 from ..errors import InputError, check_choice, listing
+from ..glossaries import EFFECTS
 from ..graphs.adjacency import adjacency_of, parents_and_siblings, undirect_conflicts
 from ..graphs.distance import in_one_order
 from ..graphs.graph import Graph

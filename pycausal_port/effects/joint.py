@@ -17,8 +17,9 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ..docstrings import EFFECTS, documented
+from ..docstrings import documented
 from ..errors import InputError, check_choice
+from ..glossaries import EFFECTS
 from ..graphs.graph import Graph
 from ..graphs.order import as_graph
 from ..graphs.validity import GRAPH_TYPES, GraphType, invalid_pdag, warn_unless_valid

@@ -10,8 +10,9 @@ import numpy as np
 import pandas as pd
 
 from ..data import labelled_matrix
-from ..docstrings import BY_ORDER, ROLES, documented
+from ..docstrings import documented
 from ..errors import check_count, check_number, listing
+from ..glossaries import BY_ORDER, ROLES
 from ..graphs.graph import Graph
 from ..graphs.marks import marks_from_arcs
 from ..inputs import Pairs, PerRow, Table, Tiers

@@ -19,8 +19,9 @@ from scipy.special import chdtrc
 from ..constraint.knowledge import Knowledge
 from ..constraint.skeleton_search import search_skeleton
 from ..data import labelled_matrix, numeric_table
-from ..docstrings import ROLES, SEARCH, documented
+from ..docstrings import documented
 from ..errors import check_level, check_number
+from ..glossaries import ROLES, SEARCH
 from ..graphs.graph import Graph
 from ..graphs.marks import marks_from_arcs
 from ..independence.gaussian import GaussCITest

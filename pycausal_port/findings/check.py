@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..docstrings import FINDINGS, SUITED_TEST, documented
+from ..docstrings import documented
 from ..errors import InputError, check_count, check_level
+from ..glossaries import FINDINGS, SUITED_TEST
 from ..graphs.order import as_graph
 from ..independence.choose import TestChoice, as_test
 from ..independence.records import TESTS, usual_test

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from ..analysis.bootstrap import BootstrapResult
-from ..docstrings import FINDINGS, documented
+from ..docstrings import documented
 from ..errors import InputError
+from ..glossaries import FINDINGS
 from ..graphs.edges import Edge
 from ..graphs.graph import Graph
 from ..graphs.marks import ARROW

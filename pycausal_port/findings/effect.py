@@ -8,8 +8,9 @@ from typing import Any
 import pandas as pd
 
 from ..analysis.bootstrap import BootstrapResult
-from ..docstrings import FINDINGS, documented
+from ..docstrings import documented
 from ..errors import InputError, check_level
+from ..glossaries import FINDINGS
 from ..graphs.order import as_graph
 from ..inputs import GraphOrResult, PerRow, Table
 from ..labels import Label

@@ -10,8 +10,9 @@ import pandas as pd
 from ..analysis.agreement import agreement
 from ..analysis.analysis import Analysis
 from ..analysis.discover import analysis_of
-from ..docstrings import ANALYSIS, documented
+from ..docstrings import documented
 from ..errors import InputError, check_level, check_number
+from ..glossaries import ANALYSIS
 from ..graphs.graph import Graph
 from ..graphs.order import as_graph
 from ..inputs import Table

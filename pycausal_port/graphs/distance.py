@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..docstrings import GRAPHS, documented
+from ..docstrings import documented
 from ..errors import InputError, listing
+from ..glossaries import GRAPHS
 from .graph import Graph
 from .marks import arcs_from_marks
 from .order import as_graph

@@ -4,8 +4,9 @@ import math
 from collections.abc import Iterable, Sequence, Sized
 from typing import Any, NamedTuple
 
-from ..docstrings import EDGE, documented
+from ..docstrings import documented
 from ..errors import InputError, check_choice, check_count
+from ..glossaries import EDGE
 from ..labels import Label, Labels, positions
 from .marks import ARROW, CIRCLE, TAIL
 

@@ -11,8 +11,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..compiled import kernel
-from ..docstrings import GRAPHS, documented
+from ..docstrings import documented
 from ..errors import InputError
+from ..glossaries import GRAPHS
 from .adjacency import adjacency_of, is_undirected, undirect_conflicts
 from .equivalence import direct_by_rank, take_sinks
 from .graph import Graph

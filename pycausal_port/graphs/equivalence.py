@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..compiled import kernel
-from ..docstrings import DRAWS, GRAPHS, documented
+from ..docstrings import documented
+from ..glossaries import DRAWS, GRAPHS
 from ..options import checked
 from .adjacency import adjacency_of, is_directed
 from .graph import Graph

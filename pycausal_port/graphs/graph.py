@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..data import labelled_matrix, square_matrix
-from ..docstrings import GRAPH_PARTS, documented
+from ..docstrings import documented
 from ..errors import InputError, check_choice, check_number, listing
+from ..glossaries import GRAPH_PARTS
 from ..inputs import Matrix, Variables
 from ..labels import Label, Labels, as_labels, labels_where, position, positions
 from .edges import SYMBOL_OF, SYMBOLS, Edge, Link, as_edge, checked_lagged

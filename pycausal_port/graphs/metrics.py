@@ -12,8 +12,9 @@ from typing import Any
 import numpy as np
 
 from ..data import is_frame, square_matrix
-from ..docstrings import GRAPHS, documented
+from ..docstrings import documented
 from ..errors import InputError
+from ..glossaries import GRAPHS
 from ..inputs import Matrix
 from .distance import in_one_order, shd
 from .graph import Graph

@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..data import labelled_matrix
-from ..docstrings import GRAPHS, documented
+from ..docstrings import documented
 from ..errors import InputError, check_number
+from ..glossaries import GRAPHS
 from ..labels import Label
 from .adjacency import adjacency_of
 from .graph import Graph

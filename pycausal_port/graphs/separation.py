@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from ..docstrings import GRAPHS, RELATIVES, documented
+from ..docstrings import documented
 from ..errors import InputError, listing
+from ..glossaries import GRAPHS, RELATIVES
 from ..inputs import Variables
 from ..labels import Labels, labels_where, positions
 from ..options import checked

@@ -5,8 +5,9 @@ from typing import Literal, TypeAlias, get_args
 
 import numpy as np
 
-from ..docstrings import GRAPHS, documented
+from ..docstrings import documented
 from ..errors import InputError, check_choice
+from ..glossaries import GRAPHS
 from ..inputs import Variables
 from ..labels import positions
 from ..options import checked

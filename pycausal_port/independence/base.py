@@ -6,8 +6,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..docstrings import BY_POSITION, ONE_TEST, documented
+from ..docstrings import documented
 from ..errors import InputError, listing
+from ..glossaries import BY_POSITION, ONE_TEST
 from ..inputs import Variables
 from ..labels import Label, Labels, position, positions
 from ..linalg import dependence_error, dependent_columns

@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..data import is_frame
-from ..docstrings import ONE_TEST, TEST_CLASS, documented
+from ..docstrings import documented
 from ..errors import InputError, check_count, check_number
+from ..glossaries import ONE_TEST, TEST_CLASS
 from ..inputs import Table, Variables
 from ..labels import Label, Labels, as_labels
 from ..options import checked

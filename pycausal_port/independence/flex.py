@@ -12,8 +12,9 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from ..compiled import kernel, uncompiled
-from ..docstrings import TEST_CLASS, documented
+from ..docstrings import documented
 from ..errors import InputError, listing
+from ..glossaries import TEST_CLASS
 from ..inputs import Table
 from ..labels import Label, labels_where
 from ..options import checked

@@ -10,8 +10,9 @@ import numpy as np
 
 from ..compiled import kernel, quick_start, run_shared
 from ..data import numeric_table, square_matrix
-from ..docstrings import BY_POSITION, ONE_TEST, TEST_CLASS, documented
+from ..docstrings import documented
 from ..errors import InputError, check_number
+from ..glossaries import BY_POSITION, ONE_TEST, TEST_CLASS
 from ..inputs import Matrix, Table, Variables
 from ..labels import Label, Labels
 from ..linalg import PROPORTIONAL, refuse_proportional

@@ -8,8 +8,9 @@ for each sort of pair: a correlation, an analysis of variance, or Pearson's chi-
 import numpy as np
 
 from ..data import Table
-from ..docstrings import TEST_CLASS, documented
+from ..docstrings import documented
 from ..errors import InputError, listing
+from ..glossaries import TEST_CLASS
 from ..table.dataset import Dataset
 from .columns import Columns, columns_of
 from .linear_link import LinearLinkTest

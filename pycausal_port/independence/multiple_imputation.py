@@ -14,8 +14,9 @@ import pandas as pd
 from scipy.special import betainc, betaincc, chdtrc, xlogy
 
 from ..data import is_frame
-from ..docstrings import TEST_CLASS, documented
+from ..docstrings import documented
 from ..errors import InputError, listing
+from ..glossaries import TEST_CLASS
 from ..inputs import Matrix, Table
 from ..labels import Label, labels_where
 from ..linalg import DEPENDENT, as_correlations

@@ -13,7 +13,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..compiled import kernel
-from ..docstrings import TEST_CLASS, documented
+from ..docstrings import documented
+from ..glossaries import TEST_CLASS
 from .adjustment import cell_totals, linear_residuals, take_out
 from .chi_squared import chi_squared_tail
 from .columns import midranks

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from ..compiled import kernel
-from ..docstrings import GRAPHS, documented
+from ..docstrings import documented
+from ..glossaries import GRAPHS
 from ..graphs.graph import Graph
 from ..graphs.hidden import with_hidden_variables
 from ..graphs.order import as_graph, require_dag

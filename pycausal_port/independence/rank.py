@@ -6,8 +6,9 @@ It is the mixed test on normal scores, with every column taken as a coarse readi
 import numpy as np
 
 from ..data import Table
-from ..docstrings import TEST_CLASS, documented
+from ..docstrings import documented
 from ..errors import InputError, listing
+from ..glossaries import TEST_CLASS
 from ..table.dataset import Dataset
 from .columns import Columns, columns_of
 from .linear_link import LinearLinkTest

@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from ..data import numeric_table, refuse_shuffled_index
-from ..docstrings import INVARIANCE, documented
+from ..docstrings import documented
 from ..errors import InputError, check_choice, check_level, check_number, listing
+from ..glossaries import INVARIANCE
 from ..graphs.graph import Graph
 from ..graphs.marks import marks_from_arcs
 from ..inputs import PerRow, Table

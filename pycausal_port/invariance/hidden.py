@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..docstrings import CAUSES, INVARIANCE, documented
+from ..docstrings import documented
 from ..errors import InputError, check_level
+from ..glossaries import CAUSES, INVARIANCE
 from ..inputs import (
     PerRow,
     Table,

@@ -16,8 +16,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..data import is_frame
-from ..docstrings import CAUSES, INVARIANCE, documented
+from ..docstrings import documented
 from ..errors import InputError
+from ..glossaries import CAUSES, INVARIANCE
 from ..inputs import (
     PerRow,
     Table,

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..docstrings import CAUSES, TEST_RECORD, documented
+from ..docstrings import documented
+from ..glossaries import CAUSES, TEST_RECORD
 from ..graphs.graph import Graph
 from ..invariance.effects import CausalEffects
 from ..labels import Label, Labels

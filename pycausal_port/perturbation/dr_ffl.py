@@ -11,8 +11,9 @@ from functools import cached_property
 import numpy as np
 
 from ..compiled import kernel
-from ..docstrings import RESPONSES, SCREENS, documented
+from ..docstrings import documented
 from ..errors import InputError
+from ..glossaries import RESPONSES, SCREENS
 from ..inputs import PerRow, Table
 from ..labels import Label, Labels
 from .responses import Responses, responses_from_knockouts, responses_from_table

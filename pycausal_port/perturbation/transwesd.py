@@ -14,8 +14,9 @@ from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 
-from ..docstrings import RESPONSES, SCREENS, documented
+from ..docstrings import documented
 from ..errors import InputError, check_choice, check_count, check_number, listing
+from ..glossaries import RESPONSES, SCREENS
 from ..graphs.graph import Graph
 from ..inputs import PerRow, Table
 from .responses import Responses, responses_from_table

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..data import square_matrix
-from ..docstrings import PICTURES, documented
+from ..docstrings import documented
 from ..errors import InputError, check_number, listing
+from ..glossaries import PICTURES
 from ..graphs.edges import SYMBOLS, Edge
 from ..graphs.graph import Graph
 from ..graphs.marks import ARROW, TAIL

@@ -10,8 +10,9 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..docstrings import SAMPLING, documented
+from ..docstrings import documented
 from ..errors import InputError, check_choice, check_count, check_number
+from ..glossaries import SAMPLING
 from . import sampling, twister
 from .binomial import fill_binomial, fill_binomials
 from .continuous import fill_any_student, fill_exponential, fill_gamma, fill_normal

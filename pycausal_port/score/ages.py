@@ -14,8 +14,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..docstrings import BY_SCORE, documented
+from ..docstrings import documented
 from ..errors import check_choice, check_number
+from ..glossaries import BY_SCORE
 from ..graphs.adjacency import adjacency_of
 from ..graphs.equivalence import extend, pdag2dag
 from ..graphs.graph import Graph

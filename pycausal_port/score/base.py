@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from ..compiled import quick_start
-from ..docstrings import OWN_SCORE, documented
+from ..docstrings import documented
 from ..errors import InputError, listing
+from ..glossaries import OWN_SCORE
 from ..graphs.graph import Graph
 from ..graphs.order import as_graph, require_dag
 from ..independence.base import FEW_VARIABLES, check_width

@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
 from ..compiled import quick_start
-from ..docstrings import BY_ORDER, documented
+from ..docstrings import documented
 from ..errors import check_limit, check_number
+from ..glossaries import BY_ORDER
 from ..graphs.graph import Graph
 from ..graphs.marks import marks_from_arcs
 from ..independence.base import FEW_VARIABLES

@@ -24,8 +24,9 @@ from ..constraint.pag_rules import ALL_RULES, SELECTION_RULES, rule_numbers
 from ..constraint.sepsets import NO_SET, Sepsets
 from ..constraint.skeleton_search import SkeletonSearch
 from ..constraint.workload import seconds_for
-from ..docstrings import BY_ORDER, PAG, SUITED_TEST, documented
+from ..docstrings import documented
 from ..errors import InputError, check_level
+from ..glossaries import BY_ORDER, PAG, SUITED_TEST
 from ..graphs.graph import Graph
 from ..graphs.order import topological_order
 from ..independence.base import CITest

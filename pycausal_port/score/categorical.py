@@ -5,7 +5,8 @@ import math
 import numpy as np
 from scipy.special import xlogy
 
-from ..docstrings import SCORE_CLASS, documented
+from ..docstrings import documented
+from ..glossaries import SCORE_CLASS
 from ..labels import name_order
 from ..table.dataset import Dataset
 from . import counts

@@ -8,8 +8,9 @@ import numpy as np
 
 from ..constraint.knowledge import Knowledge
 from ..data import numeric_table
-from ..docstrings import BY_SCORE, FIT, documented
+from ..docstrings import documented
 from ..errors import InputError
+from ..glossaries import BY_SCORE, FIT
 from ..graphs.graph import Graph
 from ..graphs.marks import marks_from_arcs
 from ..graphs.order import require_acyclic

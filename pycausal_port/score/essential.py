@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from ..docstrings import GRAPHS, documented
+from ..docstrings import documented
 from ..errors import InputError
+from ..glossaries import GRAPHS
 from ..graphs.equivalence import essential_marks, extend
 from ..graphs.graph import Graph
 from ..graphs.order import as_graph, require_acyclic, require_dag, require_pdag

@@ -14,8 +14,9 @@ from numpy.typing import ArrayLike
 
 from ..compiled import uncompiled
 from ..data import numeric_table
-from ..docstrings import GAUSSIAN_SCORE, documented
+from ..docstrings import documented
 from ..errors import InputError, check_number
+from ..glossaries import GAUSSIAN_SCORE
 from ..graphs.graph import Graph
 from ..graphs.order import require_dag
 from ..inputs import PerRow, Table, Variables

@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from ..docstrings import BY_SCORE, documented
+from ..docstrings import documented
 from ..errors import InputError, check_choice
+from ..glossaries import BY_SCORE
 from ..graphs.graph import Graph
 from ..graphs.marks import marks_from_arcs
 from ..inputs import (

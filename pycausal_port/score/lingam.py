@@ -15,8 +15,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..data import numeric_table
-from ..docstrings import FIT, documented
+from ..docstrings import documented
 from ..errors import InputError
+from ..glossaries import FIT
 from ..graphs.graph import Graph
 from ..graphs.marks import marks_from_arcs
 from ..inputs import (

@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import chdtrc, chdtri
 
-from ..docstrings import SCORE_CLASS, documented
+from ..docstrings import documented
 from ..errors import InputError
+from ..glossaries import SCORE_CLASS
 from ..incomplete import dependent_despite_gaps, expected_covariance
 from ..labels import labels_where
 from ..linalg import as_correlations, dependence_error, dependent_columns, refuse_proportional

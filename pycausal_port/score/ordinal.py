@@ -9,8 +9,9 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from ..docstrings import SCORE_CLASS, documented
+from ..docstrings import documented
 from ..errors import listing
+from ..glossaries import SCORE_CLASS
 from ..labels import labels_where
 from ..linalg import as_correlations
 from ..table.dataset import Dataset

@@ -7,8 +7,9 @@ from collections.abc import Callable, Iterable
 import numpy as np
 
 from ..compiled import kernel
-from ..docstrings import BY_SCORE, documented
+from ..docstrings import documented
 from ..errors import InputError
+from ..glossaries import BY_SCORE
 from ..graphs.graph import Graph
 from ..graphs.marks import marks_from_arcs
 from ..inputs import (

@@ -11,8 +11,9 @@ from numpy.typing import ArrayLike
 
 from ..compiled import kernel
 from ..data import labelled_matrix
-from ..docstrings import DRAWS, documented
+from ..docstrings import documented
 from ..errors import InputError, check_count, check_number
+from ..glossaries import DRAWS
 from ..graphs.graph import Graph
 from ..graphs.order import as_graph, topological_order
 from ..inputs import Matrix, PerVariable, Variables

@@ -6,8 +6,9 @@ from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
 
-from ..docstrings import DRAWS, documented
+from ..docstrings import documented
 from ..errors import InputError, check_choice, check_count, check_number
+from ..glossaries import DRAWS
 from ..graphs.graph import Graph
 from ..options import checked
 from ..rng.stream import RRandom, Seed, as_stream

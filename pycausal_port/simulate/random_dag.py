@@ -9,8 +9,9 @@ import numpy as np
 
 from ..compiled import kernel
 from ..data import numeric_table
-from ..docstrings import DRAWS, documented
+from ..docstrings import documented
 from ..errors import InputError, check_choice, check_count, check_number
+from ..glossaries import DRAWS
 from ..graphs.graph import Graph
 from ..graphs.order import as_graph, require_dag
 from ..inputs import Matrix

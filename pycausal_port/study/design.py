@@ -14,8 +14,9 @@ from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from ..docstrings import SIMULATION, documented
+from ..docstrings import documented
 from ..errors import InputError, check_choice, check_count, check_level, check_number, listing
+from ..glossaries import SIMULATION
 from ..graphs.graph import Graph
 from ..inputs import OneOrMore
 from ..io.text import read_text

@@ -17,8 +17,9 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from ..docstrings import SIMULATION, documented
+from ..docstrings import documented
 from ..errors import InputError, check_choice, check_count, check_number
+from ..glossaries import SIMULATION
 from ..graphs.graph import Graph
 from ..labels import Label, Labels
 from ..options import checked

@@ -6,8 +6,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ..docstrings import WORKERS, documented
+from ..docstrings import documented
 from ..errors import InputError, listing
+from ..glossaries import WORKERS
 from ..graphs.graph import Graph
 from ..options import checked
 from ..parallel import check_workers, finished_tasks

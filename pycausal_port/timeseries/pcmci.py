@@ -9,8 +9,9 @@ from typing import Any, get_args
 
 import numpy as np
 
-from ..docstrings import SERIES, documented
+from ..docstrings import documented
 from ..errors import InputError, check_choice, check_count, check_level
+from ..glossaries import SERIES
 from ..independence.missing import Missing
 from ..inputs import (
     LinkAssumptions,

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
-from ..docstrings import LINKS, documented
+from ..docstrings import documented
+from ..glossaries import LINKS
 from ..graphs.edges import Link
 from ..graphs.graph import Edge, Graph
 from ..labels import Label, Labels

@@ -20,6 +20,8 @@ _PRIOR_ROWS = 2
 _NARROWEST, _MOST_PHASES, _USUAL_PERIODS = 4, 24, (7, 12, 24)
 # Noise that would add less than this to the variance of a test's statistic is left alone.
 _LEAST_INFLATION = 0.1
+# Windows follow a sudden change of size by less than this factor well enough.
+_SHARP_FACTOR = 5
 
 
 def last_seen(values: np.ndarray, layout: Layout) -> np.ndarray:
@@ -82,7 +84,7 @@ def noise_sizes(noise: np.ndarray, layout: Layout, seasons: Sequence[float]) -> 
     """A factor for each cell, which is 1 unless the noise of several series changes in size."""
     sizes, seen, overlap = np.ones(noise.shape), ~np.isnan(noise), overlap_of(noise)
     counts = np.maximum(seen.sum(axis=0), 1)
-    for pools in _pools(layout, seasons):
+    for pools in _pools(noise, layout, seasons):
         found = np.nan_to_num(np.abs(noise)) / sizes
         found = ratio(found, found.sum(axis=0) / counts)
         best, factors = np.zeros(len(counts)), np.ones(noise.shape)
@@ -103,11 +105,13 @@ def noise_sizes(noise: np.ndarray, layout: Layout, seasons: Sequence[float]) -> 
     return sizes
 
 
-def _pools(layout: Layout, seasons: Sequence[float]) -> Iterator[list[Pool]]:
+def _pools(noise: np.ndarray, layout: Layout, seasons: Sequence[float]) -> Iterator[list[Pool]]:
     """For each thing that the size may follow, the ways to pool rows that are alike in it."""
     if len(layout.starts) > 1:
         yield [partial(_nearby, layout.subjects, 1, "constant")]
     moments = np.unique(layout.steps, return_inverse=True)[1]
+    if (cut := _sharp_change(noise, moments)) is not None:
+        yield [partial(_nearby, (moments >= cut).astype(int), 1, "constant")]
     widths = _NARROWEST * 2 ** np.arange(int(np.log2(max(moments.max() / _NARROWEST, 1))))
     yield [partial(_nearby, moments, int(width), "constant") for width in widths]
     # The noise may have a season that the level lacks.
@@ -115,6 +119,24 @@ def _pools(layout: Layout, seasons: Sequence[float]) -> Iterator[list[Pool]]:
         phases = min(round(period), _MOST_PHASES)
         phase = np.rint(layout.steps % period * phases / period).astype(int) % phases
         yield [partial(_nearby, phase, width, "wrap") for width in (1, 2, 4) if width < phases]
+
+
+def _sharp_change(noise: np.ndarray, moments: np.ndarray) -> int | None:
+    """The moment from which the noise has quite another size, as after a change of unit.
+
+    A window would blur it, and leave a burst beside it in every series.
+    """
+    sizes = totals_by(moments, np.nan_to_num(np.abs(noise))).cumsum(axis=0)
+    counts = totals_by(moments, ~np.isnan(noise)).cumsum(axis=0)
+    rows = np.stack([counts, counts[-1] - counts])
+    means = ratio(np.stack([sizes, sizes[-1] - sizes]), rows)
+    logs = np.log(means, out=np.zeros_like(means), where=means > 0)
+    last = int((rows * logs).sum(axis=(0, 2)).argmin())
+    falls = (logs[0, last] - logs[1, last]) * (rows[:, last].min(axis=0) >= _NARROWEST)
+    if (np.abs(falls) > np.log(_SHARP_FACTOR)).sum() < 2:
+        return None
+    # After a gap, the first quiet rows still carry a share of the last loud one.
+    return last + 1 + (_NARROWEST if falls.sum() > 0 else 0)
 
 
 def _nearby(places: np.ndarray, width: int, ends: Any, values: np.ndarray) -> np.ndarray:

@@ -48,6 +48,18 @@ def test_a_shared_upset_links_nothing_and_hides_nothing(name, has_gaps):
     assert false <= 3 and false < kept
 
 
+@pytest.mark.parametrize("level", [0, 10])
+@pytest.mark.parametrize("factor", [1000, 0.001])
+def test_a_change_of_unit_links_nothing_and_hides_nothing(factor, level):
+    units, false = np.where(TIME >= 170, factor, 1), 0
+    for seed in range(12):
+        table = table_of(lambda x: (x + level) * units, seed)
+        links = links_of(cp.discover(table, time="t", tau_max=2))
+        assert links >= TRUE
+        false += len(links - TRUE)
+    assert false <= 6
+
+
 def test_steady_series_are_left_as_they_are():
     for seed in range(10):
         table = table_of(lambda x: x + 20, seed)

@@ -111,7 +111,8 @@ def _pools(noise: np.ndarray, layout: Layout, seasons: Sequence[float]) -> Itera
         yield [partial(_nearby, layout.subjects, 1, "constant")]
     moments = np.unique(layout.steps, return_inverse=True)[1]
     if (cut := _sharp_change(noise, moments)) is not None:
-        yield [partial(_nearby, (moments >= cut).astype(int), 1, "constant")]
+        # The first rows after it stand apart: they still carry a share of those before.
+        yield [partial(_nearby, np.digitize(moments, [cut, cut + _NARROWEST]), 1, "constant")]
     widths = _NARROWEST * 2 ** np.arange(int(np.log2(max(moments.max() / _NARROWEST, 1))))
     yield [partial(_nearby, moments, int(width), "constant") for width in widths]
     # The noise may have a season that the level lacks.
@@ -132,11 +133,9 @@ def _sharp_change(noise: np.ndarray, moments: np.ndarray) -> int | None:
     means = ratio(np.stack([sizes, sizes[-1] - sizes]), rows)
     logs = np.log(means, out=np.zeros_like(means), where=means > 0)
     last = int((rows * logs).sum(axis=(0, 2)).argmin())
-    falls = (logs[0, last] - logs[1, last]) * (rows[:, last].min(axis=0) >= _NARROWEST)
-    if (np.abs(falls) > np.log(_SHARP_FACTOR)).sum() < 2:
-        return None
-    # After a gap, the first quiet rows still carry a share of the last loud one.
-    return last + 1 + (_NARROWEST if falls.sum() > 0 else 0)
+    is_sharp = np.abs(logs[0, last] - logs[1, last]) > np.log(_SHARP_FACTOR)
+    is_long = rows[:, last].min(axis=0) >= _NARROWEST
+    return last + 1 if (is_sharp & is_long).sum() > 1 else None
 
 
 def _nearby(places: np.ndarray, width: int, ends: Any, values: np.ndarray) -> np.ndarray:

@@ -49,7 +49,7 @@ def test_a_shared_upset_links_nothing_and_hides_nothing(name, has_gaps):
 
 
 @pytest.mark.parametrize("level", [0, 10])
-@pytest.mark.parametrize("factor", [1000, 0.001])
+@pytest.mark.parametrize("factor", [1000, 0.001, (0.001, 1, 1000, 1, 1000)])
 def test_a_change_of_unit_links_nothing_and_hides_nothing(factor, level):
     units, false = np.where(TIME >= 170, factor, 1), 0
     for seed in range(12):

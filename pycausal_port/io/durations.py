@@ -34,14 +34,16 @@ def read_durations(sheet: Sheet, options: ReadOptions, roles: Collection[str]) -
             continue
         cells = list(filter(_DURATION.fullmatch, first))
         numbers = np.array([*map(_seconds, cells)])
-        if _are_scores(np.unique(numbers)):
+        may_be_scores = _may_be_scores(numbers)
+        if may_be_scores and len(np.unique(numbers)) >= _LEAST_SCORES:
             continue
         if has_many_values(column) and not _is_clock(numbers, name, frame, roles):
             known = column.astype(object).mask(column.isin([*map(str, options.na)]))
             read, kind = _reading([*filter(_DURATION.fullmatch, map(str, known.unique()))])
             frame[name] = known.map(lambda cell, read=read: read.get(cell, cell)).infer_objects()
+            advice = "; if they are scores, list it under `categories`" * may_be_scores
             sheet.notes += [
-                f"column {name!r} holds {kind}; {c} is {read[c]:g}" for c in [*read][:1]
+                f"column {name!r} holds {kind}; {c} is {read[c]:g}{advice}" for c in [*read][:1]
             ]
 
 
@@ -76,10 +78,10 @@ def _seconds(cell: str) -> float:
     return -total if sign else total
 
 
-def _are_scores(distinct: np.ndarray) -> bool:
-    """Such as 35:17. Times that span several minutes would also end in :00 to :09."""
-    before, after = np.divmod(distinct, 60)
-    return len(distinct) >= _LEAST_SCORES and np.ptp(before) > 3 and after.min() >= 10
+def _may_be_scores(numbers: np.ndarray) -> bool:
+    """Such as 35:17. Times over several minutes would also end in :00 to :09, or be rounded."""
+    before, after = np.divmod(numbers, 60)
+    return bool(np.ptp(before) > 3 and after.min() >= 10 and (after % 5).any())
 
 
 def _is_clock(numbers: np.ndarray, name: Any, frame: pd.DataFrame, roles: Collection[str]) -> bool:

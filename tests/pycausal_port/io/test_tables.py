@@ -374,6 +374,16 @@ def test_the_scores_of_games_are_no_durations(tmp_path):
     assert found["sprint"].between(103, 115).all()
 
 
+def test_rounded_durations_are_no_scores_and_a_few_scores_get_advice(tmp_path):
+    rng = np.random.default_rng(0)
+    minutes = rng.permutation([60 * hour + part for hour in range(20) for part in (15, 30, 45)])
+    worked = pd.DataFrame({"worked": [f"{one // 60}:{one % 60}" for one in minutes], "x": 0.5})
+    assert read(tmp_path, worked.to_csv(index=False))["worked"].tolist() == minutes.tolist()
+    games = TABLE.assign(score=[f"{home}:{away}" for home, away in rng.integers(18, 39, (30, 2))])
+    with pytest.warns(UserWarning, match="if they are scores, list it under `categories`"):
+        read(tmp_path, games.to_csv(index=False))
+
+
 def test_a_clock_is_no_duration(tmp_path):
     logged = TABLE.assign(at=clock(range(0, 1800, 60)))
     days = pd.date_range("2020-01-01", periods=15).repeat(2)

@@ -126,6 +126,9 @@ _UPSETS = {
     "a jump": lambda x: x + 5 * (_STEPS > 200),
     "holidays": lambda x: x - 8 * np.isin(_STEPS, [17, 140, 155, 391]),
     "a change of noise": lambda x: x * (1 + 3 * (_STEPS > 350)),
+    "a season and a change of unit": lambda x: (
+        (x + 10 + 3 * np.sin(_STEPS * np.pi / 6)) * np.where(_STEPS > 200, 60, 1)
+    ),
 }
 
 

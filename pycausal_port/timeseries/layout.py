@@ -30,6 +30,11 @@ class Layout(NamedTuple):
         return cls(subjects, steps, starts, begins)
 
     @property
+    def ends(self) -> np.ndarray:
+        """For each subject, the row after its last."""
+        return np.append(self.starts[1:], len(self.steps))
+
+    @property
     def follows(self) -> np.ndarray:
         """True for the rows that come one step after the last, in its run."""
         return ~self.begins & (np.diff(self.steps, prepend=0) == 1)

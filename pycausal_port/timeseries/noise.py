@@ -16,7 +16,7 @@ Pool: TypeAlias = Callable[[np.ndarray], np.ndarray]
 
 _LEVEL = 1e-3
 # Each estimate of a size leans towards the usual one, with the weight of this many rows.
-_PRIOR_ROWS = 2
+_PRIOR_ROWS, _ROUNDS = 2, 3
 _NARROWEST, _MOST_PHASES, _USUAL_PERIODS = 4, 24, (7, 12, 24)
 # Noise that would add less than this to the variance of a test's statistic is left alone.
 _LEAST_INFLATION = 0.1
@@ -29,6 +29,12 @@ def last_seen(values: np.ndarray, layout: Layout) -> np.ndarray:
     rows = np.where(np.isnan(values), -1, np.arange(len(values))[:, None])
     last = np.maximum.accumulate(np.vstack([np.full_like(rows[:1], -1), rows[:-1]]))
     return np.where(last >= layout.starts[layout.subjects, None], last, -1)
+
+
+def moves_of(values: np.ndarray, layout: Layout) -> np.ndarray:
+    """Each cell less the last one seen. A gap where there is none."""
+    last = last_seen(values, layout)
+    return np.where(last < 0, np.nan, values - np.take_along_axis(values, last, 0))
 
 
 class Memory(NamedTuple):
@@ -74,6 +80,11 @@ def ratio(above: np.ndarray, below: np.ndarray) -> np.ndarray:
     return above / np.where(below == 0, np.inf, below)
 
 
+def mean_of(values: np.ndarray) -> np.ndarray:
+    """For each series, without its gaps. Zero if it has nothing else."""
+    return ratio(np.nansum(values, axis=0), (~np.isnan(values)).sum(axis=0))
+
+
 def scatter_of(sizes: np.ndarray) -> np.ndarray:
     """Variance over squared mean. Twice a gain in log-likelihood, over this, is a chi-square."""
     squares, totals = np.nansum(sizes**2, axis=0), np.nansum(sizes, axis=0)
@@ -105,10 +116,11 @@ def noise_sizes(noise: np.ndarray, layout: Layout, seasons: Sequence[float]) -> 
     return sizes
 
 
-def _pools(noise: np.ndarray, layout: Layout, seasons: Sequence[float]) -> Iterator[list[Pool]]:
+def _pools(noise: np.ndarray, layout: Layout, seasons: Sequence[float]) -> Iterator[Sequence[Pool]]:
     """For each thing that the size may follow, the ways to pool rows that are alike in it."""
     if len(layout.starts) > 1:
-        yield [partial(_nearby, layout.subjects, 1, "constant")]
+        # A subject in another unit sets the usual size, so the others need further rounds.
+        yield from [[partial(_nearby, layout.subjects, 1, "constant")]] * _ROUNDS
     moments = np.unique(layout.steps, return_inverse=True)[1]
     if (cut := _sharp_change(noise, moments)) is not None:
         # The first rows after it stand apart: they still carry a share of those before.

@@ -18,15 +18,15 @@ _MOST_SPIKES = 0.1
 _MIDDLE, _TAIL = (0.5, 0.6745), (0.98, 2.326)
 
 
-def shared_spikes(noise: np.ndarray) -> np.ndarray:
-    """True for the rows in which several series are far out."""
+def shared_spikes(noise: np.ndarray, times: float = 1) -> np.ndarray:
+    """True for the rows in which several series are far out, or so many `times` as far."""
     spikes, overlap, sizes = np.zeros(len(noise), bool), overlap_of(noise), np.abs(noise)
     units = np.zeros(noise.shape[1])
     # The second look is by the tails of the other rows, since some series are often far out.
     for share, deviations in _MIDDLE, _TAIL:
         ordered = np.sort(sizes[~spikes], axis=0)
         ranks = (share * (~np.isnan(ordered)).sum(axis=0)).astype(int)
-        units = np.fmax(units, ordered[ranks, np.arange(len(units))] / deviations)
+        units = np.fmax(units, times * ordered[ranks, np.arange(len(units))] / deviations)
         spikes = p_value_of_shared(ratio(sizes, units) ** 2, overlap) < _LEVEL_FOR_SPIKES / len(
             noise
         )

@@ -1,32 +1,41 @@
 """Making series steady. Like a trend, a shared jump, spike or change of noise links them all."""
 
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
 from .evidence import overlap_of, p_value_of_shared
 from .layout import Layout
-from .noise import Memory, last_seen, noise_sizes, ratio, scatter_of
+from .noise import Memory, mean_of, moves_of, noise_sizes, ratio, scatter_of
 from .shocks import own_jumps, shared_jumps, shared_spikes
 from .trends import Patterns, means_of, trimmed, within
+from .units import Units, units_of
 
 _LEAST_ROWS, _LEVEL_FOR_LOGARITHMS = 20, 0.01
 # An event explains the upsets within this many steps, if they follow this share of its changes.
 _DELAY, _LEAST_FOLLOWED = 3, 1 / 3
 # A setting, such as a price or a dose, changes in at most this share of the steps.
 _MOST_CHANGES = 0.1
+# A spike is wild at this many times the least that counts as one.
+_WILD = 8
+# A recorded jump of more usual moves than this would drown the series' other links.
+_HIGHEST_JUMP = 8
 
 
 class Course(NamedTuple):
     """What series do that is no link: their `patterns`, and their upsets, which may be None.
 
     `logged` marks series, `spikes` marks rows, and `sizes` has the noise's factor in each cell.
+    `effects` are added to the series, to give the jumps that follow recorded events their size.
     """
 
     patterns: Patterns
     logged: np.ndarray | None = None
     spikes: np.ndarray | None = None
     sizes: np.ndarray | None = None
+    units: Units | None = None
+    effects: np.ndarray | None = None
 
     @property
     def has_upsets(self) -> bool:
@@ -36,9 +45,11 @@ class Course(NamedTuple):
         return values if self.spikes is None else np.where(self.spikes[:, None], np.nan, values)
 
     def prepared(self, values: np.ndarray) -> np.ndarray:
+        if self.units is not None:
+            values = values / self.units.divisors
         if self.logged is not None:
             values = np.log(values, out=values.copy(), where=self.logged)
-        return self.without_spikes(values)
+        return self.without_spikes(values if self.effects is None else values + self.effects)
 
     def trimmed(self, trusted: np.ndarray, layout: Layout) -> "Course":
         return self._replace(patterns=trimmed(self.patterns, self.prepared(trusted), layout))
@@ -62,51 +73,88 @@ class Course(NamedTuple):
     def calmed(self, trusted: np.ndarray, layout: Layout) -> np.ndarray:
         """Without the upsets, but with the trend and the seasons."""
         fits = self.patterns.fitted(self.prepared(trusted), layout, self.sizes)
-        if count := self.patterns.n_jumps:
-            terms = self.patterns.terms(layout)
-            fits -= terms[:, :count] @ np.linalg.lstsq(terms, fits, 1e-8)[0][:count]
+        fits -= self.patterns.jumps_in(fits, layout, np.arange(self.patterns.n_jumps))
         return fits + self.removed(trusted, trusted, layout)
 
 
 def course_of(
     values: np.ndarray, trusted: np.ndarray, layout: Layout, patterns: Patterns
 ) -> Course:
-    """The upsets that several series share, beside these patterns."""
+    """The upsets to take out, beside these patterns."""
+    return without_recorded(upsets_of(values, trusted, layout, patterns), trusted, layout)
+
+
+def upsets_of(
+    values: np.ndarray, trusted: np.ndarray, layout: Layout, patterns: Patterns
+) -> Course:
+    """All that the series show, recorded or not."""
     course = Course(patterns)
     if values.shape[1] < 2 or len(values) < _LEAST_ROWS:
         return course
-    course = course._replace(logged=_grows_with_level(values, trusted, layout, patterns))
     amounts = _are_amounts(trusted, layout)
+    if (units := units_of(np.where(amounts, trusted, np.nan), layout)) is not None:
+        # A factor is an estimate, and its error leaves a jump.
+        patterns = patterns._replace(own_jumps=tuple(units.rows.tolist()))
+        course = Course(patterns, units=units)
+    logged = _grows_with_level(course.prepared(values), course.prepared(trusted), layout, patterns)
+    course = course._replace(logged=logged)
     course = _with_noise(course, trusted, amounts, layout)
     if len(layout.starts) > 1:
         # The common trend may be no more than these jumps, and would bend each subject's series.
         flat = course._replace(patterns=patterns._replace(trend=0))
         own = own_jumps(flat.removed(trusted, trusted, layout), layout, bool(patterns.trend))
-        course = course._replace(patterns=(patterns := patterns._replace(own_jumps=own)))
+        patterns = patterns._replace(own_jumps=(*patterns.own_jumps, *own))
+        course = course._replace(patterns=patterns)
     jumps = shared_jumps(course.removed(trusted, trusted, layout), layout, patterns)
     course = course._replace(patterns=patterns._replace(jumps=jumps))
     if course.has_upsets:
         course = _with_noise(course, trusted, amounts, layout)
-    return _without_recorded(course, trusted[:, ~amounts], layout)
+    return course
 
 
-def _without_recorded(course: Course, events: np.ndarray, layout: Layout) -> Course:
+def without_recorded(course: Course, trusted: np.ndarray, layout: Layout) -> Course:
     """Jumps and spikes that follow a recorded event, such as a flag for holidays, are its links."""
+    if not course.has_upsets:
+        return course
+    events = trusted[:, ~_are_amounts(trusted, layout)]
     spikes = np.zeros(len(events), bool) if course.spikes is None else course.spikes
     upsets = spikes | np.isin(layout.steps, course.patterns.jumps)
     upsets[list(course.patterns.own_jumps)] = True
-    recorded = np.zeros(len(events), bool)
+    recorded, always = np.zeros(len(events), bool), True
     for own in _changes(events, layout).T:
         soon = np.minimum(np.flatnonzero(own)[:, None] + np.arange(_DELAY + 1), len(own) - 1)
-        if upsets[soon].any(axis=1).sum() >= _LEAST_FOLLOWED * len(soon):
-            recorded[soon] = True
+        if (followed := upsets[soon].any(axis=1)).sum() >= _LEAST_FOLLOWED * len(soon):
+            recorded[soon], always = True, always and bool(followed.all())
     if not (recorded & upsets).any():
         return course
-    jumps = tuple(step for step in course.patterns.jumps if step not in layout.steps[recorded])
+    shared, own_rows = course.patterns.jumps, course.patterns.own_jumps
+    stays = np.append(np.isin(shared, layout.steps[recorded]), recorded[list(own_rows)])
+    patterns = course.patterns._replace(
+        jumps=tuple(compress(shared, ~stays)),
+        own_jumps=tuple(compress(own_rows, ~stays[len(shared) :])),
+    )
+    # Only jumps that are all of an event's effect can be lowered. Spikes show one that builds up.
+    are_whole = always and not (spikes & recorded).any()
+    effects = _effects(course, trusted, recorded, stays & are_whole, layout)
     spikes = spikes & ~recorded
-    own_rows = tuple(row for row in course.patterns.own_jumps if not recorded[row])
-    patterns = course.patterns._replace(jumps=jumps, own_jumps=own_rows)
-    return Course(patterns, course.logged, spikes if spikes.any() else None)
+    left = spikes if spikes.any() else None
+    return Course(patterns, course.logged, left, None, course.units, effects)
+
+
+def _effects(
+    course: Course, trusted: np.ndarray, recorded: np.ndarray, jumps: np.ndarray, layout: Layout
+) -> np.ndarray | None:
+    """They lower these `jumps` if they are vast, and restore those of recorded changes of unit."""
+    values = course.prepared(trusted)
+    fits = course.patterns.fitted(values, layout, course.sizes)
+    wanted = present = course.patterns.jumps_in(fits, layout, np.flatnonzero(jumps))
+    if (units := course.units) is not None:
+        wanted = present + units.jumps(recorded[units.rows], values, course.logged, layout)
+    usual = mean_of(np.abs(moves_of(values - present, layout)))
+    highest = np.nanmax(np.abs(moves_of(wanted, layout)), axis=0, initial=0)
+    share = np.minimum(ratio(_HIGHEST_JUMP * usual, highest), 1)
+    effects = (share * wanted - present) * _are_amounts(trusted, layout)
+    return effects if effects.any() else None
 
 
 def _with_noise(course: Course, trusted: np.ndarray, amounts: np.ndarray, layout: Layout) -> Course:
@@ -114,7 +162,9 @@ def _with_noise(course: Course, trusted: np.ndarray, amounts: np.ndarray, layout
     whole = course._replace(spikes=None).prepared(trusted)
     left = whole - course.level(course.without_spikes(whole), layout)
     noise = np.where(amounts, Memory.of(left, layout).noise, np.nan)
-    sizes = noise_sizes(course.without_spikes(noise), layout, course.patterns.seasons)
+    # A few rows that are wildly out would pass for a burst of noise, and spoil those around them.
+    calm = np.where(shared_spikes(noise, _WILD)[:, None], np.nan, course.without_spikes(noise))
+    sizes = noise_sizes(calm, layout, course.patterns.seasons)
     spikes = shared_spikes(noise / sizes)
     return course._replace(
         spikes=spikes if spikes.any() else None, sizes=sizes if (sizes != 1).any() else None
@@ -122,8 +172,7 @@ def _with_noise(course: Course, trusted: np.ndarray, amounts: np.ndarray, layout
 
 
 def _changes(values: np.ndarray, layout: Layout) -> np.ndarray:
-    last = last_seen(values, layout)
-    return (last >= 0) & (np.abs(values - np.take_along_axis(values, last, 0)) > 0)
+    return np.abs(moves_of(values, layout)) > 0
 
 
 def _are_amounts(values: np.ndarray, layout: Layout) -> np.ndarray:

@@ -66,6 +66,13 @@ class Patterns(NamedTuple):
         """They are the first of the terms."""
         return len(self.jumps) + len(self.own_jumps)
 
+    def jumps_in(self, fits: np.ndarray, layout: Layout, which: np.ndarray) -> np.ndarray:
+        """The part of `fits` that the jumps at these positions make."""
+        if not len(which):
+            return np.zeros(fits.shape)
+        terms = self.terms(layout)
+        return terms[:, which] @ np.linalg.lstsq(terms, fits, 1e-8)[0][which]
+
     def basis(self, layout: Layout, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
         """Orthonormal columns for the terms, within subjects."""
         terms = within(self.terms(layout), layout)[rows]

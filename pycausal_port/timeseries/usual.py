@@ -11,7 +11,7 @@ from ..table.dataset import Dataset
 from .adjusted import features_of, trusted_features
 from .layout import Layout
 from .levels import subject_means
-from .steady import Course, course_of
+from .steady import Course, upsets_of, without_recorded
 from .trends import CUBIC, Patterns, shared_patterns, suppler
 from .window import patterns_of
 
@@ -35,7 +35,7 @@ def usual_patterns(data: Dataset, options: dict[str, Any]) -> dict[str, Any]:
     def beside_upsets(start: Patterns) -> tuple[Course, Patterns]:
         # A polynomial of high degree would pass for a jump.
         stiff = start._replace(trend=known.trend or min(start.trend, CUBIC))
-        course = course_of(values, trusted, layout, stiff)
+        course = upsets_of(values, trusted, layout, stiff)
         return course, search(course.calmed(trusted, layout)) if course.has_upsets else start
 
     found, steady = search(trusted), False
@@ -46,6 +46,7 @@ def usual_patterns(data: Dataset, options: dict[str, Any]) -> dict[str, Any]:
             course, rest = beside_upsets(found._replace(seasons=known.seasons))
             tries += [(course, rest)] * bool(course.patterns.n_jumps)
         course, found = min(tries, key=lambda one: len(one[1].seasons))
+        course = without_recorded(course, trusted, layout)
         steady = course.has_upsets
         if course.sizes is not None and found.trend and not known.trend:
             found = suppler(found, layout, 2 * CUBIC)  # Where the noise is small, a misfit shows.

@@ -256,6 +256,17 @@ def _notes(subjects: int, course: Course, data: Dataset) -> Iterator[str]:
         return listing([int(step) + 1 for step in np.unique(steps) - layout.steps.min()])
 
     patterns, layout = course.patterns, Layout.of(data)
+    own_jumps = set(patterns.own_jumps)
+    if (units := course.units) is not None:
+        own_jumps -= set(units.rows.tolist())
+        where = f"at step {places(layout.steps[units.rows])}" * bool(len(units.rows))
+        yield (
+            f"Brought {names((units.divisors != 1).any(axis=0))} to one scale, as after a change "
+            f"of unit {where or 'between subjects'}"
+        )
+    if course.effects is not None:
+        moved = names((course.effects != 0).any(axis=0))
+        yield f"Limited how far {moved} move with a recorded event"
     if course.logged is not None:
         yield f"Took logarithms of {names(course.logged)}, whose noise grows with the level"
     parts = [f"the own level of each of {subjects:,} subjects"] if subjects else []
@@ -264,8 +275,8 @@ def _notes(subjects: int, course: Course, data: Dataset) -> Iterator[str]:
     parts += [f"a season of {period:g} steps" for period in patterns.seasons]
     if patterns.jumps:
         parts.append(f"a jump in level at step {places(patterns.jumps)}")
-    if patterns.own_jumps:
-        parts.append(f"jumps in the level of single subjects ({len(patterns.own_jumps)})")
+    if own_jumps:
+        parts.append(f"jumps in the level of single subjects ({len(own_jumps)})")
     if parts:
         yield f"Taken out of every series: {', '.join(parts)}"
     if course.sizes is not None:

@@ -1,5 +1,7 @@
 """Shared growth, jumps, spikes and changes of noise, which would link every series."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -17,7 +19,8 @@ UPSETS = {
     "jump": (lambda x: x + 9 * (TIME >= 150), "a jump in level at step 151"),
     "lockdown": (lambda x: x - 6 * (TIME // 25 == 9), "a jump in level at step 226, 251"),
     "holidays": (lambda x: x - 9 * np.isin(TIME, [30, 99, 310]), "shared spikes at step 31, "),
-    "storm": (lambda x: x * (1 + 5 * (TIME >= 340)), "changing noise of 'a', 'b'"),
+    "storm": (lambda x: x * (1 + 5 * (TIME >= 340)), "noise of 'a', 'b'|unit at step 341"),
+    "storm at a level": (lambda x: x * (1 + 5 * (TIME >= 340)) + 30, "changing noise of 'a', 'b'"),
 }
 
 
@@ -42,7 +45,7 @@ def test_a_shared_upset_links_nothing_and_hides_nothing(name, has_gaps):
             table = table.drop(index=range(7, 400, 41))
             table.loc[table.t % 37 == 20, "c"] = np.nan
         result = cp.discover(table, time="t", tau_max=2)
-        assert words in str(result.adjustments) and links_of(result) >= TRUE
+        assert re.search(words, str(result.adjustments)) and links_of(result) >= TRUE
         false += len(links_of(result) - TRUE)
         kept += len(links_of(cp.discover(table, time="t", tau_max=2, steady=False)) - TRUE)
     assert false <= 3 and false < kept

@@ -64,7 +64,8 @@ class Kernel:
             dispatcher: Any = jit(cache=self._is_own)
         except RuntimeError:  # No folder for the cache can be written.
             dispatcher = jit()
-        dispatcher.compile = partial(_compile_cheaply, dispatcher.compile)
+        if not numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
+            dispatcher.compile = partial(_compile_cheaply, dispatcher.compile)
         return dispatcher
 
     @property

@@ -105,3 +105,18 @@ def test_a_constant_argument_compiles_nothing_more():
 
     assert caller(5) == 16 and gc.isenabled()
     assert len(doubled._inner.signatures) == 1
+
+
+def test_kernels_run_where_numba_is_switched_off():
+    code = (
+        "import pycausal_port as cp, numpy as np;"
+        "x = np.random.default_rng(0).normal(size=(99, 2));"
+        "x[1:, 1] += x[:-1, 0]; print(cp.pcmci(x, 1, alpha_level=1e-4).links['link'].tolist())"
+    )
+    run = subprocess.run(
+        [sys.executable, "-c", code],
+        env=os.environ | {"NUMBA_DISABLE_JIT": "1"},
+        capture_output=True,
+        text=True,
+    )
+    assert run.stdout.strip() == "['0 -> 1 at lag 1']", run.stderr

@@ -1,6 +1,6 @@
 """Jumps in level and spikes that several series share, beyond what their own memory explains."""
 
-from itertools import compress, pairwise
+from itertools import pairwise
 
 import numpy as np
 
@@ -12,6 +12,8 @@ from .trends import Patterns, suppler, within
 _LEVEL_FOR_JUMP, _LEVEL_FOR_SHARPNESS, _LEVEL_FOR_SPIKES = 1e-4, 1e-3, 0.01
 _SUPPLE, _LEAST_FREE = 12, 0.5
 _OWN_LAGS, _LEAST_STEPS, _MOST_JUMPS, _LEAST_OWN_ROWS = 3, 3, 8, 30
+# Each is a term of every fit, so beyond this many, one jump has to serve all subjects.
+MOST_OWN_JUMPS = 200
 # More rows than this are no exceptions, but what the series usually do.
 _MOST_SPIKES = 0.1
 # A share of the sizes of normal noise, and the standard deviations that hold it.
@@ -45,9 +47,14 @@ def own_jumps(values: np.ndarray, layout: Layout, may_slope: bool) -> tuple[int,
             level = _LEVEL_FOR_JUMP / len(layout.starts)
             jumps = shared_jumps(values[first:end], alone, Patterns(int(may_slope)), level)
             found += (first + np.searchsorted(steps, jumps)).tolist()
-    # One that many subjects make at once is better fitted for all.
-    _, which, counts = np.unique(layout.steps[found], return_inverse=True, return_counts=True)
-    return tuple(compress(found, counts[which] <= max(len(layout.starts) / 2, 1)))
+    steps, counts = np.unique(layout.steps[found], return_counts=True)
+    is_common = np.isin(layout.steps, steps[counts > max(len(layout.starts) / 2, 1)])
+    is_common[layout.starts] = False
+    rows = [row for row in found if not is_common[row]]
+    # Where most subjects jump at once, each of them does, by a height of its own.
+    if is_common.sum() <= MOST_OWN_JUMPS:
+        rows += np.flatnonzero(is_common).tolist()
+    return tuple(rows)
 
 
 def shared_jumps(

@@ -8,7 +8,7 @@ import numpy as np
 from .evidence import overlap_of, p_value_of_shared
 from .layout import Layout
 from .noise import Memory, mean_of, moves_of, noise_sizes, ratio, scatter_of
-from .shocks import own_jumps, shared_jumps, shared_spikes
+from .shocks import MOST_OWN_JUMPS, own_jumps, shared_jumps, shared_spikes
 from .trends import Patterns, means_of, trimmed, within
 from .units import Units, units_of
 
@@ -19,7 +19,7 @@ _DELAY, _LEAST_FOLLOWED = 3, 1 / 3
 _MOST_CHANGES = 0.1
 # A spike is wild at this many times the least that counts as one.
 _WILD = 8
-# A recorded jump of more usual moves than this would drown the series' other links.
+# Recorded jumps whose root sum of squares is more usual moves than this would drown other links.
 _HIGHEST_JUMP = 8
 
 
@@ -94,22 +94,38 @@ def upsets_of(
     amounts = _are_amounts(trusted, layout)
     if (units := units_of(np.where(amounts, trusted, np.nan), layout)) is not None:
         # A factor is an estimate, and its error leaves a jump.
-        patterns = patterns._replace(own_jumps=tuple(units.rows.tolist()))
+        if len(units.rows) <= MOST_OWN_JUMPS:
+            patterns = patterns._replace(own_jumps=tuple(units.rows.tolist()))
         course = Course(patterns, units=units)
     logged = _grows_with_level(course.prepared(values), course.prepared(trusted), layout, patterns)
     course = course._replace(logged=logged)
     course = _with_noise(course, trusted, amounts, layout)
+    for _ in range(2):
+        was_uneven, course = (
+            course.sizes is not None,
+            _with_jumps(course, trusted, layout, patterns),
+        )
+        if course.has_upsets:
+            course = _with_noise(course, trusted, amounts, layout)
+        # A jump passes for a burst of noise at first, and evening that out bends it into several.
+        if not (was_uneven and course.patterns.n_jumps > patterns.n_jumps + 1):
+            break
+    return course
+
+
+def _with_jumps(course: Course, trusted: np.ndarray, layout: Layout, known: Patterns) -> Course:
+    """With the jumps beside those `known` found anew."""
+
+    def left_by(patterns: Patterns) -> np.ndarray:
+        return course._replace(patterns=patterns).removed(trusted, trusted, layout)
+
     if len(layout.starts) > 1:
         # The common trend may be no more than these jumps, and would bend each subject's series.
-        flat = course._replace(patterns=patterns._replace(trend=0))
-        own = own_jumps(flat.removed(trusted, trusted, layout), layout, bool(patterns.trend))
-        patterns = patterns._replace(own_jumps=(*patterns.own_jumps, *own))
-        course = course._replace(patterns=patterns)
-    jumps = shared_jumps(course.removed(trusted, trusted, layout), layout, patterns)
-    course = course._replace(patterns=patterns._replace(jumps=jumps))
-    if course.has_upsets:
-        course = _with_noise(course, trusted, amounts, layout)
-    return course
+        own = own_jumps(left_by(known._replace(trend=0)), layout, bool(known.trend))
+        known = known._replace(own_jumps=tuple(dict.fromkeys([*known.own_jumps, *own])))
+    return course._replace(
+        patterns=known._replace(jumps=shared_jumps(left_by(known), layout, known))
+    )
 
 
 def without_recorded(course: Course, trusted: np.ndarray, layout: Layout) -> Course:
@@ -120,6 +136,8 @@ def without_recorded(course: Course, trusted: np.ndarray, layout: Layout) -> Cou
     spikes = np.zeros(len(events), bool) if course.spikes is None else course.spikes
     upsets = spikes | np.isin(layout.steps, course.patterns.jumps)
     upsets[list(course.patterns.own_jumps)] = True
+    if course.units is not None:
+        upsets[course.units.rows] = True
     recorded, always = np.zeros(len(events), bool), True
     for own in _changes(events, layout).T:
         soon = np.minimum(np.flatnonzero(own)[:, None] + np.arange(_DELAY + 1), len(own) - 1)
@@ -151,8 +169,8 @@ def _effects(
     if (units := course.units) is not None:
         wanted = present + units.jumps(recorded[units.rows], values, course.logged, layout)
     usual = mean_of(np.abs(moves_of(values - present, layout)))
-    highest = np.nanmax(np.abs(moves_of(wanted, layout)), axis=0, initial=0)
-    share = np.minimum(ratio(_HIGHEST_JUMP * usual, highest), 1)
+    total = np.sqrt(np.nansum(moves_of(wanted, layout) ** 2, axis=0))
+    share = np.minimum(ratio(_HIGHEST_JUMP * usual, total), 1)
     effects = (share * wanted - present) * _are_amounts(trusted, layout)
     return effects if effects.any() else None
 

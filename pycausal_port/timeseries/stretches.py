@@ -39,12 +39,21 @@ class Sums:
         np.cumsum([~np.isnan(values), known, known**2], axis=1, out=self._totals[:, 1:])
 
     def between(self, first: np.ndarray, end: np.ndarray) -> Stretch:
-        count, total, squares = self._totals[:, end] - self._totals[:, first]
+        """The bounds hold for all series, or have a column for each."""
+        series = np.arange(self._totals.shape[2])
+        count, total, squares = self._totals[:, end, series] - self._totals[:, first, series]
         mean = ratio(total, count)
         return Stretch(count, mean, np.maximum(squares - total * mean, 0))
 
     def before(self, rows: np.ndarray, width: int | np.ndarray) -> Stretch:
-        return self.between(np.maximum(rows - width, self.firsts[rows]), rows)
+        return self.between(np.maximum(rows - width, self.firsts[rows])[:, None], rows[:, None])
+
+    def up_to(self, last: np.ndarray, width: int) -> Stretch:
+        """For each cell, the stretch that ends with the row `last`, so that it skips a gap."""
+        firsts = self.firsts[:, None]
+        return self.between(np.maximum(last + 1 - width, firsts), np.maximum(last + 1, firsts))
 
     def after(self, rows: np.ndarray, width: int | np.ndarray, skip: int = 0) -> Stretch:
-        return self.between(rows + skip, np.minimum(rows + width, self.ends[rows]))
+        return self.between(
+            rows[:, None] + skip, np.minimum(rows + width, self.ends[rows])[:, None]
+        )

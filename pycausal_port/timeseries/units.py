@@ -6,7 +6,7 @@ import numpy as np
 from scipy.ndimage import maximum_filter1d
 
 from .layout import Layout
-from .noise import mean_of, moves_of, ratio
+from .noise import last_seen, mean_of, moves_of, ratio
 from .stretches import Stretch, Sums
 
 # Rows on each side of a change: to notice it, and at the least.
@@ -52,6 +52,9 @@ def units_of(values: np.ndarray, layout: Layout) -> Units | None:
     if len(layout.starts) > 1:
         moves[rows] = np.nan
         own = _subjects_powers(Sums(sizes - totals, layout), Sums(moves - totals, layout), layout)
+        # Around zero, values are only as large as their noise, and are no further evidence.
+        has_signs = (values < 0).any(axis=0) & (values > 0).any(axis=0)
+        own *= ~has_signs | (np.abs(own) > _LARGE)
     if not len(rows) and not own.any():
         return None
     return Units(rows, np.exp(powers), np.exp(totals + own[layout.subjects]))
@@ -60,7 +63,7 @@ def units_of(values: np.ndarray, layout: Layout) -> Units | None:
 def _changes(sizes: np.ndarray, moves: np.ndarray, layout: Layout) -> tuple[np.ndarray, np.ndarray]:
     """The rows at which units change, and for each series the logarithm of the factor, or 0."""
     rises = moves_of(sizes, layout)
-    rows, scores = _sudden_changes(Sums(sizes, layout), rises)
+    rows, scores = _sudden_changes(sizes, rises, layout)
     sums = Sums(rises, layout), Sums(moves, layout)
     jitter = mean_of(moves_of(moves, layout) ** 2)
     is_rhythm = np.zeros((len(layout.starts), sizes.shape[1]), bool)
@@ -71,7 +74,7 @@ def _changes(sizes: np.ndarray, moves: np.ndarray, layout: Layout) -> tuple[np.n
         is_rhythm |= counts > _MOST_CHANGES
         powers[is_rhythm[subjects]] = 0
         if not (fails := ~powers.any(axis=1)).any():
-            return rows, powers
+            return _with_followers(rows, powers, rises, layout)
         # The clearer of two neighbours is tried again, on the longer stretch that the other leaves.
         rivals = np.pad(np.where(fails, scores, np.inf), 1, constant_values=np.inf)
         kept = ~fails | (scores > np.minimum(rivals[:-2], rivals[2:]))
@@ -79,10 +82,28 @@ def _changes(sizes: np.ndarray, moves: np.ndarray, layout: Layout) -> tuple[np.n
         rows, scores = rows[kept], scores[kept]
 
 
-def _sudden_changes(levels: Sums, rises: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _with_followers(
+    rows: np.ndarray, powers: np.ndarray, rises: np.ndarray, layout: Layout
+) -> tuple[np.ndarray, np.ndarray]:
+    """A change that many subjects show at one step also holds for the others who rise with it."""
+    steps, counts = np.unique(layout.steps[rows], return_counts=True)
+    changes = np.zeros(rises.shape)
+    changes[rows] = powers
+    for step in steps[counts > max(_MANY * len(layout.starts), 1)]:
+        common = np.median(powers[layout.steps[rows] == step], axis=0)
+        at = layout.steps == step
+        follows = (changes[at] == 0) & (ratio(rises[at], common) > 0.5)
+        changes[at] += follows * common
+    rows = np.flatnonzero(changes.any(axis=1))
+    return rows, changes[rows]
+
+
+def _sudden_changes(
+    sizes: np.ndarray, rises: np.ndarray, layout: Layout
+) -> tuple[np.ndarray, np.ndarray]:
     """The rows at which some series' size changes, mostly within one step, and how clearly."""
-    rows = np.arange(len(rises))
-    change, error = levels.before(rows, _WINDOW).to(levels.after(rows, _WINDOW))
+    rows, levels = np.arange(len(sizes)), Sums(sizes, layout)
+    change, error = levels.up_to(last_seen(sizes, layout), _WINDOW).to(levels.after(rows, _WINDOW))
     clarity = np.abs(change) / error
     counts = (np.abs(change) > _LEAST) & (clarity > _CLEAR) & (ratio(rises, change) > 0.5)
     scores = (np.log1p(clarity) * counts).sum(axis=1)

@@ -45,7 +45,9 @@ def usual_patterns(data: Dataset, options: dict[str, Any]) -> dict[str, Any]:
         if found.seasons != known.seasons:  # So would a few slow seasons.
             course, rest = beside_upsets(found._replace(seasons=known.seasons))
             tries += [(course, rest)] * bool(course.patterns.n_jumps)
-        course, found = min(tries, key=lambda one: len(one[1].seasons))
+        course, found = min(
+            tries, key=lambda one: (len(one[1].seasons), one[0].patterns.seasons != one[1].seasons)
+        )
         course = without_recorded(course, trusted, layout)
         steady = course.has_upsets
         if course.sizes is not None and found.trend and not known.trend:

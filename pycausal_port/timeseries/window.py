@@ -259,11 +259,13 @@ def _notes(subjects: int, course: Course, data: Dataset) -> Iterator[str]:
     own_jumps = set(patterns.own_jumps)
     if (units := course.units) is not None:
         own_jumps -= set(units.rows.tolist())
-        where = f"at step {places(layout.steps[units.rows])}" * bool(len(units.rows))
-        yield (
-            f"Brought {names((units.divisors != 1).any(axis=0))} to one scale, as after a change "
-            f"of unit {where or 'between subjects'}"
-        )
+        if (own := (units.divisors[layout.starts] != 1).any(axis=0)).any():
+            yield f"Brought {names(own)} to one scale between subjects"
+        if len(units.rows):
+            yield (
+                f"Brought {names((units.factors != 1).any(axis=0))} to one scale, after a change "
+                f"of size or unit at step {places(layout.steps[units.rows])}"
+            )
     if course.effects is not None:
         moved = names((course.effects != 0).any(axis=0))
         yield f"Limited how far {moved} move with a recorded event"

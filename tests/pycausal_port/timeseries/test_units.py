@@ -1,10 +1,12 @@
 """Changes of unit, in time and between subjects."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import pycausal_port as cp
 
+from .systems import autoregressions
 from .test_steady import TIME, TRUE, links_of, table_of
 
 SEASON = 4 * np.sin(TIME * np.pi / 6)
@@ -67,7 +69,7 @@ def test_a_power_of_ten_is_undone_exactly_and_named():
     )
     np.testing.assert_allclose(first.values, second.values, atol=1e-9)
     assert first.adjustments == (
-        "Brought 'a', 'b', 'c', 'd', 'e' to one scale, as after a change of unit at step 151",
+        "Brought 'a', 'b', 'c', 'd', 'e' to one scale, after a change of size or unit at step 151",
     )
 
 
@@ -108,3 +110,58 @@ def test_gaps_at_the_change_and_an_empty_stretch():
         result = cp.discover(table, time="t", alpha=0.001)
     assert "'a', 'b', 'c', 'd' to one scale" in result.adjustments[0]
     assert links_of(result) == TRUE
+
+
+@pytest.mark.parametrize("empty", [[*"abcde"], ["a"]])
+def test_a_sensor_that_returns_in_another_unit(empty):
+    table = table_of(lambda x: (x + 10 + SEASON) * np.where(LATE, 1000, 1))
+    table[[one for one in "abcde" if one not in empty]] /= np.where(LATE, 1000, 1)
+    table.loc[130:149, empty] = np.nan
+    with pytest.warns(UserWarning, match="missing"):
+        assert "unit at step 151" in cp.discover(table, time="t").adjustments[0]
+
+
+def study_of(change, seed, subjects=20, length=60):
+    """All subjects change halfway."""
+    after = TIME[:length] >= length // 2
+    values = change(autoregressions(subjects, length, 5, 0.5, seed, link=0.35), after)
+    people, steps = np.divmod(np.arange(subjects * length), length)
+    table = pd.DataFrame(values.reshape(-1, 5), columns=[*"abcde"])
+    return table.assign(t=steps, id=people, flag=after[steps, 0])
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda x, after: x + 5 * after,
+        lambda x, after: x + 20 * after,
+        lambda x, after: x + np.arange(10, 30)[:, None, None] * after,
+        lambda x, after: (x + 20) * np.where(after, 0.5, 1),
+    ],
+    ids=["jump", "vast jump", "own heights", "halved"],
+)
+def test_a_study_with_a_flag_for_before_and_after(change):
+    false = 0
+    for seed in range(4):
+        result = cp.discover(study_of(change, seed), time="t", subject="id", tau_max=2)
+        links = {link for link in links_of(result) if "flag" not in link}
+        assert links >= TRUE and len(links_of(result) - links) >= 4
+        assert "jump" not in str(result.adjustments)
+        false += len(links - TRUE)
+    assert false <= 3
+
+
+def test_short_subjects_who_change_at_once_are_all_converted():
+    def fifth(x, after):
+        return (x + 20) * np.where(after, 0.2, 1)
+
+    tables = (study_of(fifth, seed, 40, 24).drop(columns="flag") for seed in range(8))
+    assert sum(len(found(table, subject="id") ^ TRUE) for table in tables) <= 4
+
+
+def test_subjects_around_zero_whose_noise_differs_share_one_season():
+    def noisy(x, _):
+        return x * np.geomspace(0.3, 4, 20)[:, None, None] + SEASON[:60] / 2
+
+    result = cp.discover(study_of(noisy, 0).drop(columns="flag"), time="t", subject="id")
+    assert "one scale" not in str(result.adjustments)

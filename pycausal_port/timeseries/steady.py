@@ -9,7 +9,7 @@ from .evidence import overlap_of, p_value_of_shared
 from .layout import Layout
 from .noise import Memory, mean_of, moves_of, noise_sizes, ratio, scatter_of
 from .shocks import MOST_OWN_JUMPS, own_jumps, shared_jumps, shared_spikes
-from .trends import Patterns, means_of, trimmed, within
+from .trends import Patterns, means_of, trimmed, with_own, within
 from .units import Units, units_of
 
 _LEAST_ROWS, _LEVEL_FOR_LOGARITHMS = 20, 0.01
@@ -39,7 +39,8 @@ class Course(NamedTuple):
 
     @property
     def has_upsets(self) -> bool:
-        return bool(self.patterns.n_jumps) or any(one is not None for one in self[1:])
+        own = self.patterns.n_jumps or self.patterns.own_seasons or self.patterns.own_slopes
+        return bool(own) or any(one is not None for one in self[1:])
 
     def without_spikes(self, values: np.ndarray) -> np.ndarray:
         return values if self.spikes is None else np.where(self.spikes[:, None], np.nan, values)
@@ -92,13 +93,15 @@ def upsets_of(
     if values.shape[1] < 2 or len(values) < _LEAST_ROWS:
         return course
     amounts = _are_amounts(trusted, layout)
-    if (units := units_of(np.where(amounts, trusted, np.nan), layout)) is not None:
+    if (units := units_of(np.where(amounts, trusted, np.nan), values, layout)) is not None:
         # A factor is an estimate, and its error leaves a jump.
         if len(units.rows) <= MOST_OWN_JUMPS:
             patterns = patterns._replace(own_jumps=tuple(units.rows.tolist()))
         course = Course(patterns, units=units)
     logged = _grows_with_level(course.prepared(values), course.prepared(trusted), layout, patterns)
     course = course._replace(logged=logged)
+    patterns = with_own("own_seasons", course.prepared(trusted), layout, patterns)
+    course = course._replace(patterns=patterns)
     course = _with_noise(course, trusted, amounts, layout)
     for _ in range(2):
         was_uneven, course = (
@@ -110,6 +113,9 @@ def upsets_of(
         # A jump passes for a burst of noise at first, and evening that out bends it into several.
         if not (was_uneven and course.patterns.n_jumps > patterns.n_jumps + 1):
             break
+    patterns = with_own("own_slopes", course.prepared(trusted), layout, course.patterns)
+    if patterns.own_slopes:
+        course = _with_noise(course._replace(patterns=patterns), trusted, amounts, layout)
     return course
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import product
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 from scipy.special import fdtrc, ndtri
@@ -25,6 +25,8 @@ _LEAST_SHARE = 0.01
 # Slow terms fit a random walk about five times as well as F allows, as in Dickey and Fuller's test.
 _WANDERING, _FEW_CYCLES = 4, 15
 _LEAST_ROWS_PER_TERM, _ROWS_PER_TERM, _LEVEL_FOR_TERMS = 2.5, 10, 0.2
+# Terms of each subject's own bias short series, and many of them are slow to fit.
+_OWN_HARMONICS, _ROWS_PER_OWN_TERM, _MOST_OWN_TERMS = 2, 10, 400
 _FINE, _MOST_STEPS_PER_ROW = 8, 20
 
 
@@ -32,6 +34,7 @@ class Patterns(NamedTuple):
     """The trend's degree, or 0 for none, and each season's length, and where new levels begin.
 
     `jumps` are steps and hold for all subjects. `own_jumps` are rows and hold for their subject.
+    Each subject may also have its own first harmonics of each season, and its own slope.
     """
 
     trend: int = 0
@@ -40,6 +43,8 @@ class Patterns(NamedTuple):
     grows: bool = True
     jumps: Sequence[int] = ()
     own_jumps: Sequence[int] = ()
+    own_seasons: bool = False
+    own_slopes: bool = False
 
     def terms(self, layout: Layout) -> np.ndarray:
         """A polynomial in each subject's time since its start, and the harmonics of each season.
@@ -49,16 +54,23 @@ class Patterns(NamedTuple):
         steps, subjects, rows = layout.steps[:, None], layout.subjects, list(self.own_jumps)
         own = (steps >= layout.steps[rows]) & (subjects[:, None] == subjects[rows])
         columns = [(steps >= np.array(self.jumps)).astype(float), own]
+        age, apart = layout.steps - layout.steps[layout.starts][layout.subjects], []
+        if self.own_slopes:
+            apart.append(age[:, None] / max(age.max(), 1))
         if self.trend:
-            age = layout.steps - layout.steps[layout.starts][layout.subjects]
             powers = np.polynomial.legendre.legvander(2 * age / max(age.max(), 1) - 1, self.trend)
             columns.append(powers[:, 1:])
         for period in self.seasons:
             harmonics = np.arange(1, min(int(period / 2), self.harmonics) + 1)
             angles = np.outer(layout.steps % period, harmonics * 2 * np.pi / period)
             columns += [np.cos(angles), np.sin(angles)]
+            if self.own_seasons:
+                apart += [one[:, :_OWN_HARMONICS] for one in columns[-2:]]
             if self.trend and self.grows:
                 columns += [one[:, :_GROWING_HARMONICS] * powers[:, 1:2] for one in columns[-2:]]
+        if apart:
+            is_own = subjects[:, None] == np.arange(len(layout.starts))
+            columns += [is_own * term[:, None] for term in np.hstack(apart).T]
         return np.hstack(columns)
 
     @property
@@ -130,6 +142,24 @@ def shared_patterns(values: np.ndarray, layout: Layout, known: Patterns) -> Patt
         ):
             found = wider
     return found
+
+
+def with_own(
+    kind: Literal["own_seasons", "own_slopes"], values: np.ndarray, layout: Layout, known: Patterns
+) -> Patterns:
+    """With these terms for each subject, if several series show that the subjects differ."""
+    is_slope = kind == "own_slopes"
+    count = len(layout.starts) * (1 if is_slope else 2 * _OWN_HARMONICS * len(known.seasons))
+    if len(layout.starts) < 2 or not 0 < count <= min(
+        len(values) / _ROWS_PER_OWN_TERM, _MOST_OWN_TERMS
+    ):
+        return known
+    wider = known._replace(own_slopes=True) if is_slope else known._replace(own_seasons=True)
+    return (
+        wider
+        if _Search(values, layout).p_value(known, wider, is_slope) < _LEVEL_FOR_SEASON
+        else known
+    )
 
 
 def trimmed(patterns: Patterns, values: np.ndarray, layout: Layout) -> Patterns:

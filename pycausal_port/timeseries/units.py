@@ -43,8 +43,8 @@ class Units(NamedTuple):
         return _onwards(rows, sizes, layout)
 
 
-def units_of(values: np.ndarray, layout: Layout) -> Units | None:
-    """None if each series has one unit throughout."""
+def units_of(values: np.ndarray, whole: np.ndarray, layout: Layout) -> Units | None:
+    """None if each series has one unit throughout. `whole` also has the cells that are masked."""
     sizes, moves = _logarithms(values), _logarithms(moves_of(values, layout))
     rows, powers = _changes(sizes, moves, layout)
     totals = _onwards(rows, powers, layout)
@@ -57,6 +57,12 @@ def units_of(values: np.ndarray, layout: Layout) -> Units | None:
         own *= ~has_signs | (np.abs(own) > _LARGE)
     if not len(rows) and not own.any():
         return None
+    # Masked cells just before a change may have either unit, and still serve as the past of others.
+    later, last = Sums(sizes, layout).after(rows, _WINDOW).mean, last_seen(values, layout)
+    for row, power, level in zip(rows, powers, later, strict=True):
+        first = max(last[row].min() + 1, layout.starts[layout.subjects[row]])
+        is_later = ratio(level - _logarithms(whole[first:row]), power) < 0.5
+        totals[first:row] += power * is_later * (np.arange(first, row)[:, None] > last[row])
     return Units(rows, np.exp(powers), np.exp(totals + own[layout.subjects]))
 
 

@@ -275,6 +275,10 @@ def _notes(subjects: int, course: Course, data: Dataset) -> Iterator[str]:
     if patterns.trend:
         parts.append("a trend" + f" of degree {patterns.trend}" * (patterns.trend != CUBIC))
     parts += [f"a season of {period:g} steps" for period in patterns.seasons]
+    if patterns.own_seasons:
+        parts.append("each subject's own swing")
+    if patterns.own_slopes:
+        parts.append("each subject's own slope")
     if patterns.jumps:
         parts.append(f"a jump in level at step {places(patterns.jumps)}")
     if own_jumps:

@@ -149,3 +149,24 @@ def test_a_setting_that_seldom_changes_keeps_its_links(lag):
     assert "jump" not in str(result.adjustments)
     pairs = {frozenset(link[:2]) for link in links_of(result)}
     assert {frozenset(["price", effect]) for effect in "cd"} <= pairs
+
+
+@pytest.mark.parametrize(
+    ("course", "words"),
+    [(np.sin(TIME[:72] * np.pi / 6), "own swing"), (TIME[:72] / 20, "own slope")],
+)
+def test_subjects_who_differ_in_their_season_or_slope(course, words):
+    false = 0
+    for seed in range(4):
+        people = autoregressions(12, 72, 5, 0.4, seed, link=0.35)
+        people += np.linspace(1, 9, 12)[:, None, None] * course
+        result = cp.discover(list(people), "pcmci_plus", tau_max=2)
+        assert words in str(result.adjustments) and (0, 1, 1) in links_of(result)
+        false += len(links_of(result)) - 1
+    assert false <= 3
+
+
+@pytest.mark.parametrize("memory", [0.4, 1])
+def test_subjects_who_are_alike_or_wander_get_no_terms_of_their_own(memory):
+    people = autoregressions(20, 60, 5, memory, 0) + 3 * np.sin(TIME[:60] * np.pi / 6)
+    assert "subject's own" not in str(cp.discover(list(people), "pcmci_plus").adjustments)

@@ -165,3 +165,8 @@ def test_subjects_around_zero_whose_noise_differs_share_one_season():
 
     result = cp.discover(study_of(noisy, 0).drop(columns="flag"), time="t", subject="id")
     assert "one scale" not in str(result.adjustments)
+
+
+def test_a_change_among_masked_rows_which_serve_as_the_past():
+    table = table_of(lambda x: (x + 20) * np.where(LATE, 1000, 1))
+    assert found(table, mask=abs(TIME[:, 0] - 150) < 15, alpha=0.001) == TRUE

@@ -10,7 +10,7 @@ from scipy.special import fdtrc, ndtri
 from .evidence import overlap_of, p_value_of_shared
 from .layout import Layout
 from .levels import subject_means
-from .noise import Memory, ratio
+from .noise import Memory, moves_of, ratio
 
 CUBIC, _MOST_HARMONICS, _GROWING_HARMONICS = 3, 12, 2
 # Slow cycles and changes of level need more bends than a cubic has.
@@ -27,6 +27,8 @@ _WANDERING, _FEW_CYCLES = 4, 15
 _LEAST_ROWS_PER_TERM, _ROWS_PER_TERM, _LEVEL_FOR_TERMS = 2.5, 10, 0.2
 # Terms of each subject's own bias short series, and many of them are slow to fit.
 _OWN_HARMONICS, _ROWS_PER_OWN_TERM, _MOST_OWN_TERMS = 2, 10, 400
+# Around its own line, a random walk of n steps has a variance of n / 15 squared moves.
+_MOVES_OF_A_WALK = 19
 _FINE, _MOST_STEPS_PER_ROW = 8, 20
 
 
@@ -155,11 +157,16 @@ def with_own(
     ):
         return known
     wider = known._replace(own_slopes=True) if is_slope else known._replace(own_seasons=True)
-    return (
-        wider
-        if _Search(values, layout).p_value(known, wider, is_slope) < _LEVEL_FOR_SEASON
-        else known
-    )
+    if _Search(values, layout).p_value(known, wider, is_slope) >= _LEVEL_FOR_SEASON:
+        return known
+    return known if is_slope and _wander(values - wider.fitted(values, layout), layout) else wider
+
+
+def _wander(left: np.ndarray, layout: Layout) -> bool:
+    """Whether what subjects' slopes leave moves as little from step to step as random walks do."""
+    moves = np.nanmean(moves_of(left, layout) ** 2, axis=0)
+    spread = np.nanmean(within(left, layout) ** 2, axis=0)
+    return bool(np.median(ratio(moves, spread)) * len(left) / len(layout.starts) < _MOVES_OF_A_WALK)
 
 
 def trimmed(patterns: Patterns, values: np.ndarray, layout: Layout) -> Patterns:

@@ -168,5 +168,5 @@ def test_subjects_who_differ_in_their_season_or_slope(course, words):
 
 @pytest.mark.parametrize("memory", [0.4, 1])
 def test_subjects_who_are_alike_or_wander_get_no_terms_of_their_own(memory):
-    people = autoregressions(20, 60, 5, memory, 0) + 3 * np.sin(TIME[:60] * np.pi / 6)
+    people = autoregressions(40, 30, 5, memory, 0) + 3 * np.sin(TIME[:30] * np.pi / 6)
     assert "subject's own" not in str(cp.discover(list(people), "pcmci_plus").adjustments)

@@ -82,7 +82,11 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add("--detrend", action=argparse.BooleanOptionalAction, help="by default, if a trend is shared")
     add("--season", type=float, action="append", metavar="STEPS", help="take out such a cycle")
     add("--no-season", dest="season", action="store_const", const=[], help="look for none")
-    add("--steady", action=argparse.BooleanOptionalAction, help="take out shared jumps and spikes")
+    add(
+        "--steady",
+        action=argparse.BooleanOptionalAction,
+        help="take out shared jumps, spikes, and changes of unit or noise",
+    )
     add("--remove-levels", action=argparse.BooleanOptionalAction, help="each subject's own")
 
     add = parser.add_argument_group("the method's options").add_argument

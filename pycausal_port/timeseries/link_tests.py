@@ -109,11 +109,23 @@ class PartialCorrelation(LinkTest):
                     _fill_from_matrix(self._corr, len(window.rows), *batch)
 
         run_shared(fill, available_cores() if len(x) > 2 * step else 0)
-        if (singular := np.abs(values) > PROPORTIONAL).any():
-            raise self._dependent(present(questions[singular.argmax()]))
+        singular = np.flatnonzero(np.abs(values) > PROPORTIONAL)
+        values[singular] = 0
         dof *= 1 - window.spent
         answers[1] = two_sided_t(values * np.sqrt(np.abs(dof) / (1 - values**2)), dof)
+        for i in singular:
+            answers[:, i] = self._without_repeats(present(questions[i]))
         return answers
+
+    def _without_repeats(self, columns: np.ndarray) -> tuple[float, float]:
+        """Gaps can hide every change of a flag. Its shorter lags then stand for the longest."""
+        involved = self._involved(columns)
+        if not self.window.has_gaps or len(set(involved % self.window.n_series)) > 1:
+            raise self._dependent(columns)
+        x, y, given = columns[:1], columns[1:2], columns[2:]
+        if involved.max() in given and y not in involved:
+            return tuple(self._answers(x, y, given[None, given != involved.max()])[:, 0])
+        return (1.0, 0.0) if x in involved and y in involved else (0.0, 1.0)
 
     def _refuse_copies(self) -> None:
         if len(self.window.rows) > LEAST_ROWS:
@@ -122,10 +134,12 @@ class PartialCorrelation(LinkTest):
             if perfect.any():
                 raise self._dependent(np.argwhere(perfect)[0])
 
+    def _involved(self, columns: np.ndarray) -> np.ndarray:
+        return columns[dependent_columns(correlation_of(self.window.complete(columns)))]
+
     def _dependent(self, columns: np.ndarray) -> InputError:
-        involved = columns[dependent_columns(correlation_of(self.window.complete(columns)))]
         return dependence_error(
-            (str(self.window.lagged(column)) for column in involved),
+            (str(self.window.lagged(column)) for column in self._involved(columns)),
             advice="leave out a series that is a copy or a sum of others, a time index, or an "
             "exact cycle",
         )

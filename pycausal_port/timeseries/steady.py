@@ -9,7 +9,7 @@ from .evidence import overlap_of, p_value_of_shared
 from .layout import Layout
 from .noise import Memory, mean_of, moves_of, noise_sizes, ratio, scatter_of
 from .shocks import MOST_OWN_JUMPS, own_jumps, shared_jumps, shared_spikes
-from .trends import Patterns, means_of, trimmed, with_own, within
+from .trends import Patterns, means_of, trimmed, with_own_seasons, with_own_slopes, within
 from .units import Units, units_of
 
 _LEAST_ROWS, _LEVEL_FOR_LOGARITHMS = 20, 0.01
@@ -21,6 +21,8 @@ _MOST_CHANGES = 0.1
 _WILD = 8
 # Recorded jumps whose root sum of squares is more usual moves than this would drown other links.
 _HIGHEST_JUMP = 8
+# Cells with this many times the noise settle only what the others leave open.
+_FAINT = 1000
 
 
 class Course(NamedTuple):
@@ -65,6 +67,11 @@ class Course(NamedTuple):
         """The series without all this, as the `trusted` cells show it. Subjects keep levels."""
         values, trusted = self.prepared(values), self.prepared(trusted)
         fits = self.patterns.fitted(trusted, layout, self.sizes)
+        if self.patterns.seasons and (masked := np.isnan(trusted) & ~np.isnan(values)).any():
+            # Where a mask hides a part of every cycle, only the masked cells show the season.
+            sizes = np.where(masked, _FAINT, 1) * (1 if self.sizes is None else self.sizes)
+            missed = self._replace(sizes=sizes).level(values, layout) - self.level(trusted, layout)
+            values = values - masked * missed
         if self.sizes is None:
             return values - fits
         level = self.level(trusted, layout)
@@ -100,7 +107,7 @@ def upsets_of(
         course = Course(patterns, units=units)
     logged = _grows_with_level(course.prepared(values), course.prepared(trusted), layout, patterns)
     course = course._replace(logged=logged)
-    patterns = with_own("own_seasons", course.prepared(trusted), layout, patterns)
+    patterns = with_own_seasons(course.prepared(trusted), layout, patterns)
     course = course._replace(patterns=patterns)
     course = _with_noise(course, trusted, amounts, layout)
     for _ in range(2):
@@ -113,7 +120,7 @@ def upsets_of(
         # A jump passes for a burst of noise at first, and evening that out bends it into several.
         if not (was_uneven and course.patterns.n_jumps > patterns.n_jumps + 1):
             break
-    patterns = with_own("own_slopes", course.prepared(trusted), layout, course.patterns)
+    patterns = with_own_slopes(course.prepared(trusted), layout, course.patterns)
     if patterns.own_slopes:
         course = _with_noise(course._replace(patterns=patterns), trusted, amounts, layout)
     return course

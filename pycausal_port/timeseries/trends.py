@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 from itertools import product
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from scipy.special import fdtrc, ndtri
+from scipy.special import chdtrc, fdtrc, ndtri
 
 from .evidence import overlap_of, p_value_of_shared
 from .layout import Layout
 from .levels import subject_means
-from .noise import Memory, moves_of, ratio
+from .noise import Memory, mean_of, moves_of, ratio
 
 CUBIC, _MOST_HARMONICS, _GROWING_HARMONICS = 3, 12, 2
 # Slow cycles and changes of level need more bends than a cubic has.
@@ -36,7 +36,7 @@ class Patterns(NamedTuple):
     """The trend's degree, or 0 for none, and each season's length, and where new levels begin.
 
     `jumps` are steps and hold for all subjects. `own_jumps` are rows and hold for their subject.
-    Each subject may also have its own first harmonics of each season, and its own slope.
+    Each subject may also have its own first `own_seasons` harmonics, and its own slope.
     """
 
     trend: int = 0
@@ -45,7 +45,7 @@ class Patterns(NamedTuple):
     grows: bool = True
     jumps: Sequence[int] = ()
     own_jumps: Sequence[int] = ()
-    own_seasons: bool = False
+    own_seasons: int = 0
     own_slopes: bool = False
 
     def terms(self, layout: Layout) -> np.ndarray:
@@ -67,7 +67,7 @@ class Patterns(NamedTuple):
             angles = np.outer(layout.steps % period, harmonics * 2 * np.pi / period)
             columns += [np.cos(angles), np.sin(angles)]
             if self.own_seasons:
-                apart += [one[:, :_OWN_HARMONICS] for one in columns[-2:]]
+                apart += [one[:, : self.own_seasons] for one in columns[-2:]]
             if self.trend and self.grows:
                 columns += [one[:, :_GROWING_HARMONICS] * powers[:, 1:2] for one in columns[-2:]]
         if apart:
@@ -89,7 +89,9 @@ class Patterns(NamedTuple):
 
     def basis(self, layout: Layout, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
         """Orthonormal columns for the terms, within subjects."""
-        terms = within(self.terms(layout), layout)[rows]
+        terms, counted = self.terms(layout), np.zeros((len(layout.steps), 1))
+        counted[rows] = 1
+        terms = (terms - means_of(terms, layout, counted))[rows]
         sizes, axes = np.linalg.eigh(terms.T @ terms)
         real = sizes > 1e-8 * len(terms)
         return terms @ (axes[:, real] / np.sqrt(sizes[real]))
@@ -128,6 +130,8 @@ def shared_patterns(values: np.ndarray, layout: Layout, known: Patterns) -> Patt
         if p_value >= _LEVEL_FOR_SEASON:
             break
         found = found._replace(seasons=best.seasons)
+    if not found.seasons and _own_terms(layout) >= 2:
+        found = found._replace(seasons=search.unaligned(found._replace(trend=known.trend or CUBIC)))
     if known.trend:
         return found
     # Missing a trend makes false links, and taking one from a random walk makes none.
@@ -146,27 +150,32 @@ def shared_patterns(values: np.ndarray, layout: Layout, known: Patterns) -> Patt
     return found
 
 
-def with_own(
-    kind: Literal["own_seasons", "own_slopes"], values: np.ndarray, layout: Layout, known: Patterns
-) -> Patterns:
-    """With these terms for each subject, if several series show that the subjects differ."""
-    is_slope = kind == "own_slopes"
-    count = len(layout.starts) * (1 if is_slope else 2 * _OWN_HARMONICS * len(known.seasons))
-    if len(layout.starts) < 2 or not 0 < count <= min(
-        len(values) / _ROWS_PER_OWN_TERM, _MOST_OWN_TERMS
-    ):
-        return known
-    wider = known._replace(own_slopes=True) if is_slope else known._replace(own_seasons=True)
-    if _Search(values, layout).p_value(known, wider, is_slope) >= _LEVEL_FOR_SEASON:
-        return known
-    return known if is_slope and _wander(values - wider.fitted(values, layout), layout) else wider
+def with_own_seasons(values: np.ndarray, layout: Layout, known: Patterns) -> Patterns:
+    """With harmonics for each subject, if several series show that the subjects differ."""
+    spared = _own_terms(layout) // max(2 * len(known.seasons), 1)
+    wider = known._replace(own_seasons=min(spared, _OWN_HARMONICS))
+    return wider if known.seasons and spared and _differ(values, layout, known, wider) else known
 
 
-def _wander(left: np.ndarray, layout: Layout) -> bool:
-    """Whether what subjects' slopes leave moves as little from step to step as random walks do."""
-    moves = np.nanmean(moves_of(left, layout) ** 2, axis=0)
-    spread = np.nanmean(within(left, layout) ** 2, axis=0)
-    return bool(np.median(ratio(moves, spread)) * len(left) / len(layout.starts) < _MOVES_OF_A_WALK)
+def with_own_slopes(values: np.ndarray, layout: Layout, known: Patterns) -> Patterns:
+    """With a slope for each subject, if the subjects differ by more than random walks would."""
+    wider = known._replace(own_slopes=True)
+    if not (_own_terms(layout) and _differ(values, layout, known, wider)):
+        return known
+    left = within(values - wider.fitted(values, layout), layout)
+    moves = ratio(mean_of(moves_of(left, layout) ** 2), mean_of(left**2))
+    length = (~np.isnan(left)).sum(axis=0) / len(layout.starts)
+    return known if np.median(moves * length) < _MOVES_OF_A_WALK else wider
+
+
+def _own_terms(layout: Layout) -> int:
+    """How many each subject can be given."""
+    most = min(len(layout.steps) // _ROWS_PER_OWN_TERM, _MOST_OWN_TERMS)
+    return most // len(layout.starts) if len(layout.starts) > 1 else 0
+
+
+def _differ(values: np.ndarray, layout: Layout, known: Patterns, wider: Patterns) -> bool:
+    return _Search(values, layout).p_value(known, wider, wider.own_slopes) < _LEVEL_FOR_SEASON
 
 
 def trimmed(patterns: Patterns, values: np.ndarray, layout: Layout) -> Patterns:
@@ -209,7 +218,8 @@ class _Search:
 
     def __init__(self, values: np.ndarray, layout: Layout) -> None:
         self._layout, self._values = layout, np.nan_to_num(within(values, layout))
-        self._overlap = overlap_of(Memory.of(within(values, layout), layout).noise)
+        self._noise = Memory.of(within(values, layout), layout).noise
+        self._overlap = overlap_of(self._noise)
         self._rows = np.flatnonzero(2 * np.isnan(values).sum(axis=1) <= values.shape[1])
         self._left: dict[Patterns, tuple[np.ndarray, np.ndarray, np.ndarray, int]] = {}
         # The last rows stand in for the last steps. Before a subject's start there is its mean.
@@ -239,6 +249,26 @@ class _Search:
                 found.append(next(usual, float(f"{peak:.5g}")))
         return [period for period in dict.fromkeys(found) if period not in known.seasons]
 
+    def unaligned(self, known: Patterns) -> tuple[float, ...]:
+        """A usual period, if the subjects share it but peak at different times, which cancel."""
+        layout = self._layout
+        counts = np.add.reduceat(~np.isnan(self._noise), layout.starts, dtype=int)
+        noise = np.nan_to_num(ratio(self._noise, np.sqrt(mean_of(self._noise**2))))
+
+        def hint(period: float) -> float:
+            turns = np.exp(2j * np.pi * layout.steps / period)[:, None]
+            powers = 2 * ratio(np.abs(np.add.reduceat(noise * turns, layout.starts)) ** 2, counts)
+            return self._of_shared(chdtrc(2 * len(counts), powers.sum(axis=0)))
+
+        longest = counts.max() / _LEAST_CYCLES
+        options = ((hint(period), period) for period in _USUAL_PERIODS if period <= longest)
+        p_value, period = min(options, default=(1, 0))
+        wider = known._replace(seasons=(period,), harmonics=1, own_seasons=1)
+        # The hint is quick, but a slow swing can give one too.
+        if p_value < _LEVEL_FOR_SEASON and self.p_value_of_season(known, wider) < _LEVEL_FOR_SEASON:
+            return (period,)
+        return ()
+
     def p_value_of_season(self, without: Patterns, wider: Patterns) -> float:
         """By all its harmonics, or by the first, which is all that a short series can show."""
         period, length = wider.seasons[-1], np.bincount(self._layout.subjects).max()
@@ -260,8 +290,11 @@ class _Search:
             ratios /= 1 + _WANDERING * np.clip(memory, 0, 1) ** 2
         matters = plain_before - plain_after > _LEAST_SHARE * plain_before
         p_values = np.where(matters, fdtrc(more - fewer, dof, ratios), 1)
+        return self._of_shared(p_values) + 1e-300 * more
+
+    def _of_shared(self, p_values: np.ndarray) -> float:
         squares = ndtri(np.maximum(p_values, 1e-300) / 2) ** 2
-        return float(p_value_of_shared(squares, self._overlap)) + 1e-300 * more
+        return float(p_value_of_shared(squares, self._overlap))
 
     def _fit(self, patterns: Patterns) -> tuple[np.ndarray, np.ndarray, np.ndarray, int]:
         """Each series' squared residuals with its past and without, its memory, and the rank."""

@@ -170,3 +170,40 @@ def test_subjects_who_differ_in_their_season_or_slope(course, words):
 def test_subjects_who_are_alike_or_wander_get_no_terms_of_their_own(memory):
     people = autoregressions(40, 30, 5, memory, 0) + 3 * np.sin(TIME[:30] * np.pi / 6)
     assert "subject's own" not in str(cp.discover(list(people), "pcmci_plus").adjustments)
+
+
+@pytest.mark.parametrize(("subjects", "length"), [(12, 72), (30, 36)])
+def test_seasons_that_peak_at_different_times_and_cancel(subjects, length):
+    phases, false = np.linspace(0, 2 * np.pi, subjects, endpoint=False)[:, None, None], 0
+    for seed in range(4):
+        people = autoregressions(subjects, length, 5, 0.4, seed, link=0.35)
+        people += 3 * np.sin(TIME[:length] * np.pi / 6 + phases)
+        result = cp.discover(list(people), "pcmci_plus", tau_max=2)
+        assert "a season of 12 steps, each subject's own swing" in str(result.adjustments)
+        assert (0, 1, 1) in links_of(result)
+        false += len(links_of(result)) - 1
+    assert false <= 3
+
+
+def test_a_mask_over_half_of_every_cycle():
+    table = table_of(lambda x: x + 3 * np.sin(TIME * np.pi / 6))
+    assert links_of(cp.discover(table, time="t", tau_max=2, mask=table.t % 12 < 6)) == TRUE
+
+
+def test_own_slopes_are_found_beside_a_masked_stretch():
+    people = autoregressions(20, 60, 5, 0.4, 0)
+    people += np.linspace(-1, 1, 20)[:, None, None] * TIME[:60] / 6
+    table = pd.DataFrame(np.vstack(people)).assign(t=[*range(60)] * 20, id=np.arange(1200) // 60)
+    result = cp.discover(table, time="t", subject="id", mask=table.t < 20)
+    assert "own slope" in str(result.adjustments)
+
+
+@pytest.mark.parametrize("detrend", [False, True])
+def test_a_flag_whose_only_change_falls_in_a_gap(detrend):
+    table = table_of(lambda x: x + 3 * (TIME > 200)).assign(flag=TIME[:, 0] > 200).drop(index=201)
+    result = cp.pcmci_plus(
+        table, time="t", tau_max=2, pc_alpha=0.001, detrend=detrend, missing="testwise"
+    )
+    assert {link for link in links_of(result) if "flag" not in link} == TRUE
+    with pytest.raises(cp.InputError, match="linearly dependent"):
+        cp.pcmci_plus(table.assign(twice=2 * table.a), time="t", missing="testwise")

@@ -17,7 +17,7 @@ from ..independence.gaussian import GaussCITest, correlation_of
 from ..independence.partial_correlation import partial_correlation
 from ..independence.records import TESTS
 from ..independence.residual_test import ResidualTest
-from ..linalg import DEPENDENT, PROPORTIONAL, dependence_error, dependent_columns
+from ..linalg import DEPENDENT, PROPORTIONAL, dependence_error, dependent_columns, has_dependence
 from ..tails import two_sided_t
 from .adjusted import Features
 from .gaps import Gapped, fill_from_own_rows
@@ -119,8 +119,11 @@ class PartialCorrelation(LinkTest):
 
     def _without_repeats(self, columns: np.ndarray) -> tuple[float, float]:
         """Gaps can hide every change of a flag. Its shorter lags then stand for the longest."""
-        involved = self._involved(columns)
-        if not self.window.has_gaps or len(set(involved % self.window.n_series)) > 1:
+        corr = correlation_of(self.window.complete(columns))
+        # There may be several dependences, so the conditions come first, then y and then x.
+        first = next((i for i in (2, 1) if has_dependence(corr[i:, i:])), 0)
+        involved = columns[first:][dependent_columns(corr[first:, first:])]
+        if not self.window.has_gaps or len(set(involved % self.window.n_series)) == len(involved):
             raise self._dependent(columns)
         x, y, given = columns[:1], columns[1:2], columns[2:]
         if involved.max() in given and y not in involved:
@@ -134,12 +137,10 @@ class PartialCorrelation(LinkTest):
             if perfect.any():
                 raise self._dependent(np.argwhere(perfect)[0])
 
-    def _involved(self, columns: np.ndarray) -> np.ndarray:
-        return columns[dependent_columns(correlation_of(self.window.complete(columns)))]
-
     def _dependent(self, columns: np.ndarray) -> InputError:
+        involved = columns[dependent_columns(correlation_of(self.window.complete(columns)))]
         return dependence_error(
-            (str(self.window.lagged(column)) for column in self._involved(columns)),
+            (str(self.window.lagged(column)) for column in involved),
             advice="leave out a series that is a copy or a sum of others, a time index, or an "
             "exact cycle",
         )

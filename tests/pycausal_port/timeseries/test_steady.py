@@ -200,10 +200,11 @@ def test_own_slopes_are_found_beside_a_masked_stretch():
 
 @pytest.mark.parametrize("detrend", [False, True])
 def test_a_flag_whose_only_change_falls_in_a_gap(detrend):
-    table = table_of(lambda x: x + 3 * (TIME > 200)).assign(flag=TIME[:, 0] > 200).drop(index=201)
+    table = table_of(lambda x: x + 3 * (TIME > 200))
+    table = table.assign(flag=table.t > 200, other=table.t > 70).drop(index=[71, 201])
     result = cp.pcmci_plus(
         table, time="t", tau_max=2, pc_alpha=0.001, detrend=detrend, missing="testwise"
     )
-    assert {link for link in links_of(result) if "flag" not in link} == TRUE
+    assert {link for link in links_of(result) if not {"flag", "other"} & {*link}} == TRUE
     with pytest.raises(cp.InputError, match="linearly dependent"):
         cp.pcmci_plus(table.assign(twice=2 * table.a), time="t", missing="testwise")
